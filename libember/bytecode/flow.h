@@ -1,0 +1,37 @@
+// What instructions do to registers and to control. The verifier, the linker and the JIT all reason
+// from these few facts.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "bytecode/prototype.h"
+
+namespace ember {
+
+using RegisterSet = std::bitset<max_registers + 1>;
+
+struct RegisterUse {
+  RegisterSet reads;   // For a count of `all`, every register from the first one up.
+  RegisterSet writes;  // Including those written on only one branch, and those discarded.
+};
+
+// A `closure` reads the registers that it captures.
+RegisterUse register_use(const Prototype& prototype, const Instruction& instruction);
+
+std::optional<std::uint32_t> jump_target(const Instruction& instruction);
+bool falls_through(Opcode opcode);
+
+// The registers that may be captured by an open upvalue, and those that may be waiting to be
+// closed, just before an instruction runs.
+struct OpenRegisters {
+  RegisterSet captured;
+  RegisterSet to_close;
+};
+
+// One entry for each instruction; or none at all, if the function never opens a register.
+std::vector<OpenRegisters> find_open_registers(const Prototype& prototype);
+
+}  // namespace ember

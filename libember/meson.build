@@ -1,0 +1,9 @@
+# Each layer is compiled once. The shared library holds them all; a stage links only the layers it
+# needs into itself, because loading shared objects would cost more than a short script's run.
+
+# Only fmt's headers are used: support/format.cpp compiles its engine, once.
+fmt_headers = dependency('fmt').partial_dependency(includes: true)
+private_includes = include_directories('.')
+layer_options = {'gnu_symbol_visibility': 'hidden', 'pic': true}
+
+subdir('support')

@@ -1,0 +1,132 @@
+// Lua's arithmetic on integers and floats, written once for the constant folder, both backends and
+// the JIT's helpers.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+namespace ember {
+
+using Integer = std::int64_t;
+using Unsigned = std::uint64_t;
+using Number = std::variant<Integer, double>;
+
+// X(name, metamethod without its underscores, symbol)
+#define EMBER_BINARY_ARITHMETIC(X) \
+  X(add, add, "+")                 \
+  X(subtract, sub, "-")            \
+  X(multiply, mul, "*")            \
+  X(modulo, mod, "%")              \
+  X(power, pow, "^")               \
+  X(divide, div, "/")              \
+  X(floor_divide, idiv, "//")      \
+  X(bit_and, band, "&")            \
+  X(bit_or, bor, "|")              \
+  X(bit_xor, bxor, "~")            \
+  X(shift_left, shl, "<<")         \
+  X(shift_right, shr, ">>")
+#define EMBER_UNARY_ARITHMETIC(X) \
+  X(negate, unm, "-")             \
+  X(bit_not, bnot, "~")
+
+enum class Arithmetic : std::uint8_t {
+#define X(name, metamethod, symbol) name,
+  EMBER_BINARY_ARITHMETIC(X) EMBER_UNARY_ARITHMETIC(X)
+#undef X
+};
+
+constexpr bool is_bitwise(Arithmetic operation) {
+  return (operation >= Arithmetic::bit_and && operation <= Arithmetic::shift_right) ||
+         operation == Arithmetic::bit_not;
+}
+
+constexpr bool always_gives_float(Arithmetic operation) {
+  return operation == Arithmetic::divide || operation == Arithmetic::power;
+}
+
+constexpr bool rejects_integer_zero(Arithmetic operation) {
+  return operation == Arithmetic::modulo || operation == Arithmetic::floor_divide;
+}
+
+constexpr Integer shift_left(Integer value, Integer distance) {
+  if (distance <= -64 || distance >= 64) return 0;
+  const auto bits = static_cast<Unsigned>(value);
+  return static_cast<Integer>(distance >= 0 ? bits << distance : bits >> -distance);
+}
+
+// Wraps around on overflow. Unary operations ignore `right`. The caller rules out a zero divisor
+// and the operations that always give floats.
+constexpr Integer integer_arithmetic(Arithmetic operation, Integer left, Integer right) {
+  const auto x = static_cast<Unsigned>(left);
+  const auto y = static_cast<Unsigned>(right);
+  switch (operation) {
+    case Arithmetic::add: return static_cast<Integer>(x + y);
+    case Arithmetic::subtract: return static_cast<Integer>(x - y);
+    case Arithmetic::multiply: return static_cast<Integer>(x * y);
+    case Arithmetic::modulo: {
+      if (right == -1) return 0;  // The hardware traps on the smallest integer.
+      const Integer remainder = left % right;
+      return remainder != 0 && (remainder ^ right) < 0 ? remainder + right : remainder;
+    }
+    case Arithmetic::floor_divide:
+      if (right == -1) return static_cast<Integer>(0 - x);
+      return left / right - ((left ^ right) < 0 && left % right != 0 ? 1 : 0);
+    case Arithmetic::bit_and: return left & right;
+    case Arithmetic::bit_or: return left | right;
+    case Arithmetic::bit_xor: return left ^ right;
+    case Arithmetic::shift_left: return shift_left(left, right);
+    case Arithmetic::shift_right: return shift_left(left, static_cast<Integer>(0 - y));
+    case Arithmetic::negate: return static_cast<Integer>(0 - x);
+    case Arithmetic::bit_not: return ~left;
+    default: return 0;
+  }
+}
+
+double float_modulo(double left, double right);
+
+// Not for bitwise operations, which convert their operands to integers first.
+inline double float_arithmetic(Arithmetic operation, double left, double right) {
+  switch (operation) {
+    case Arithmetic::add: return left + right;
+    case Arithmetic::subtract: return left - right;
+    case Arithmetic::multiply: return left * right;
+    case Arithmetic::modulo: return float_modulo(left, right);
+    case Arithmetic::power: return right == 2 ? left * left : std::pow(left, right);
+    case Arithmetic::divide: return left / right;
+    case Arithmetic::floor_divide: return std::floor(left / right);
+    case Arithmetic::negate: return -left;
+    default: return 0;
+  }
+}
+
+constexpr bool in_integer_range(double value) { return value >= -0x1p63 && value < 0x1p63; }
+
+// The integer with exactly this value, if there is one.
+constexpr std::optional<Integer> exact_integer(double value) {
+  if (!in_integer_range(value)) return std::nullopt;
+  const auto integer = static_cast<Integer>(value);
+  if (static_cast<double>(integer) != value) return std::nullopt;
+  return integer;
+}
+
+// Mixed comparisons are exact: converting the integer to a float could round it.
+inline bool number_less(Integer left, double right) {
+  return in_integer_range(right) ? left < static_cast<Integer>(std::ceil(right)) : right > 0;
+}
+inline bool number_less(double left, Integer right) {
+  return in_integer_range(left) ? static_cast<Integer>(std::floor(left)) < right : left < 0;
+}
+inline bool number_less_equal(Integer left, double right) {
+  return !std::isnan(right) && !number_less(right, left);
+}
+inline bool number_less_equal(double left, Integer right) {
+  return !std::isnan(left) && !number_less(right, left);
+}
+
+// Nothing where Lua raises an error: an integer division by zero, or a bitwise operation on a float
+// that is not an integer. Unary operations take their operand twice.
+std::optional<Number> number_arithmetic(Arithmetic operation, Number left, Number right);
+
+}  // namespace ember

@@ -1,0 +1,11 @@
+support_base = declare_dependency(include_directories: private_includes, dependencies: fmt_headers)
+support_library = static_library(
+  'support',
+  files(
+    'format.cpp',
+    'arithmetic.cpp',
+  ),
+  dependencies: support_base,
+  kwargs: layer_options,
+)
+support_layer = declare_dependency(link_with: support_library, dependencies: support_base)

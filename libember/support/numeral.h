@@ -1,0 +1,22 @@
+// Numbers to text and back, as Lua does it. Neither direction depends on the C locale.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "support/arithmetic.h"
+
+namespace ember {
+
+// Reads what `tonumber` reads: a decimal or hexadecimal numeral, with an optional sign and
+// surrounding white space.
+std::optional<Number> parse_number(std::string_view text);
+
+using NumeralBuffer = std::array<char, 32>;
+
+// What `tostring` gives. The result points into `buffer`.
+std::string_view format_integer(Integer value, NumeralBuffer& buffer);
+std::string_view format_float(double value, NumeralBuffer& buffer);
+
+}  // namespace ember

@@ -1,0 +1,23 @@
+project(
+  'ember',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  '-DEMBER_VERSION="@0@"'.format(meson.project_version()),
+  # Lua rounds after every operation, so a multiply and an add must never be fused.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  '-fno-semantic-interposition',
+  '-ffunction-sections',
+  '-fdata-sections',
+  language: 'cpp',
+)
+
+subdir('libember')
+subdir('tools')
+subdir('tests')
