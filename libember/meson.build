@@ -7,3 +7,4 @@ private_includes = include_directories('.')
 layer_options = {'gnu_symbol_visibility': 'hidden', 'pic': true}
 
 subdir('support')
+subdir('bytecode')

@@ -13,16 +13,25 @@ namespace ember {
 
 using RegisterSet = std::bitset<max_registers + 1>;
 
+inline RegisterSet registers_from(int first) { return RegisterSet().set() << first; }
+
+// The registers of the enclosing function that a closure of `child` captures.
+RegisterSet captured_registers(const Prototype& child);
+
 struct RegisterUse {
   RegisterSet reads;   // For a count of `all`, every register from the first one up.
   RegisterSet writes;  // Including those written on only one branch, and those discarded.
 };
 
-// A `closure` reads the registers that it captures.
+// A `closure` reads the registers that it captures. What a `close`, a call or a return reads
+// through open upvalues and to-be-closed variables is left out: see find_open_registers.
 RegisterUse register_use(const Prototype& prototype, const Instruction& instruction);
 
 std::optional<std::uint32_t> jump_target(const Instruction& instruction);
 bool falls_through(Opcode opcode);
+
+// The offset at which each basic block starts, in order, and then the size of the code.
+std::vector<std::uint32_t> find_block_starts(const Prototype& prototype);
 
 // The registers that may be captured by an open upvalue, and those that may be waiting to be
 // closed, just before an instruction runs.

@@ -1,0 +1,87 @@
+// What each instruction reads and writes, and where control goes after it.
+#include "bytecode/flow.h"
+
+namespace ember {
+namespace {
+
+RegisterSet run_of(int first, int count) {
+  if (count == all_values) return registers_from(first);
+  return registers_from(first) & ~registers_from(first + count);
+}
+
+// A register and the `count` values after it, as a call's function and arguments are laid out.
+RegisterSet head_and_run(int head, int count) { return run_of(head + 1, count).set(head); }
+
+}  // namespace
+
+RegisterSet captured_registers(const Prototype& child) {
+  RegisterSet captured;
+  for (const Capture& capture : child.captures) {
+    if (capture.from_register) captured.set(capture.index);
+  }
+  return captured;
+}
+
+RegisterUse register_use(const Prototype& prototype, const Instruction& instruction) {
+  const auto [opcode, a, b, c] = instruction;
+  RegisterUse use;
+  const std::array operands{a, b, c};
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    const OperandKind kind = describe(opcode).operands[index];
+    const std::int32_t operand = operands[index];
+    if (kind == OperandKind::output) use.writes.set(operand);
+    if (kind == OperandKind::input || (kind == OperandKind::value && !is_constant(operand))) {
+      use.reads.set(operand);
+    }
+  }
+
+  switch (opcode) {
+    case Opcode::clear:
+    case Opcode::varargs: use.writes = run_of(a, b); break;
+    case Opcode::method: use.writes = run_of(a, 2); break;
+    case Opcode::new_table: use.writes = registers_from(a); break;
+    case Opcode::init_items:
+    case Opcode::tail_call: use.reads = head_and_run(a, b); break;
+    case Opcode::concatenate: return {run_of(a, b), registers_from(a)};
+    case Opcode::for_prepare: return {run_of(a, 3), run_of(a, 4)};
+    case Opcode::for_loop: return {run_of(a, 3), run_of(a, 1).set(a + 3)};
+    case Opcode::each_prepare: use.reads = run_of(a, 4); break;
+    case Opcode::each_call: return {run_of(a, 3), registers_from(a + 4)};
+    case Opcode::each_loop: return {run_of(a + 4, 1), run_of(a + 2, 1)};
+    case Opcode::closure: return {captured_registers(prototype.children[b]), registers_from(a)};
+    case Opcode::call: return {head_and_run(a, b), registers_from(a)};
+    case Opcode::return_values: use.reads = run_of(a, b); break;
+    default: break;
+  }
+  return use;
+}
+
+std::optional<std::uint32_t> jump_target(const Instruction& instruction) {
+  const OperandKind kind = describe(instruction.opcode).operands[2];
+  if (kind != OperandKind::forward && kind != OperandKind::backward) return std::nullopt;
+  return instruction.c;
+}
+
+bool falls_through(Opcode opcode) {
+  return opcode != Opcode::jump && opcode != Opcode::loop && opcode != Opcode::each_prepare &&
+         opcode != Opcode::tail_call && opcode != Opcode::return_values;
+}
+
+std::vector<std::uint32_t> find_block_starts(const Prototype& prototype) {
+  const std::size_t size = prototype.code.size();
+  std::vector<bool> is_start(size + 1);
+  is_start.front() = is_start.back() = true;
+  for (std::size_t offset = 0; offset < size; ++offset) {
+    const Instruction& instruction = prototype.code[offset];
+    const auto target = jump_target(instruction);
+    if (target) is_start[*target] = true;
+    if (target || !falls_through(instruction.opcode)) is_start[offset + 1] = true;
+  }
+  std::vector<std::uint32_t> starts;
+  for (std::size_t offset = 0; offset <= size; ++offset) {
+    if (is_start[offset]) starts.push_back(offset);
+  }
+  return starts;
+}
+
+}  // namespace ember

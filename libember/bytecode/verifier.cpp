@@ -1,0 +1,315 @@
+// Checks each function in four steps: its tables, each instruction's operands, the instructions
+// that must stand in pairs, and what happens to registers that are open.
+#include "bytecode/verifier.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "bytecode/open_registers.h"
+#include "support/diagnostic.h"
+#include "support/format.h"
+
+namespace ember {
+namespace {
+
+bool produces_all(const Instruction& instruction) {
+  return (instruction.opcode == Opcode::call && instruction.c == all_values) ||
+         (instruction.opcode == Opcode::varargs && instruction.b == all_values);
+}
+
+bool consumes_all(const Instruction& instruction) {
+  return instruction.b == all_values && instruction.opcode != Opcode::varargs &&
+         describe(instruction.opcode).operands[1] == OperandKind::count;
+}
+
+// The lowest register that an instruction gives up, or that a call it makes may use as it likes.
+std::optional<int> first_discarded(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::call:
+    case Opcode::concatenate:
+    case Opcode::tail_call: return instruction.a;
+    case Opcode::each_call: return instruction.a + 4;
+    case Opcode::new_table:
+    case Opcode::closure: return instruction.a + 1;
+    case Opcode::varargs:
+      return produces_all(instruction) ? std::optional(instruction.a) : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
+class FunctionVerifier {
+public:
+  FunctionVerifier(const Program& program, const Prototype& prototype)
+      : program_(program), prototype_(prototype), code_(prototype.code) {}
+
+  // Throws a BytecodeFault.
+  void check(int depth) {
+    require(depth <= max_function_depth, "functions are nested too deeply");
+    check_tables();
+    check_locals();
+    check_origins();
+    // Once for each child, however many instructions make closures of it.
+    for (const Prototype& child : prototype_.children) check_captures(child);
+    for (offset_ = 0; *offset_ < code_.size(); ++*offset_) check_operands(code_[*offset_]);
+    for (offset_ = 0; *offset_ < code_.size(); ++*offset_) check_order(*offset_);
+    OpenRegisterFlow(prototype_).for_each([&](std::uint32_t offset, const OpenRegisters& open) {
+      offset_ = offset;
+      check_open_registers(code_[offset], open);
+    });
+    for (const Prototype& child : prototype_.children) {
+      FunctionVerifier(program_, child).check(depth + 1);
+    }
+  }
+
+private:
+  [[noreturn]] void fail(std::string message) const {
+    throw BytecodeFault{&prototype_, offset_, std::move(message)};
+  }
+
+  void require(bool condition, const char* message) const {
+    if (!condition) fail(message);
+  }
+
+  void check_string(StringIndex index) const {
+    require(static_cast<std::size_t>(index) < program_.strings.size(), "no such string");
+  }
+
+  void check_span(Span span) const {
+    const auto& text = program_.source->text;
+    require(span.begin <= span.end && (!text || span.end <= text->size()),
+            "a span lies outside the source");
+  }
+
+  void check_tables() const {
+    require(!code_.empty(), "the function has no instructions");
+    require(code_.size() <= std::numeric_limits<std::int32_t>::max(), "the function is too long");
+    require(prototype_.parameter_count <= prototype_.register_count,
+            "the function has more parameters than registers");
+    require(prototype_.captures.size() <= max_upvalues, "the function has too many upvalues");
+    require(prototype_.spans.empty() || prototype_.spans.size() == code_.size(),
+            "there must be one span for each instruction, or none");
+    for (const Constant& constant : prototype_.constants) {
+      if (const auto* string = std::get_if<StringIndex>(&constant)) check_string(*string);
+    }
+  }
+
+  // Variables come and go like a stack, which is what gives each its register.
+  void check_locals() const {
+    std::array<std::uint32_t, max_registers> ends;
+    std::size_t active = 0;
+    std::uint32_t previous_first = 0;
+    for (const LocalVariable& local : prototype_.locals) {
+      require(previous_first <= local.first_offset && local.first_offset <= local.end_offset &&
+                  local.end_offset <= code_.size(),
+              "a local variable's range is out of order or outside the function");
+      previous_first = local.first_offset;
+      if (local.first_offset == local.end_offset) continue;
+      while (active > 0 && ends[active - 1] <= local.first_offset) --active;
+      require(active == 0 || local.end_offset <= ends[active - 1],
+              "a local variable outlives one declared before it");
+      require(active < prototype_.register_count, "more local variables than registers");
+      ends[active++] = local.end_offset;
+    }
+  }
+
+  void check_origins() const {
+    std::uint32_t previous_offset = 0;
+    for (const OperandOrigin& origin : prototype_.origins) {
+      require(previous_offset <= origin.offset && origin.offset < code_.size(),
+              "an origin is out of order or outside the function");
+      previous_offset = origin.offset;
+      if (origin.kind != OriginKind::none) {
+        require(!origin_word(origin.kind).empty(), "unknown kind of origin");
+        check_string(origin.name);
+      }
+      check_span(origin.span);
+    }
+  }
+
+  void check_captures(const Prototype& child) {
+    int registers = 0;
+    for (const Capture& capture : child.captures) {
+      if (capture.from_register) registers = std::max(registers, capture.index + 1);
+      if (capture.index >=
+          (capture.from_register ? prototype_.register_count : prototype_.captures.size())) {
+        throw BytecodeFault{
+            &child, std::nullopt,
+            formatted("the enclosing function has no {} {} to capture",
+                      capture.from_register ? "register" : "upvalue", capture.index)};
+      }
+    }
+    registers_captured_.push_back(registers);
+  }
+
+  void check_operand(OperandKind kind, std::int32_t operand) const {
+    // A negative operand becomes too large for any table.
+    const auto index = static_cast<std::uint32_t>(operand);
+    switch (kind) {
+      case OperandKind::unused: return require(operand == 0, "an unused operand is not zero");
+      case OperandKind::output:
+      case OperandKind::input:
+      case OperandKind::window: return require(operand >= 0, "expected a register");
+      case OperandKind::value:
+        if (!is_constant(operand)) return;
+        [[fallthrough]];
+      case OperandKind::constant:
+        return require(
+            is_constant(operand) && constant_index(operand) < prototype_.constants.size(),
+            "no such constant");
+      case OperandKind::upvalue:
+        return require(index < prototype_.captures.size(), "no such upvalue");
+      case OperandKind::function:
+        return require(index < prototype_.children.size(), "no such function");
+      case OperandKind::number: return require(operand >= 0, "a number is negative");
+      case OperandKind::count: return require(operand >= all_values, "a count is negative");
+      case OperandKind::forward:
+        return require(index > *offset_ && index < code_.size(),
+                       "this instruction can only jump forward, to an instruction");
+      case OperandKind::backward:
+        return require(index <= *offset_, "this instruction can only jump backward");
+    }
+  }
+
+  void check_operands(const Instruction& instruction) const {
+    const auto [opcode, a, b, c] = instruction;
+    require(static_cast<std::size_t>(opcode) < opcode_descriptions.size(), "unknown opcode");
+    const auto& kinds = describe(opcode).operands;
+    check_operand(kinds[0], a);
+    check_operand(kinds[1], b);
+    check_operand(kinds[2], c);
+    if (const auto needed = registers_needed(instruction); needed > prototype_.register_count) {
+      fail(formatted("the instruction uses register {}, but the function has {} registers",
+                     needed - 1, prototype_.register_count));
+    }
+    if (!prototype_.spans.empty()) check_span(prototype_.spans[*offset_]);
+
+    switch (opcode) {
+      case Opcode::clear:
+      case Opcode::each_call: return require(b >= 1, "the count must be at least 1");
+      case Opcode::concatenate: return require(b >= 2, "the count must be at least 2");
+      case Opcode::varargs:
+        return require(prototype_.has_varargs, "the function does not take varargs");
+      case Opcode::init_field:
+        return require(std::holds_alternative<StringIndex>(prototype_.constants[constant_index(b)]),
+                       "the key must be a string");
+      case Opcode::closure:
+        return require(registers_captured_[b] <= a + 1,
+                       "the closure captures a register that it discards");
+      default: return;
+    }
+  }
+
+  bool is_loop_instruction(std::size_t offset, Opcode opcode, int base) const {
+    return offset < code_.size() && code_[offset].opcode == opcode && code_[offset].a == base;
+  }
+
+  void check_order(std::size_t offset) const {
+    const Instruction& instruction = code_[offset];
+    require(offset + 1 < code_.size() || !falls_through(instruction.opcode),
+            "control runs off the end of the function");
+    if (produces_all(instruction)) {
+      require(consumes_all(code_[offset + 1]), "the next instruction must take `all` values");
+    }
+    if (consumes_all(instruction)) {
+      require(offset > 0 && produces_all(code_[offset - 1]),
+              "the instruction before must produce `all` values");
+      const int first = instruction.a + (instruction.opcode == Opcode::return_values ? 0 : 1);
+      require(first <= code_[offset - 1].a,
+              "the values start above those that the instruction before produced");
+    }
+    if (const auto target = jump_target(instruction)) {
+      require(!consumes_all(code_[*target]), "a jump lands where `all` values are expected");
+      require(code_[*target].opcode != Opcode::each_loop, "a jump lands on an each_loop");
+    }
+    switch (instruction.opcode) {
+      case Opcode::each_prepare:
+        return require(is_loop_instruction(instruction.c, Opcode::each_call, instruction.a),
+                       "each_prepare must jump to an each_call on the same register");
+      case Opcode::each_call:
+        return require(is_loop_instruction(offset + 1, Opcode::each_loop, instruction.a),
+                       "an each_loop on the same register must follow each_call");
+      case Opcode::each_loop:
+        return require(is_loop_instruction(offset - 1, Opcode::each_call, instruction.a),
+                       "an each_call on the same register must come just before each_loop");
+      default: return;
+    }
+  }
+
+  void check_open_registers(const Instruction& instruction, const OpenRegisters& open) const {
+    if (const auto first = first_discarded(instruction)) {
+      require(((open.captured | open.to_close) >> *first).none(),
+              "the instruction discards a register that may be captured or waiting to be closed");
+    }
+    switch (instruction.opcode) {
+      case Opcode::mark_close:
+      case Opcode::each_prepare: {
+        const int marked = instruction.a + (instruction.opcode == Opcode::each_prepare ? 3 : 0);
+        return require((open.to_close >> marked).none(),
+                       "this register or a higher one may already be waiting to be closed");
+      }
+      case Opcode::tail_call:
+        return require(open.to_close.none(), "a tail call leaves a variable waiting to be closed");
+      default: return;
+    }
+  }
+
+  const Program& program_;
+  const Prototype& prototype_;
+  const std::vector<Instruction>& code_;
+  std::optional<std::uint32_t> offset_;
+  std::vector<int> registers_captured_;  // For each child, one more than the highest.
+};
+
+}  // namespace
+
+std::int64_t registers_needed(const Instruction& instruction) {
+  const auto& kinds = describe(instruction.opcode).operands;
+  const std::array<std::int64_t, 3> operands{instruction.a, instruction.b, instruction.c};
+  const auto [a, b, c] = operands;
+  std::int64_t needed = 0;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    const OperandKind kind = kinds[index];
+    if (kind == OperandKind::output || kind == OperandKind::input || kind == OperandKind::window ||
+        kind == OperandKind::value) {
+      needed = std::max(needed, operands[index] + 1);
+    }
+  }
+  const auto run_of = [&](std::int64_t length) { return std::max(needed, instruction.a + length); };
+  switch (instruction.opcode) {
+    case Opcode::clear:
+    case Opcode::concatenate:
+    case Opcode::varargs: return run_of(b);
+    case Opcode::method: return run_of(2);
+    case Opcode::init_items:
+    case Opcode::tail_call: return run_of(b + 1);
+    case Opcode::call: return run_of(std::max(b + 1, c));
+    case Opcode::for_prepare:
+    case Opcode::for_loop: return run_of(4);
+    case Opcode::each_prepare:
+    case Opcode::each_loop: return run_of(7);
+    case Opcode::each_call: return run_of(4 + std::max<std::int64_t>(b, 3));
+    case Opcode::return_values: return b == 0 ? a : run_of(b);
+    default: return needed;
+  }
+}
+
+std::optional<BytecodeFault> find_fault(const Program& program) {
+  if (!program.source) return BytecodeFault{&program.main, std::nullopt, "the chunk has no name"};
+  try {
+    FunctionVerifier(program, program.main).check(1);
+    return std::nullopt;
+  } catch (BytecodeFault& fault) {
+    return std::move(fault);
+  }
+}
+
+void verify(const Program& program) {
+  const auto fault = find_fault(program);
+  if (!fault) return;
+  std::string message = formatted("invalid bytecode in function {}", fault->prototype->ordinal);
+  if (fault->offset) append_formatted(message, " at offset {}", *fault->offset);
+  append_formatted(message, ": {}", fault->message);
+  throw DiagnosticError({.kind = DiagnosticKind::damaged_stream, .message = std::move(message)});
+}
+
+}  // namespace ember
