@@ -3,6 +3,13 @@ support_library = static_library(
   'support',
   files(
     'format.cpp',
+    'descriptor.cpp',
+    'source.cpp',
+    'stream.cpp',
+    'stream_reader.cpp',
+    'stream_scanner.cpp',
+    'stream_writer.cpp',
+    'text.cpp',
     'arithmetic.cpp',
   ),
   dependencies: support_base,

@@ -1,0 +1,37 @@
+// Bytes as text: UTF-8, and the lossless spelling of strings and numbers that the dumps use.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/arithmetic.h"
+
+namespace ember {
+
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+struct Character {
+  char32_t code = 0;  // The byte itself when not valid.
+  std::size_t size = 1;
+  bool valid = false;
+};
+
+// The UTF-8 character that begins `text`, which must not be empty.
+Character first_character(std::string_view text);
+
+// False for invalid bytes, and for characters that steer a terminal or reorder a line.
+bool is_printable(Character character);
+
+// Appends a Lua string literal in double quotes: one line of printable UTF-8.
+void append_quoted(std::string& text, std::string_view bytes);
+std::string quoted_string(std::string_view bytes);
+
+// The shortest spelling that reads back as the same bits: 1, 1.0, -0.0, 1e+100, inf, nan.
+std::string exact_numeral(Number number);
+std::optional<Number> parse_exact_numeral(std::string_view text);
+
+}  // namespace ember
