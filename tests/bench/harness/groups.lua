@@ -1,0 +1,104 @@
+-- What scripts/bench can time. A group has a name, the engines that it compares by default, and
+-- cases. A case has a name and `command(engine)`, which gives nil for an engine that it does not suit.
+local measure = require "harness.measure"
+local quote = measure.quote
+
+local ALL_ENGINES = { "ember", "no-jit", "lua5.4", "luajit", "joff" }
+
+-- The budget is one that no benchmark reaches: the point is that metering is on.
+local EMBER_FLAGS = " --max-instructions 1e15 --allow-read --allow-write"
+
+return function(root, tools, scratch)
+  local ember = quote(tools .. "/ember")
+  local launchers = {
+    ember = ember .. " run" .. EMBER_FLAGS,
+    ["no-jit"] = ember .. " run --no-jit" .. EMBER_FLAGS,
+    walker = ember .. " run --interp" .. EMBER_FLAGS,
+    ["lua5.4"] = "lua5.4",
+    luajit = "luajit",
+    joff = "luajit -joff",
+  }
+
+  local function scripts(folder)
+    local cases, path = {}, root .. "/tests/bench/" .. folder
+    for i, name in ipairs(measure.scripts_in(path)) do
+      cases[i] = {
+        name = name,
+        command = function(engine) return launchers[engine] .. " " .. quote(path .. "/" .. name .. ".lua") end,
+      }
+    end
+    return cases
+  end
+
+  local function by_engine(name, commands, prepare)
+    return { name = name, prepare = prepare, command = function(engine) return commands[engine] end }
+  end
+
+  local function file(name) return quote(scratch .. "/" .. name) end
+  local function stage(name) return quote(tools .. "/ember-" .. name) end
+
+  local function make_one_line()
+    assert(os.execute(("echo 'print(1)' > %s"):format(file "line.lua")))
+    os.execute(("%s compile %s -o %s"):format(ember, file "line.lua", file "line.embc"))
+  end
+
+  -- Penlight and luacheck, each module in a function of its own, repeated up to 10 MB.
+  local function make_large_source()
+    local modules = {}
+    for path in measure.capture("find -L /usr/share/lua/5.1/pl /usr/share/lua/5.1/luacheck -name '*.lua' | sort"):gmatch("[^\n]+") do
+      modules[#modules + 1] = "modules[#modules + 1] = function(...)\n" .. measure.read(path) .. "\nend\n"
+    end
+    local once = table.concat(modules)
+    local source <close> = assert(io.open(scratch .. "/large.source", "wb"))
+    source:write("local modules = {}\n", once:rep(math.ceil(10e6 / #once)))
+  end
+
+  -- Each stage is set beside the whole of luac5.4. A case's input is the previous stage's output.
+  local luac = ("luac5.4 -o %s %s"):format(file "large.luac", file "large.source")
+  local stages = {
+    by_engine("compile", {
+      ember = ("%s compile %s -o %s"):format(ember, file "large.source", file "large.embc"),
+      ["lua5.4"] = luac,
+    }, make_large_source),
+  }
+  for _, form in ipairs { "binary", "text" } do
+    local input, prepare = file "large.source", make_large_source
+    for _, name in ipairs { "lex", "parse", "compile" } do
+      local output, prepare_input = file("large." .. name), prepare
+      local command = ("%s %s %s -o %s"):format(stage(name), form == "binary" and "--binary" or "", input, output)
+      stages[#stages + 1] = by_engine(name .. "-" .. form, { ember = command, ["lua5.4"] = luac }, prepare_input)
+      input = output
+      prepare = function()
+        prepare_input()
+        os.execute(command)
+      end
+    end
+  end
+
+  return {
+    { name = "programs", engines = ALL_ENGINES, cases = scripts "programs" },
+    { name = "control", engines = ALL_ENGINES, cases = scripts "control" },
+    { name = "workloads", engines = ALL_ENGINES, cases = scripts "workloads" },
+    { name = "libraries", engines = ALL_ENGINES, cases = scripts "libraries" },
+    { name = "features", engines = { "ember", "no-jit", "lua5.4" }, cases = scripts "features", self_timed = true },
+    { name = "walker", engines = { "walker", "lua5.4" }, cases = scripts "programs" },
+    { name = "stages", engines = { "ember", "lua5.4" }, cases = stages },
+    {
+      name = "startup",
+      engines = { "ember", "lua5.4", "luajit" },
+      runs = 100,
+      cases = {
+        by_engine("source", {
+          ember = ember .. " run " .. file "line.lua",
+          ["lua5.4"] = "lua5.4 " .. file "line.lua",
+          luajit = "luajit " .. file "line.lua",
+        }, make_one_line),
+        by_engine("bytecode", {
+          ember = stage "vm" .. " " .. file "line.embc",
+          ["lua5.4"] = "lua5.4 " .. file "line.lua",
+          luajit = "luajit " .. file "line.lua",
+        }, make_one_line),
+      },
+    },
+  }
+end
