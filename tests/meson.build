@@ -1,6 +1,7 @@
 # One name to a line, in alphabetical order.
 unit_test_sources = files(
   'unit/main.cpp',
+  'unit/render_test.cpp',
   'unit/stream_test.cpp',
 )
 unit_test_layers = [

@@ -4,6 +4,9 @@ support_library = static_library(
   files(
     'format.cpp',
     'descriptor.cpp',
+    'excerpt.cpp',
+    'render.cpp',
+    'suggest.cpp',
     'source.cpp',
     'stream.cpp',
     'stream_reader.cpp',

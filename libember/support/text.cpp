@@ -99,4 +99,10 @@ std::optional<Number> parse_exact_numeral(std::string_view text) {
   return std::bit_cast<double>(bits);
 }
 
+std::string grouped_digits(Unsigned count) {
+  std::string text = std::to_string(count);
+  for (std::size_t at = text.size(); at > 3;) text.insert(at -= 3, ",");
+  return text;
+}
+
 }  // namespace ember

@@ -34,4 +34,7 @@ std::string quoted_string(std::string_view bytes);
 std::string exact_numeral(Number number);
 std::optional<Number> parse_exact_numeral(std::string_view text);
 
+// "1,204", for people.
+std::string grouped_digits(Unsigned count);
+
 }  // namespace ember

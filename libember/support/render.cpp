@@ -1,0 +1,268 @@
+// Diagnostics as text for a terminal, as JSON, and as GitHub annotations.
+#include "support/render.h"
+
+#include <sysexits.h>
+
+#include <algorithm>
+#include <span>
+
+#include "support/excerpt.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace ember {
+namespace {
+
+// Unlike Lua's messages, these give a file's whole path, so that an editor can open it.
+std::string source_name(const Source& source) {
+  return source.name.starts_with('@') ? source.name.substr(1) : short_source_name(source.name);
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+// A script chooses this text, and must not be able to forge a line of its own with it. GitHub
+// reads `::` as a command even after blanks, hence the bar.
+std::string inert(std::string_view text) { return replaced(printable(text), "\n", "\n  | "); }
+
+class HumanRenderer {
+public:
+  HumanRenderer(const Diagnostic& diagnostic, bool color) : diagnostic_(diagnostic), color_(color) {
+    std::uint32_t last_line = start_position(diagnostic.location).line;
+    for (const Note& note : diagnostic.notes) {
+      last_line = std::max(last_line, start_position(note.location).line);
+    }
+    gutter_width_ = std::to_string(last_line).size() + 2;
+  }
+
+  std::string render() && {
+    const bool internal = diagnostic_.kind == DiagnosticKind::internal;
+    section(internal ? "internal error" : "error", red, diagnostic_.message, diagnostic_.location);
+    for (const Note& note : diagnostic_.notes) section("note", blue, note.message, note.location);
+    if (!diagnostic_.help.empty()) section("help", cyan, diagnostic_.help, {});
+    traceback();
+    return std::move(text_);
+  }
+
+private:
+  static constexpr std::string_view bold = "1";
+  static constexpr std::string_view red = "1;31";
+  static constexpr std::string_view blue = "1;34";
+  static constexpr std::string_view cyan = "1;36";
+  static constexpr std::size_t longest_cycle = 8;
+
+  std::string styled(std::string_view style, std::string_view text) const {
+    return color_ ? formatted("\033[{}m{}\033[0m", style, text) : std::string(text);
+  }
+
+  static std::string place(const Source& source, Position position) {
+    std::string text = inert(source_name(source));
+    if (position.line != 0) append_formatted(text, ":{}", position.line);
+    if (position.column != 0) append_formatted(text, ":{}", position.column);
+    return text;
+  }
+
+  void section(std::string_view label, std::string_view style, std::string_view message,
+               const Location& location) {
+    const Position position = start_position(location);
+    if (location.source) text_ += styled(bold, place(*location.source, position) + ":") + " ";
+    append_formatted(text_, "{} {}\n", styled(style, formatted("{}:", label)), inert(message));
+    if (const auto line = excerpt(location)) {
+      append_formatted(text_, "{}{}{}\n", gutter(std::to_string(position.line)),
+                       line->text.empty() ? "" : " ", line->text);
+      append_formatted(text_, "{} {}{}\n", gutter(""), std::string(line->caret_indent, ' '),
+                       styled(style, std::string(line->caret_count, '^')));
+    }
+  }
+
+  std::string gutter(std::string_view number) const {
+    return styled(blue, formatted("{:>{}} |", number, gutter_width_));
+  }
+
+  static bool same_frame(const TracebackEntry& left, const TracebackEntry& right) {
+    return left.function == right.function && left.location.source == right.location.source &&
+           left.location.span.line == right.location.span.line;
+  }
+
+  // The run of repeats that begins `frames`: how long one cycle is, and how many frames it covers.
+  static std::pair<std::size_t, std::size_t> find_cycle(std::span<const TracebackEntry> frames) {
+    for (std::size_t period = 1; period <= longest_cycle; ++period) {
+      std::size_t end = period;
+      while (end < frames.size() && same_frame(frames[end], frames[end - period])) ++end;
+      if (end / period >= 3) return {period, end / period * period};
+    }
+    return {1, 1};
+  }
+
+  void traceback() {
+    std::span<const TracebackEntry> frames = diagnostic_.traceback;
+    // `error("x")` in the main chunk has a native frame, but nothing to trace back through.
+    const auto is_script = [](const TracebackEntry& entry) { return entry.location.source != nullptr; };
+    if (std::count_if(frames.begin(), frames.end(), is_script) < 2) return;
+    text_ += styled(bold, "stack traceback:") + "\n";
+    while (!frames.empty()) {
+      const auto [period, covered] = find_cycle(frames);
+      std::size_t folded = covered - period;
+      for (const auto& entry : frames.first(covered)) folded += entry.omitted_after;
+      for (const auto& entry : frames.first(period)) frame(entry);
+      if (folded != 0) {
+        append_formatted(text_, "  ... {} more frames{}\n", grouped_digits(folded),
+                         covered == period ? ""
+                         : period == 1     ? " like this one"
+                                           : formatted(" like these {}", period));
+      }
+      frames = frames.subspan(covered);
+    }
+  }
+
+  void frame(const TracebackEntry& entry) {
+    const auto& [source, span] = entry.location;
+    append_formatted(text_, "  {}: in {}{}\n", source ? place(*source, {span.line, 0}) : "[native]",
+                     inert(entry.function), entry.tail_called ? " (tail called)" : "");
+  }
+
+  const Diagnostic& diagnostic_;
+  bool color_;
+  std::size_t gutter_width_;
+  std::string text_;
+};
+
+// Each of these appends members, each with a comma in front.
+void append_json_member(std::string& text, std::string_view name, std::string_view value) {
+  append_formatted(text, ",\"{}\":", name);
+  append_json_string(text, value);
+}
+
+void append_json_location(std::string& text, const Location& location) {
+  if (!location.source) return;
+  append_json_member(text, "file", source_name(*location.source));
+  const Position start = start_position(location);
+  if (start.line != 0) append_formatted(text, ",\"line\":{}", start.line);
+  if (start.column == 0) return;
+  const Position end = end_position(location);
+  append_formatted(text, R"(,"column":{},"end_line":{},"end_column":{},"begin":{},"end":{})",
+                   start.column, end.line, end.column, location.span.begin, location.span.end);
+}
+
+template <typename Item, typename AppendMembers>
+void append_json_array(std::string& text, std::string_view name, const std::vector<Item>& items,
+                       AppendMembers append_members) {
+  append_formatted(text, ",\"{}\":[", name);
+  for (const Item& item : items) {
+    if (&item != items.data()) text += ',';
+    const std::size_t first_comma = text.size();
+    append_members(item);
+    text[first_comma] = '{';
+    text += '}';
+  }
+  text += ']';
+}
+
+std::string render_json(const Diagnostic& diagnostic) {
+  std::string text = formatted(R"({{"kind":"{}")", kind_name(diagnostic.kind));
+  append_json_member(text, "message", diagnostic.message);
+  append_json_location(text, diagnostic.location);
+  if (!diagnostic.help.empty()) append_json_member(text, "help", diagnostic.help);
+  if (const auto& fix = diagnostic.fix) {
+    append_formatted(text, R"(,"fix":{{"begin":{},"end":{})", fix->span.begin, fix->span.end);
+    append_json_member(text, "replacement", fix->replacement);
+    text += '}';
+  }
+  append_json_array(text, "notes", diagnostic.notes, [&](const Note& note) {
+    append_json_member(text, "message", note.message);
+    append_json_location(text, note.location);
+  });
+  append_json_array(text, "traceback", diagnostic.traceback, [&](const TracebackEntry& entry) {
+    append_json_member(text, "function", entry.function);
+    append_json_location(text, {entry.location.source, {.line = entry.location.span.line}});
+    if (entry.tail_called) text += ",\"tail_called\":true";
+    if (entry.omitted_after != 0) append_formatted(text, ",\"omitted_after\":{}", entry.omitted_after);
+  });
+  append_formatted(text, ",\"input_ran_out\":{}}}\n", diagnostic.input_ran_out);
+  return text;
+}
+
+std::string github_data(std::string_view text) {
+  return replaced(replaced(printable(text), "%", "%25"), "\n", "%0A");
+}
+
+std::string github_property(std::string_view text) {
+  return replaced(replaced(github_data(text), ":", "%3A"), ",", "%2C");
+}
+
+std::string render_github(const Diagnostic& diagnostic) {
+  std::string text = "::error ";
+  if (const Location& location = diagnostic.location; location.source) {
+    append_formatted(text, "file={},", github_property(source_name(*location.source)));
+    const Position start = start_position(location);
+    const Position end = end_position(location);
+    if (start.line != 0) append_formatted(text, "line={},", start.line);
+    if (start.column != 0) append_formatted(text, "col={},", start.column);
+    if (start.column != 0 && end.line == start.line) {
+      append_formatted(text, "endColumn={},", std::max(start.column, end.column - 1));
+    }
+  }
+  std::string message = diagnostic.message;
+  for (const Note& note : diagnostic.notes) {
+    append_formatted(message, "\nnote: {}", note.message);
+    if (const auto line = note.location.span.line) append_formatted(message, " (line {})", line);
+  }
+  if (!diagnostic.help.empty()) append_formatted(message, "\nhelp: {}", diagnostic.help);
+  append_formatted(text, "title={}::{}\n", kind_name(diagnostic.kind), github_data(message));
+  return text;
+}
+
+}  // namespace
+
+std::string render(const Diagnostic& diagnostic, RenderOptions options) {
+  switch (options.format) {
+    case ErrorFormat::json: return render_json(diagnostic);
+    case ErrorFormat::github: return render_github(diagnostic);
+    default: return HumanRenderer(diagnostic, options.color).render();
+  }
+}
+
+std::string_view kind_name(DiagnosticKind kind) {
+  switch (kind) {
+    case DiagnosticKind::syntax: return "syntax";
+    case DiagnosticKind::runtime: return "runtime";
+    case DiagnosticKind::instruction_budget: return "instruction_budget";
+    case DiagnosticKind::memory_budget: return "memory_budget";
+    case DiagnosticKind::interrupted: return "interrupted";
+    case DiagnosticKind::permission: return "permission";
+    case DiagnosticKind::damaged_stream: return "damaged_stream";
+    case DiagnosticKind::output: return "output";
+    case DiagnosticKind::usage: return "usage";
+    case DiagnosticKind::internal: break;
+  }
+  return "internal";
+}
+
+int exit_status(DiagnosticKind kind) {
+  return kind == DiagnosticKind::internal ? EX_SOFTWARE : kind == DiagnosticKind::usage ? 2 : 1;
+}
+
+void append_json_string(std::string& text, std::string_view bytes) {
+  text += '"';
+  while (!bytes.empty()) {
+    const Character character = first_character(bytes);
+    if (character.code == '\n') {
+      text += "\\n";
+    } else if (!is_printable(character)) {
+      append_formatted(text, "\\u{:04x}", std::uint32_t{character.valid ? character.code : 0xFFFD});
+    } else {
+      if (character.code == '"' || character.code == '\\') text += '\\';
+      text += bytes.substr(0, character.size);
+    }
+    bytes.remove_prefix(character.size);
+  }
+  text += '"';
+}
+
+}  // namespace ember
