@@ -103,7 +103,9 @@ private:
   void traceback() {
     std::span<const TracebackEntry> frames = diagnostic_.traceback;
     // `error("x")` in the main chunk has a native frame, but nothing to trace back through.
-    const auto is_script = [](const TracebackEntry& entry) { return entry.location.source != nullptr; };
+    const auto is_script = [](const TracebackEntry& entry) {
+      return entry.location.source != nullptr;
+    };
     if (std::count_if(frames.begin(), frames.end(), is_script) < 2) return;
     text_ += styled(bold, "stack traceback:") + "\n";
     while (!frames.empty()) {
@@ -182,7 +184,8 @@ std::string render_json(const Diagnostic& diagnostic) {
     append_json_member(text, "function", entry.function);
     append_json_location(text, {entry.location.source, {.line = entry.location.span.line}});
     if (entry.tail_called) text += ",\"tail_called\":true";
-    if (entry.omitted_after != 0) append_formatted(text, ",\"omitted_after\":{}", entry.omitted_after);
+    if (entry.omitted_after != 0)
+      append_formatted(text, ",\"omitted_after\":{}", entry.omitted_after);
   });
   append_formatted(text, ",\"input_ran_out\":{}}}\n", diagnostic.input_ran_out);
   return text;

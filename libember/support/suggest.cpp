@@ -27,7 +27,8 @@ std::size_t distance(std::string_view from, std::string_view to) {
       const char left = from[i - 1];
       const char right = to[j - 1];
       const std::size_t replacing = lower(left) != lower(right) ? edit_cost : left != right ? 1 : 0;
-      row[j] = std::min({previous[j] + edit_cost, row[j - 1] + edit_cost, previous[j - 1] + replacing});
+      row[j] =
+          std::min({previous[j] + edit_cost, row[j - 1] + edit_cost, previous[j - 1] + replacing});
       if (i > 1 && j > 1 && left == to[j - 2] && from[i - 2] == right) {
         row[j] = std::min(row[j], rows[(i - 2) % 3][j - 2] + edit_cost);
       }
@@ -37,7 +38,9 @@ std::size_t distance(std::string_view from, std::string_view to) {
 }
 
 // One for every three letters: any two very short names are near each other, to no purpose.
-std::size_t edits_allowed(std::string_view name) { return std::min<std::size_t>(name.size() / 3, 3); }
+std::size_t edits_allowed(std::string_view name) {
+  return std::min<std::size_t>(name.size() / 3, 3);
+}
 
 }  // namespace
 
