@@ -18,6 +18,11 @@ add_project_arguments(
   language: 'cpp',
 )
 
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
+  # It fires wrongly inside std::string (GCC bug 105329).
+  add_project_arguments('-Wno-restrict', language: 'cpp')
+endif
+
 subdir('libember')
 subdir('tools')
 subdir('tests')
