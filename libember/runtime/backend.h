@@ -1,0 +1,49 @@
+// What the runtime needs from the layers above it. It names no backend.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/value.h"
+
+namespace ember {
+
+// How a coroutine gave control back. Its `count` values are on top of its stack; after a failure
+// there are none, its frames are intact, and the error is in State::error.
+struct Transfer {
+  enum class Kind : std::uint8_t { yielded, returned, failed };
+  Kind kind;
+  int count;
+};
+
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  // Runs the closure in stack slot `slot`, whose arguments reach up to the top. The results start
+  // at `slot`, and the top follows them. A script error leaves as a ScriptError, frames intact.
+  // A closure that this backend cannot run goes on to its code's own backend.
+  virtual void call(Thread& thread, std::size_t slot, int wanted) = 0;
+  // Continues a coroutine, already made current, with `count` values on top of its stack. If it
+  // has not `started`, its body is just below them.
+  virtual Transfer resume(Thread& coroutine, int count) = 0;
+  // Suspends a coroutine from inside a C++ call, handing over its top `count` values. Returns how
+  // many values the next resume put on top.
+  virtual int yield(Thread& coroutine, int count) = 0;
+  // The thread's hook was set or cleared, or the debug library changed one of its variables.
+  virtual void debugger_intervened(Thread& /*thread*/) {}
+};
+
+class Loader {
+public:
+  virtual ~Loader() = default;
+
+  // Compiles source, or reads a binary chunk (one that begins with byte 27), and pushes a closure
+  // whose upvalues are fresh and nil. Throws DiagnosticError for a bad chunk. A file may begin with
+  // a byte order mark or a `#` line.
+  virtual Closure* load(Thread& thread, std::string_view chunk, std::string_view chunk_name,
+                        bool from_file) = 0;
+};
+
+}  // namespace ember

@@ -1,0 +1,61 @@
+// The storage of a table that is used as a dictionary: a hash table that remembers the order in
+// which keys were added. Entries follow the header in that order, and the buckets follow them.
+// Setting a value to nil leaves its entry in place until the next resize, so traversal is safe.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/string.h"
+
+namespace ember {
+
+// See watch.h.
+enum class Watch : std::uint8_t { none, changed_once, unstable, watched };
+
+struct Entry {
+  Value key() const { return {key_tag, key_payload}; }
+
+  [[no_unique_address]] Value value;
+  Tag key_tag;  // Nil once the key is gone for good; the payload then serves only `next`.
+  Watch watch;
+  std::uint32_t next;  // One more than the index of the next entry in this bucket, or zero.
+  std::uint64_t key_payload;
+};
+static_assert(sizeof(Entry) == 24);
+
+struct Dictionary {
+  static std::size_t allocation_size(std::size_t capacity) {
+    return sizeof(Dictionary) + capacity * (sizeof(Entry) + sizeof(std::uint32_t));
+  }
+  Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
+  std::uint32_t* buckets() { return reinterpret_cast<std::uint32_t*>(entries() + capacity); }
+  std::uint32_t& bucket(std::uint32_t hash) { return buckets()[hash & (capacity - 1)]; }
+
+  // For keys that are equal only when tag and payload are: all but long strings.
+  Entry* find(Tag tag, std::uint64_t payload, std::uint32_t hash) {
+    for (std::uint32_t link = bucket(hash); link != 0;) {
+      Entry& entry = entries()[link - 1];
+      if (entry.key_payload == payload && entry.key_tag == tag) return &entry;
+      link = entry.next;
+    }
+    return nullptr;
+  }
+  Entry* find(const String* key) {
+    return find(Tag::string, reinterpret_cast<std::uint64_t>(key), key->hash);
+  }
+
+  // The multiplier is secret and random, so no script can choose keys that collide.
+  std::uint32_t hash_payload(std::uint64_t payload) const {
+    const auto product = static_cast<unsigned __int128>(payload ^ seed) * (seed | 1);
+    return static_cast<std::uint32_t>(static_cast<std::uint64_t>(product >> 64) ^
+                                      (static_cast<std::uint64_t>(product) >> 32));
+  }
+
+  std::uint32_t capacity;  // A power of two.
+  std::uint32_t used;
+  std::uint32_t first_live;  // Entries before this one are all cleared.
+  std::uint32_t index_keys;  // Entries whose key is a positive integer.
+  std::uint64_t seed;
+};
+
+}  // namespace ember

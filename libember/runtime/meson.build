@@ -1,0 +1,28 @@
+runtime_library = static_library(
+  'runtime',
+  files(
+    'allocator.cpp',
+    'calls.cpp',
+    'coroutine.cpp',
+    'conversions.cpp',
+    'error.cpp',
+    'function.cpp',
+    'heap.cpp',
+    'inspect.cpp',
+    'marker.cpp',
+    'meter.cpp',
+    'native.cpp',
+    'operations.cpp',
+    'shape.cpp',
+    'state.cpp',
+    'string.cpp',
+    'string_table.cpp',
+    'table.cpp',
+    'table_dictionary.cpp',
+    'thread.cpp',
+    'watch.cpp',
+  ),
+  dependencies: support_layer,
+  kwargs: layer_options,
+)
+runtime_layer = declare_dependency(link_with: runtime_library, dependencies: support_layer)

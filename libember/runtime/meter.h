@@ -1,0 +1,43 @@
+// The instruction budget. Fuel is handed out in slices: running code only counts down and tests the
+// sign, and everything rare (the end of the budget, an interrupt, finalizers) waits for a refill.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+#include "support/diagnostic.h"
+
+namespace ember {
+
+class Meter {
+public:
+  static constexpr std::int64_t unlimited = std::int64_t{1} << 62;
+
+  // Starts a new budget and a new count, and forgets any halt or interrupt.
+  void reset(std::int64_t limit);
+  std::int64_t limit() const { return limit_; }
+  std::int64_t remaining() const { return reserve_ + fuel; }
+  std::int64_t used() const { return limit_ - remaining(); }
+
+  // Throws Halt if the budget is overdrawn or the run was interrupted or halted.
+  void refill();
+  // Throws Halt, now and at every refill until the next reset.
+  [[noreturn]] void halt(DiagnosticKind kind);
+  bool must_stop() const { return halted_ || remaining() < 0 || interrupt_.load(); }
+  // Empties the slice without changing the count, so that the next check comes here.
+  void request_poll();
+
+  // Safe from another thread and from a signal handler.
+  void interrupt() { interrupt_.store(true); }
+
+  std::int64_t fuel = 0;
+
+private:
+  std::int64_t limit_ = unlimited;
+  std::int64_t reserve_ = unlimited;
+  std::optional<DiagnosticKind> halted_;
+  std::atomic<bool> interrupt_ = false;
+};
+
+}  // namespace ember

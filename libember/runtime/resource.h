@@ -1,0 +1,38 @@
+// Collectable objects that are ordinary C++ objects, with destructors: code, userdata, a fiber.
+// There are few of them, so they live outside the pages. Make one with Heap::make_resource.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/value.h"
+
+namespace ember {
+
+class Marker;
+
+class Resource : public Object {
+public:
+  explicit Resource(ObjectKind kind = ObjectKind::resource) : Object(kind) {}
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  // Runs inside the collector: it must not touch other objects, allocate or run script code.
+  virtual ~Resource() = default;
+
+  // Marks what this object keeps alive. After changing those, call Heap::remember.
+  virtual void trace(Marker& /*marker*/) {}
+  // Called after marking if `trace` asked for it, to drop weak pointers to dead objects.
+  virtual void forget_dead(const Marker& /*marker*/) {}
+
+  std::size_t charged_bytes = 0;  // Change it through Heap::resize_resource.
+};
+
+// Libraries and hosts derive from this, and find their own kind with dynamic_cast.
+class Userdata : public Resource {
+public:
+  Userdata() : Resource(ObjectKind::userdata) {}
+  void set_metatable(class State& state, Table* new_metatable);
+
+  Table* metatable = nullptr;
+};
+
+}  // namespace ember

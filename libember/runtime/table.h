@@ -1,0 +1,126 @@
+// A Lua table: an array part for the keys 1 to `length`, and fields for all other keys. The fields
+// are slots named by a shape, or, once the table looks like a dictionary, a Dictionary.
+//
+// Which of the two a table uses never shows: both keep fields in the order they were added. Two
+// rules make `#` a single load: the last item is never nil, and the key `length + 1` is never a
+// field.
+//
+// Everything here is raw: no metamethods. Whatever takes a State may collect, and keeps its own
+// arguments alive while it does.
+#pragma once
+
+#include <optional>
+
+#include "runtime/dictionary.h"
+#include "runtime/metamethod.h"
+#include "runtime/shape.h"
+#include "runtime/value.h"
+
+namespace ember {
+
+struct Table : Object {
+  static constexpr std::uint8_t uses_dictionary = 4;
+  static constexpr std::uint8_t watched = 8;  // See watch.h.
+  // Some field has a positive integer key, which the array part may grow to reach.
+  static constexpr std::uint8_t has_sparse_items = 16;
+
+  static constexpr std::uint32_t max_items = 1U << 30;
+  static constexpr std::uint32_t max_inline_values = 32;
+
+  explicit Table(Shape* shape) : Object(ObjectKind::table), shape(shape) {}
+
+  bool is_dictionary() const { return (flags & uses_dictionary) != 0; }
+  bool in_array(Integer index) const { return static_cast<Unsigned>(index) - 1 < length; }
+  bool may_have(Metamethod event) const {
+    return (shape->metamethods & metamethod_bit(event)) != 0;
+  }
+
+  Value get_item(Integer index) const {
+    if (in_array(index)) return items[index - 1];
+    return is_dictionary() ? get_sparse_item(index) : Value();
+  }
+  // Where the value for a short string key is kept, if anywhere. It may hold nil.
+  const Value* find_field(const String* key) const {
+    if (is_dictionary()) {
+      const Entry* entry = dictionary->find(key);
+      return entry != nullptr ? &entry->value : nullptr;
+    }
+    const int slot = shape->find(key);
+    return slot >= 0 ? &slots[slot] : nullptr;
+  }
+  Value get_field(const String* short_key) const {
+    const Value* found = find_field(short_key);
+    return found != nullptr ? *found : Value();
+  }
+  Value get(State& state, const Value& key) const {
+    if (key.is_integer()) return get_item(key.as_integer());
+    if (key.is_string() && key.as_string()->is_short()) return get_field(key.as_string());
+    return get_other(state, key);
+  }
+
+  // Raises Lua's error for a nil or NaN key.
+  void set(State& state, const Value& key, const Value& value);
+  void set_item(State& state, Integer index, const Value& value);
+  void set_field(State& state, String* short_key, const Value& value,
+                 KeySource source = KeySource::literal);
+  // Conveniences for libraries, with a name of any length.
+  Value get_named(State& state, std::string_view name) const;
+  void set_named(State& state, std::string_view name, const Value& value);
+
+  // For table constructors. A field takes its place in the order even when its value is nil, so
+  // one constructor always gives one shape. Items may have nil among them.
+  void initialize_field(State& state, String* key, const Value& value);
+  void initialize_items(State& state, std::uint32_t offset, std::span<const Value> values);
+
+  void set_metatable(State& state, Table* new_metatable);
+  void reserve_items(State& state, std::size_t wanted_capacity);
+  // Call after writing `items` directly. Restores the rule that the last item is not nil.
+  void items_changed(State& state);
+  void become_dictionary(State& state);
+
+  // Traversal. A position is 0 at the start, then counts up through the array part, then counts
+  // down from -1 through the fields. `advance` gives false at the end.
+  bool advance(State& state, Integer& position, Value& key, Value& value);
+  // The position after a key; nothing if the key is not in the table.
+  std::optional<Integer> position_after(State& state, const Value& key) const;
+
+  Value* inline_values() { return reinterpret_cast<Value*>(this + 1); }
+  bool is_inline(const Value* storage) {
+    return storage >= inline_values() && storage < inline_values() + inline_count;
+  }
+
+  std::uint32_t length = 0;
+  std::uint32_t item_capacity = 0;
+  std::uint8_t slot_capacity = 0;
+  std::uint8_t inline_count = 0;  // Values allocated right after this header: slots, then items.
+  std::uint16_t site = 0;         // See State::slot_hints.
+  Shape* shape;
+  Table* metatable = nullptr;
+  Value* items = nullptr;
+  union {
+    Value* slots = nullptr;
+    Dictionary* dictionary;
+  };
+
+private:
+  Value get_sparse_item(Integer index) const;
+  Value get_other(State& state, const Value& key) const;
+  Entry* find_entry(State& state, const Value& key) const;
+  void set_entry(State& state, const Value& key, const Value& value);
+  void add_entry(State& state, const Value& key, const Value& value);
+  void add_field(State& state, String* key, const Value& value, KeySource source);
+  void append_item(State& state, const Value& value);
+  void absorb_following_items(State& state);
+  void absorb_dense_items(State& state);
+  bool scatter_sparse_items(State& state);
+  void resize_dictionary(State& state, std::size_t extra);
+  void trim_items() {
+    while (length > 0 && items[length - 1].is_nil()) --length;
+  }
+};
+static_assert(sizeof(Table) == 48);
+
+// Room for `items` and `fields` is a hint. Above Shape::max_keys fields it makes a dictionary.
+Table* new_table(State& state, std::size_t items = 0, std::size_t fields = 0);
+
+}  // namespace ember
