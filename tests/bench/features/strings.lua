@@ -29,7 +29,7 @@ repeated("load", 2000, function(i) return load("local x = ... return x * " .. i 
 time("upper long", 2000000, function(n) return #("x"):rep(n):upper() end)
 time("reverse long", 2000000, function(n) return #("x"):rep(n):reverse() end)
 time("rep long", 500000, function(n) return #("abc"):rep(n, ", ") end)
-time("find plain long", 1000000, function(n) return (("ab"):rep(n) .. "c"):find("abc", 1, true) end)
+time("find plain long", 1000000, function(n) return (string.find(("ab"):rep(n) .. "c", "abc", 1, true)) end)
 
 repeated("utf8.char", 40000, function(i) return #utf8.char(i % 50000, 955) end)
 repeated("utf8.codepoint", 60000, function() return utf8.codepoint(greek, 3) end)

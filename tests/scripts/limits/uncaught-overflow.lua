@@ -1,0 +1,4 @@
+-- Endless recursion ends the script with an error.
+local function dive() return 1 + dive() end
+dive()
+-- expect error: stack overflow
