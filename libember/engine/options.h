@@ -1,0 +1,43 @@
+// What can be chosen about a session: budgets, permissions, traces and the JIT.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "stdlib/permissions.h"
+
+namespace ember {
+
+// Nothing means no limit.
+struct Budgets {
+  std::optional<std::uint64_t> instructions;
+  std::optional<std::uint64_t> memory = std::uint64_t{2} << 30;
+  std::optional<std::uint64_t> depth = 200'000;
+};
+
+// These go to stderr.
+struct TraceSwitches {
+  bool gc = false;
+  bool tables = false;
+  bool upvalues = false;
+  bool modules = false;
+  bool host = false;
+  bool inline_caches = false;
+  bool jit = false;
+};
+
+struct SessionOptions {
+  Budgets budgets;
+  Permissions permissions;
+  TraceSwitches traces;
+  int instruction_trace_descriptor = -1;  // Takes a line for each instruction; -1 for none.
+  bool gc_stress = false;
+  bool jit = true;
+  std::optional<std::uint32_t> jit_threshold;
+  std::optional<std::int64_t> seed;
+  std::string script_path;  // `require` looks in its folder first. Empty if there is no file.
+};
+
+}  // namespace ember

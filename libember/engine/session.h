@@ -1,0 +1,101 @@
+// One Lua universe, ready to use: a state, the standard library, both backends and a loader.
+// Running a script, the REPL and the embedding API are all built on it.
+//
+//     Completion end = session.protect([&] {
+//       const std::size_t slot = session.thread().size();
+//       session.push_source(source, BackendKind::vm);
+//       session.thread().call(slot, all_results);
+//       ...the results are from `slot` up...
+//     });
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "engine/options.h"
+#include "engine/statistics.h"
+#include "runtime/state.h"
+#include "syntax/parser.h"
+
+namespace ember {
+
+struct Program;
+class Machine;
+class Walker;
+
+enum class BackendKind : std::uint8_t { vm, walker };
+
+// How protected work ended. With neither member, it succeeded.
+struct Completion {
+  bool succeeded() const { return !diagnostic && !exit; }
+
+  std::optional<Diagnostic> diagnostic;
+  std::optional<ExitRequest> exit;
+};
+
+class Session : private Loader {
+public:
+  // `backend` is the one that runs what `load` and `require` make of source.
+  explicit Session(const SessionOptions& options, BackendKind backend = BackendKind::vm);
+  // Runs no script code: call `close` first if finalizers should run.
+  ~Session() override;
+
+  State& state() { return *state_; }
+  Thread& thread() { return *state_->current; }
+
+  // Anything that allocates or calls must happen inside `work`. On success the stack is as `work`
+  // left it. Otherwise the stack is as it was before, and the session is still usable.
+  template <typename Work>
+  Completion protect(Work&& work) {
+    const Thread::Checkpoint checkpoint = thread().checkpoint(thread().size());
+    Thread& running = thread();
+    try {
+      work();
+      return {};
+    } catch (...) {
+      return handle_current_exception(running, checkpoint);
+    }
+  }
+
+  // Each pushes a main function, whose first upvalue is the globals table and the rest fresh nils.
+  // A program may keep the tree that it was compiled from, for `walk_everything`.
+  Closure* push_program(std::shared_ptr<const Program> program,
+                        std::shared_ptr<const ast::Chunk> tree = {});
+  Closure* push_tree(std::shared_ptr<const ast::Chunk> tree);
+  // Parses, and compiles for the VM. Neither is charged as instructions.
+  Closure* push_source(SourcePointer source, BackendKind backend,
+                       SourceForm form = SourceForm::string);
+
+  // From now on, what `load` and `require` compile keeps its tree.
+  void keep_trees() { keeps_trees_ = true; }
+  // From now on every function that has a tree is walked, even one that the VM made. There is no
+  // way back, so the REPL does it in a forked process.
+  void walk_everything();
+
+  const Budgets& budgets() const { return budgets_; }
+  void set_budgets(const Budgets& budgets);
+  // Starts a new instruction budget and count, and forgets any halt or interrupt.
+  void reset_budgets();
+  // Safe from another thread and from a signal handler.
+  void interrupt() { state_->meter.interrupt(); }
+
+  // Runs the remaining finalizers, on what is left of the budget.
+  Completion close();
+  // Writes out what the script printed and what was traced. A failure is of kind `output`.
+  std::optional<Diagnostic> flush();
+  RunStatistics statistics() const;
+
+private:
+  Closure* load(Thread& thread, std::string_view chunk, std::string_view chunk_name,
+                bool from_file) override;
+  Completion handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint);
+
+  Budgets budgets_;
+  BackendKind backend_;
+  bool keeps_trees_ = false;
+  std::unique_ptr<Machine> machine_;
+  std::unique_ptr<Walker> walker_;
+  std::unique_ptr<State> state_;  // Last, so that it is destroyed before the backends.
+};
+
+}  // namespace ember

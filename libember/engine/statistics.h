@@ -1,0 +1,26 @@
+// The counters that `--stats` and `.stats` show.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace ember {
+
+struct RunStatistics {
+  std::uint64_t instructions = 0;  // Since the budgets were last reset.
+  std::optional<std::uint64_t> instruction_limit;
+  std::uint64_t allocations = 0;
+  std::uint64_t live_objects = 0;
+  std::uint64_t collections = 0;
+  std::size_t bytes_in_use = 0;
+  std::size_t peak_bytes = 0;
+  double total_pause_seconds = 0;
+  double longest_pause_seconds = 0;
+};
+
+// Whole lines.
+std::string format_statistics(const RunStatistics& statistics);
+
+}  // namespace ember
