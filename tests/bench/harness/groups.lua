@@ -1,7 +1,7 @@
 -- What scripts/bench can time. A group has a name, the engines that it compares by default, and
 -- cases. A case has a name and `command(engine)`, which gives nil for an engine that it does not suit.
-local measure = require "harness.measure"
-local quote = measure.quote
+local shell = require "shell"
+local quote = shell.quote
 
 local ALL_ENGINES = { "ember", "no-jit", "lua5.4", "luajit", "joff" }
 
@@ -20,12 +20,12 @@ return function(root, tools, scratch)
   }
 
   local function scripts(folder)
-    local cases, path = {}, root .. "/tests/bench/" .. folder
-    for i, name in ipairs(measure.scripts_in(path)) do
-      cases[i] = {
-        name = name,
-        command = function(engine) return launchers[engine] .. " " .. quote(path .. "/" .. name .. ".lua") end,
-      }
+    local cases = {}
+    for _, path in ipairs(shell.find(root .. "/tests/bench/" .. folder, "*.lua")) do
+      local name = path:match("/" .. folder .. "/([^/]+)%.lua$")
+      if name then
+        cases[#cases + 1] = { name = name, command = function(engine) return launchers[engine] .. " " .. quote(path) end }
+      end
     end
     return cases
   end
@@ -38,19 +38,20 @@ return function(root, tools, scratch)
   local function stage(name) return quote(tools .. "/ember-" .. name) end
 
   local function make_one_line()
-    assert(os.execute(("echo 'print(1)' > %s"):format(file "line.lua")))
+    shell.write(scratch .. "/line.lua", "print(1)\n")
     os.execute(("%s compile %s -o %s"):format(ember, file "line.lua", file "line.embc"))
   end
 
   -- Penlight and luacheck, each module in a function of its own, repeated up to 10 MB.
   local function make_large_source()
     local modules = {}
-    for path in measure.capture("find -L /usr/share/lua/5.1/pl /usr/share/lua/5.1/luacheck -name '*.lua' | sort"):gmatch("[^\n]+") do
-      modules[#modules + 1] = "modules[#modules + 1] = function(...)\n" .. measure.read(path) .. "\nend\n"
+    for _, package in ipairs { "pl", "luacheck" } do
+      for _, path in ipairs(shell.find("/usr/share/lua/5.1/" .. package, "*.lua")) do
+        modules[#modules + 1] = "modules[#modules + 1] = function(...)\n" .. shell.read(path) .. "\nend\n"
+      end
     end
     local once = table.concat(modules)
-    local source <close> = assert(io.open(scratch .. "/large.source", "wb"))
-    source:write("local modules = {}\n", once:rep(math.ceil(10e6 / #once)))
+    shell.write(scratch .. "/large.source", "local modules = {}\n", once:rep(math.ceil(10e6 / #once)))
   end
 
   -- Each stage is set beside the whole of luac5.4. A case's input is the previous stage's output.

@@ -4,6 +4,7 @@ local argparse = require "argparse"
 local make_groups = require "harness.groups"
 local measure = require "harness.measure"
 local Report = require "harness.report"
+local shell = require "shell"
 
 local root = table.remove(arg, 1)
 local parser = argparse("scripts/bench", "Times Ember, with an instruction budget set, beside lua5.4 and luajit.", [[
@@ -30,7 +31,7 @@ if options.engines then
   end
 end
 
-local scratch <close> = measure.scratch()
+local scratch <close> = shell.scratch()
 local groups = make_groups(root, options.tools, scratch.path)
 
 -- A bare case name means the first group that has such a case.
@@ -73,7 +74,7 @@ local function time_case(group, case, engines, report)
   for _ = 1, options.repeats do
     for _, engine in ipairs(engines) do
       local command = not failed[engine] and case.command(engine)
-      local result = command and measure.process(command, scratch.path, group.runs)
+      local result = command and measure(command, scratch.path, group.runs)
       if command and not result then
         io.stderr:write("failed: ", command, "\n")
         failed[engine], all_well = true, false

@@ -1,0 +1,15 @@
+-- What scripts/official-suite leaves out of Lua 5.4.8's test suite, and why. Only assertions about
+-- the internals of the reference implementation belong here.
+--
+-- Each entry, under its file's name, blanks whole lines of a temporary copy:
+--   { first, last, reason = "..." }    those lines (one line, without `last`)
+--   { text = "...", reason = "..." }   each line that contains the text
+-- With `backend = "vm"` or `backend = "walker"`, it applies to that backend alone.
+return {
+  calls = {},
+  cstack = {},
+  db = {},
+  errors = {},
+  gc = {},
+  gengc = {},
+}
