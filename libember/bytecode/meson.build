@@ -1,8 +1,14 @@
 bytecode_library = static_library(
   'bytecode',
   files(
+    'binary.cpp',
+    'bytecode_stream.cpp',
     'flow.cpp',
-    'open_registers.cpp',
+    'graph.cpp',
+    'listing_reader.cpp',
+    'listing_writer.cpp',
+    'pools.cpp',
+    'register_flow.cpp',
     'verifier.cpp',
   ),
   dependencies: support_layer,

@@ -1,11 +1,11 @@
 // Checks each function in four steps: its tables, each instruction's operands, the instructions
-// that must stand in pairs, and what happens to registers that are open.
+// that must stand in pairs, and the state of the registers that it uses.
 #include "bytecode/verifier.h"
 
 #include <algorithm>
 #include <limits>
 
-#include "bytecode/open_registers.h"
+#include "bytecode/register_flow.h"
 #include "support/diagnostic.h"
 #include "support/format.h"
 
@@ -22,18 +22,19 @@ bool consumes_all(const Instruction& instruction) {
          describe(instruction.opcode).operands[1] == OperandKind::count;
 }
 
-// The lowest register that an instruction gives up, or that a call it makes may use as it likes.
-std::optional<int> first_discarded(const Instruction& instruction) {
+// How many registers of its window an instruction needs. What each_loop reads, each_call has set.
+int window_read(const Instruction& instruction) {
   switch (instruction.opcode) {
+    case Opcode::init_items:
     case Opcode::call:
+    case Opcode::tail_call: return instruction.b + 1;
     case Opcode::concatenate:
-    case Opcode::tail_call: return instruction.a;
-    case Opcode::each_call: return instruction.a + 4;
-    case Opcode::new_table:
-    case Opcode::closure: return instruction.a + 1;
-    case Opcode::varargs:
-      return produces_all(instruction) ? std::optional(instruction.a) : std::nullopt;
-    default: return std::nullopt;
+    case Opcode::return_values: return instruction.b;
+    case Opcode::for_prepare:
+    case Opcode::for_loop:
+    case Opcode::each_call: return 3;
+    case Opcode::each_prepare: return 4;
+    default: return 0;
   }
 }
 
@@ -52,9 +53,11 @@ public:
     for (const Prototype& child : prototype_.children) check_captures(child);
     for (offset_ = 0; *offset_ < code_.size(); ++*offset_) check_operands(code_[*offset_]);
     for (offset_ = 0; *offset_ < code_.size(); ++*offset_) check_order(*offset_);
-    OpenRegisterFlow(prototype_).for_each([&](std::uint32_t offset, const OpenRegisters& open) {
+    RegisterFlow flow(prototype_);
+    flow.run([&](std::uint32_t offset, const RegisterState& state) {
       offset_ = offset;
-      check_open_registers(code_[offset], open);
+      check_reads(offset, flow, state.unset);
+      check_open_registers(code_[offset], state.open);
     });
     for (const Prototype& child : prototype_.children) {
       FunctionVerifier(program_, child).check(depth + 1);
@@ -233,6 +236,33 @@ private:
                        "an each_call on the same register must come just before each_loop");
       default: return;
     }
+  }
+
+  // Otherwise hand-made bytecode could see what earlier calls left on the stack.
+  void check_reads(std::size_t offset, const RegisterFlow& flow, const RegisterSet& unset) const {
+    const auto [opcode, a, b, c] = code_[offset];
+    const auto require_set = [&](int first, int end) {
+      for (int index = first; index < end; ++index) {
+        if (unset[index]) fail(formatted("register r{} may hold no value here", index));
+      }
+    };
+    const auto require_operand = [&](OperandKind kind, std::int32_t operand) {
+      if ((kind == OperandKind::input || kind == OperandKind::value) && !is_constant(operand)) {
+        require_set(operand, operand + 1);
+      }
+    };
+    const auto& kinds = describe(opcode).operands;
+    require_operand(kinds[0], a);
+    require_operand(kinds[1], b);
+    require_operand(kinds[2], c);
+    if (consumes_all(code_[offset])) return require_set(a, code_[offset - 1].a);
+    if (opcode == Opcode::closure) {
+      // A local function captures itself.
+      RegisterSet wrong = flow.captured_by(b) & unset;
+      return require(wrong.reset(a).none(),
+                     "the closure captures a register that may hold no value");
+    }
+    require_set(a, a + window_read(code_[offset]));
   }
 
   void check_open_registers(const Instruction& instruction, const OpenRegisters& open) const {

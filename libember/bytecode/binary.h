@@ -1,0 +1,16 @@
+// The body of a binary bytecode stream. share/doc/formats-bytecode.md gives its layout.
+#pragma once
+
+#include "bytecode/prototype.h"
+#include "support/stream_reader.h"
+#include "support/stream_writer.h"
+
+namespace ember {
+
+// Writes `main`, the functions inside it, and only those of the program's strings that they use.
+void write_binary(StreamWriter& writer, const Program& program, const Prototype& main);
+
+// The result is not yet verified.
+Program read_binary(StreamReader& reader, SourcePointer source);
+
+}  // namespace ember

@@ -1,0 +1,77 @@
+// Draws basic blocks, with an arrow for each way that control can leave one.
+#include "bytecode/graph.h"
+
+#include "bytecode/flow.h"
+#include "bytecode/listing.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace ember {
+namespace {
+
+// A DOT string holding one left-justified line. Graphviz gives a meaning to backslashes and to
+// `&name;`, so a script's text is escaped; and a long line is cut, to keep the boxes narrow.
+void append_label_line(std::string& dot, std::string_view text) {
+  constexpr int widest = 60;
+  dot += '"';
+  for (int width = 0; !text.empty() && width < widest; ++width) {
+    const Character character = first_character(text);
+    if (!is_printable(character)) {
+      dot += '?';
+    } else if (character.code == '&') {
+      dot += "&amp;";
+    } else {
+      if (character.code == '"' || character.code == '\\') dot += '\\';
+      dot += text.substr(0, character.size);
+    }
+    text.remove_prefix(character.size);
+  }
+  dot += text.empty() ? "\\l\"" : "...\\l\"";
+}
+
+void append_block(std::string& dot, const Program& program, const Prototype& prototype,
+                  std::uint32_t start, std::uint32_t end) {
+  const auto node = [&](std::uint32_t offset) {
+    return formatted("f{}_{}", prototype.ordinal, offset);
+  };
+  append_formatted(dot, "    {} [label=\"L{}:\\l\"", node(start), start);
+  for (std::uint32_t offset = start; offset < end; ++offset) {
+    dot += "\n      + ";
+    append_label_line(
+        dot, formatted("{:04}  {}", offset, format_instruction(program, prototype, offset)));
+  }
+  dot += "];\n";
+
+  const Instruction& last = prototype.code[end - 1];
+  const bool goes_on = falls_through(last.opcode);
+  if (goes_on) append_formatted(dot, "    {} -> {} [weight=4];\n", node(start), node(end));
+  if (const auto target = jump_target(last)) {
+    append_formatted(dot, "    {} -> {} [color={}{}];\n", node(start), node(*target),
+                     *target <= start ? "firebrick" : "royalblue", goes_on ? ", style=dashed" : "");
+  }
+}
+
+void append_function(std::string& dot, const Program& program, const Prototype& prototype) {
+  append_formatted(dot, "  subgraph cluster_f{} {{\n    label=", prototype.ordinal);
+  append_label_line(dot, formatted("f{}: {}", prototype.ordinal, prototype.name));
+  dot += ";\n";
+  const std::vector<std::uint32_t> starts = find_block_starts(prototype);
+  for (std::size_t block = 0; block + 1 < starts.size(); ++block) {
+    append_block(dot, program, prototype, starts[block], starts[block + 1]);
+  }
+  dot += "  }\n";
+  for (const Prototype& child : prototype.children) append_function(dot, program, child);
+}
+
+}  // namespace
+
+std::string control_flow_graph(const Program& program) {
+  std::string dot =
+      "digraph bytecode {\n"
+      "  graph [fontname=monospace, labeljust=l, color=gray];\n"
+      "  node [shape=box, fontname=monospace, fontsize=10];\n";
+  append_function(dot, program, program.main);
+  return dot + "}\n";
+}
+
+}  // namespace ember

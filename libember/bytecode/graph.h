@@ -1,0 +1,13 @@
+// A program's control-flow graph, for Graphviz.
+#pragma once
+
+#include <string>
+
+#include "bytecode/prototype.h"
+
+namespace ember {
+
+// One box for each basic block, and one cluster for each function, in the DOT language.
+std::string control_flow_graph(const Program& program);
+
+}  // namespace ember

@@ -1,0 +1,82 @@
+// Open addressing with linear probing, kept at most half full.
+#include "bytecode/pools.h"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <utility>
+
+namespace ember {
+namespace {
+
+constexpr std::size_t first_capacity = 64;
+
+std::uint64_t bits_of(const Constant& constant) {
+  if (const auto* string = std::get_if<StringIndex>(&constant)) {
+    return static_cast<std::uint64_t>(*string);
+  }
+  if (const auto* integer = std::get_if<Integer>(&constant)) return *integer;
+  if (const auto* number = std::get_if<double>(&constant)) {
+    return std::bit_cast<std::uint64_t>(*number);
+  }
+  return constant == Constant(true) ? 1 : 0;
+}
+
+}  // namespace
+
+template <typename Matches>
+std::uint32_t PoolIndex::find_or_add(std::uint64_t hash, Matches matches) {
+  if (count_ >= slots_.size() / 2) grow();
+  // The address differs from run to run, so a script cannot pick numbers that share a slot.
+  hash = (hash ^ reinterpret_cast<std::uintptr_t>(this)) * 0x9e3779b97f4a7c15;
+  const auto mixed = static_cast<std::uint32_t>((hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32);
+  for (std::size_t place = mixed;; ++place) {
+    Slot& slot = slots_[place & (slots_.size() - 1)];
+    if (slot.entry_after == 0) {
+      slot = {mixed, ++count_};
+      return count_ - 1;
+    }
+    if (slot.hash == mixed && matches(slot.entry_after - 1)) return slot.entry_after - 1;
+  }
+}
+
+void PoolIndex::grow() {
+  const std::size_t capacity = std::max(first_capacity, slots_.size() * 2);
+  for (const Slot slot : std::exchange(slots_, std::vector<Slot>(capacity))) {
+    if (slot.entry_after == 0) continue;
+    std::size_t place = slot.hash;
+    while (slots_[place & (capacity - 1)].entry_after != 0) ++place;
+    slots_[place & (capacity - 1)] = slot;
+  }
+}
+
+void PoolIndex::clear() {
+  if (count_ != 0) slots_.assign(first_capacity, {});
+  count_ = 0;
+}
+
+StringIndex StringPool::add(std::string_view text) {
+  const std::uint32_t entry =
+      index_.find_or_add(std::hash<std::string_view>()(text),
+                         [&](std::uint32_t old) { return strings_[old] == text; });
+  if (entry == strings_.size()) strings_.emplace_back(text);
+  return StringIndex{entry};
+}
+
+std::int32_t ConstantPool::add(const Constant& constant) {
+  const std::uint64_t bits = bits_of(constant);
+  const std::uint32_t entry = index_.find_or_add(bits, [&](std::uint32_t old) {
+    return constants_[old].index() == constant.index() && bits_of(constants_[old]) == bits;
+  });
+  if (entry == constants_.size()) constants_.push_back(constant);
+  return constant_operand(entry);
+}
+
+std::vector<Constant> ConstantPool::take() {
+  std::vector<Constant> taken = constants_;
+  constants_.clear();
+  index_.clear();
+  return taken;
+}
+
+}  // namespace ember

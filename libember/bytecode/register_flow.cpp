@@ -1,0 +1,111 @@
+// How each instruction changes the state of the registers, and how states meet where paths join.
+#include "bytecode/register_flow.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace ember {
+namespace {
+
+// Says whether `set` grew.
+bool merge(RegisterSet& set, const RegisterSet& more) {
+  const RegisterSet before = set;
+  return (set |= more) != before;
+}
+
+}  // namespace
+
+RegisterFlow::RegisterFlow(const Prototype& prototype)
+    : prototype_(prototype),
+      block_starts_(find_block_starts(prototype)),
+      on_entry_(block_starts_.size() - 1),
+      is_stale_(on_entry_.size(), true) {
+  captured_by_child_.reserve(prototype.children.size());
+  for (const Prototype& child : prototype.children) {
+    captured_by_child_.push_back(captured_registers(child));
+  }
+  on_entry_.front().unset = registers_from(prototype.parameter_count);
+}
+
+// The earliest comes first, so that a loop settles before the code after it is seen.
+std::optional<std::uint32_t> RegisterFlow::next_stale_block() {
+  std::uint32_t block = first_unseen_;
+  if (!stale_.empty()) {
+    std::pop_heap(stale_.begin(), stale_.end(), std::greater<>());
+    block = stale_.back();
+    stale_.pop_back();
+  } else if (first_unseen_++ == on_entry_.size()) {
+    return std::nullopt;
+  }
+  is_stale_[block] = false;
+  return block;
+}
+
+void RegisterFlow::apply(const Instruction& instruction, RegisterState& state) const {
+  const auto [opcode, a, b, c] = instruction;
+  const auto set = [&](int first, int count) {
+    for (int index = first; index < first + count; ++index) state.unset[index] = false;
+  };
+  if (const auto first = first_discarded(instruction)) state.unset |= registers_from(*first);
+  if (describe(opcode).operands[0] == OperandKind::output) set(a, 1);
+  switch (opcode) {
+    case Opcode::clear:
+    case Opcode::varargs: return set(a, b);
+    case Opcode::method: return set(a, 2);
+    case Opcode::concatenate: return set(a, 1);
+    case Opcode::each_call: return set(a + 4, b);
+    case Opcode::call: return set(a, c);
+    case Opcode::closure: state.open.captured |= captured_by_child_[b]; break;
+    case Opcode::mark_close: state.open.to_close.set(a); break;
+    case Opcode::each_prepare: state.open.to_close.set(a + 3); break;
+    case Opcode::close:
+      state.open.captured &= ~registers_from(a);
+      state.open.to_close &= ~registers_from(a);
+      break;
+    default: break;
+  }
+}
+
+// A numeric loop sets its variable only on the way into its body.
+void RegisterFlow::leave(std::uint32_t block, const RegisterState& state) {
+  const Instruction& last = prototype_.code[block_starts_[block + 1] - 1];
+  const auto variable_of = [&](Opcode opcode) {
+    return last.opcode == opcode ? std::optional(last.a + 3) : std::nullopt;
+  };
+  if (falls_through(last.opcode) && block + 1 < on_entry_.size()) {
+    enter(block + 1, state, variable_of(Opcode::for_prepare));
+  }
+  if (const auto target = jump_target(last)) {
+    const auto found = std::lower_bound(block_starts_.begin(), block_starts_.end(), *target);
+    enter(found - block_starts_.begin(), state, variable_of(Opcode::for_loop));
+  }
+}
+
+void RegisterFlow::enter(std::uint32_t block, RegisterState state,
+                         std::optional<int> set_on_the_way) {
+  if (set_on_the_way) state.unset.reset(*set_on_the_way);
+  RegisterState& entry = on_entry_[block];
+  bool grew = merge(entry.unset, state.unset);
+  grew |= merge(entry.open.captured, state.open.captured);
+  grew |= merge(entry.open.to_close, state.open.to_close);
+  if (!grew || is_stale_[block]) return;
+  is_stale_[block] = true;
+  stale_.push_back(block);
+  std::push_heap(stale_.begin(), stale_.end(), std::greater<>());
+}
+
+std::vector<OpenRegisters> find_open_registers(const Prototype& prototype) {
+  const bool opens_any =
+      std::any_of(prototype.children.begin(), prototype.children.end(),
+                  [](const Prototype& child) { return captured_registers(child).any(); }) ||
+      std::any_of(prototype.code.begin(), prototype.code.end(), [](const Instruction& each) {
+        return each.opcode == Opcode::mark_close || each.opcode == Opcode::each_prepare;
+      });
+  if (!opens_any) return {};
+  std::vector<OpenRegisters> result(prototype.code.size());
+  RegisterFlow(prototype).run(
+      [&](std::uint32_t offset, const RegisterState& state) { result[offset] = state.open; });
+  return result;
+}
+
+}  // namespace ember

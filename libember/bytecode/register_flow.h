@@ -1,0 +1,71 @@
+// Finds, for each point of a function, which registers may be open and which may hold no value.
+// This is a forward data-flow analysis: the sets only grow, so it settles after a bounded number of
+// passes, and usually after one or two.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "bytecode/flow.h"
+
+namespace ember {
+
+struct RegisterState {
+  OpenRegisters open;
+  RegisterSet unset;  // Never written, or discarded since.
+};
+
+// The lowest register that an instruction gives up, or that a call it makes may use as it likes.
+inline std::optional<int> first_discarded(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::call:
+    case Opcode::concatenate:
+    case Opcode::tail_call: return instruction.a;
+    case Opcode::each_call: return instruction.a + 4;
+    case Opcode::new_table:
+    case Opcode::closure: return instruction.a + 1;
+    case Opcode::varargs:
+      return instruction.b == all_values ? std::optional(instruction.a) : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
+// Keeps a state only for the start of each block, so that straight-line code costs no memory. The
+// prototype's operands and jump targets must be in range.
+class RegisterFlow {
+public:
+  explicit RegisterFlow(const Prototype& prototype);
+
+  // Calls `visit(offset, state)` with the state just before each instruction. An instruction in a
+  // loop may be visited again, with larger sets; the last visit has the whole truth.
+  template <typename Visit>
+  void run(Visit visit) {
+    while (const auto block = next_stale_block()) {
+      RegisterState state = on_entry_[*block];
+      for (auto offset = block_starts_[*block]; offset < block_starts_[*block + 1]; ++offset) {
+        visit(offset, state);
+        apply(prototype_.code[offset], state);
+      }
+      leave(*block, state);
+    }
+  }
+
+  const RegisterSet& captured_by(std::size_t child) const { return captured_by_child_[child]; }
+
+private:
+  std::optional<std::uint32_t> next_stale_block();
+  void apply(const Instruction& instruction, RegisterState& state) const;
+  void leave(std::uint32_t block, const RegisterState& state);
+  void enter(std::uint32_t block, RegisterState state, std::optional<int> set_on_the_way);
+
+  const Prototype& prototype_;
+  std::vector<RegisterSet> captured_by_child_;
+  std::vector<std::uint32_t> block_starts_;
+  std::vector<RegisterState> on_entry_;
+  std::uint32_t first_unseen_ = 0;
+  std::vector<std::uint32_t> stale_;  // A heap of the blocks that must be seen again.
+  std::vector<bool> is_stale_;
+};
+
+}  // namespace ember
