@@ -7,4 +7,5 @@ private_includes = include_directories('.')
 layer_options = {'gnu_symbol_visibility': 'hidden', 'pic': true}
 
 subdir('support')
+subdir('syntax')
 subdir('bytecode')

@@ -3,6 +3,7 @@ support_library = static_library(
   'support',
   files(
     'format.cpp',
+    'numeral.cpp',
     'descriptor.cpp',
     'excerpt.cpp',
     'render.cpp',

@@ -99,6 +99,7 @@ struct Function : NodeOf<Kind::function, Expression> {
   bool has_varargs = false;
   List<Variable> parameters;  // A method's `self` is here like any other.
   Block* body = nullptr;
+  bool has_syntax_error = false;  // Only in the tree that a failed parse leaves.
   // Resolved:
   std::span<const Capture> captures;  // A main chunk has one: _ENV, from slot 0.
   std::string_view name;              // For listings: "main", "Stack:push", "anonymous".
@@ -173,7 +174,8 @@ struct MethodCall : NodeOf<Kind::method_call, Suffix> {
 // A scope. It takes in the parameters of its function, the variables of its `for`, and the
 // condition of its `repeat`. The line is that of the last token before the closing one.
 struct Block : NodeOf<Kind::block, Node> {
-  std::uint32_t end_line = 0;  // Of the closing `end`, `else`, `elseif` or `until`.
+  std::uint32_t open_line = 0;  // Of the `then`, `do` or other token that opens it.
+  std::uint32_t end_line = 0;   // Of the closing `end`, `else`, `elseif` or `until`.
   List<Statement> statements;
   // Resolved:
   std::uint8_t level = 0;    // The slots that are active outside it.

@@ -1,18 +1,26 @@
 // From source or tokens to a resolved syntax tree.
 #pragma once
 
-#include "support/source.h"
+#include <vector>
+
+#include "support/diagnostic.h"
 #include "syntax/ast.h"
+#include "syntax/lexer.h"
 #include "syntax/token.h"
 
 namespace ember {
 
-// Where source text came from. A file may begin with a byte order mark and a `#` line; a string
-// given to `load` may not.
-enum class SourceForm : std::uint8_t { string, file };
-
 // Both throw DiagnosticError for the first error. The source must have its text.
 ast::Chunk parse(SourcePointer source, SourceForm form = SourceForm::string);
 ast::Chunk parse(TokenSource& tokens);
+
+struct RecoveredChunk {
+  // Where something was missing, it has a Nil or an empty name. It must not be run.
+  ast::Chunk chunk;
+  std::vector<Diagnostic> errors;  // In source order.
+};
+
+// Parses a file to its end, whatever is wrong with it.
+RecoveredChunk parse_with_recovery(const SourcePointer& source);
 
 }  // namespace ember
