@@ -9,3 +9,4 @@ layer_options = {'gnu_symbol_visibility': 'hidden', 'pic': true}
 subdir('support')
 subdir('syntax')
 subdir('bytecode')
+subdir('compiler')
