@@ -37,6 +37,17 @@ end
 
 local function record(n) effects = (effects * 31 + n) % 1000003 end
 
+-- Folds a value into the program's last line: cheap enough for every pass of a loop.
+function helpers.note(value)
+  if math.type(value) == "integer" then
+    record(value % 999983)
+  elseif math.type(value) == "float" then
+    record(value - value == 0 and math.floor(value % 4096 * 256) + 1 or 2)
+  else
+    record(type(value) == "string" and #value or value and 3 or 4)
+  end
+end
+
 function helpers.guard(n)
   return setmetatable({}, { __close = function(_, problem) record(problem and -n or n) end })
 end

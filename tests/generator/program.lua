@@ -52,8 +52,8 @@ local function hot_loop(writer)
     for i = 1, writer:random(1, 3) do
       surprises[i] = ("if pass == %d then %s end\n"):format(writer:random(passes // 2, passes - 1), writer:rule("surprise"))
     end
-    return ("for pass = 1, %d do\n%sdo\n%send ::next_pass::\nend\n")
-      :format(passes, table.concat(surprises), writer:statements(2, 5))
+    local body = writer:statements(2, 5) .. writer:expand(writer:pick { "", "note(@number) note(@integer)\n", "note($number)\n" })
+    return ("for pass = 1, %d do\n%sdo\n%send ::next_pass::\nend\n"):format(passes, table.concat(surprises), body)
   end)
 end
 

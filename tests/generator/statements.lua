@@ -66,7 +66,7 @@ return {
 
   statement = {
     { 6, "$declaration" }, { 12, "$assignment" }, { 4, "$multiple_assignment" }, { 3, "$table_operation" },
-    { 2, "show($values)" },
+    { 2, "show($values)" }, { 3, "note($number)" }, "note($any)",
     { 3, "$call", when = may_call },
     { 3, "if $boolean then $block end", when = may_nest },
     { 2, "if $any then $block elseif $boolean then $block else $block end", when = may_nest },

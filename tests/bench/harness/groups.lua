@@ -78,6 +78,7 @@ return function(root, tools, scratch)
 
   return {
     { name = "programs", engines = ALL_ENGINES, cases = scripts "programs" },
+    { name = "styles", engines = ALL_ENGINES, cases = scripts "styles" },
     { name = "control", engines = ALL_ENGINES, cases = scripts "control" },
     { name = "workloads", engines = ALL_ENGINES, cases = scripts "workloads" },
     { name = "libraries", engines = ALL_ENGINES, cases = scripts "libraries" },
