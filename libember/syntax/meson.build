@@ -1,9 +1,19 @@
+# RapidJSON is all headers.
+json_library = dependency('RapidJSON', include_type: 'system')
+
 syntax_library = static_library(
   'syntax',
   files(
     'arena.cpp',
+    'ast_binary.cpp',
+    'ast_description.cpp',
+    'ast_json.cpp',
+    'ast_stream.cpp',
+    'ast_text_reader.cpp',
+    'ast_text_writer.cpp',
     'constants.cpp',
     'hints.cpp',
+    'json_stream.cpp',
     'lexer.cpp',
     'lexer_strings.cpp',
     'origins.cpp',
@@ -11,11 +21,15 @@ syntax_library = static_library(
     'parse_expressions.cpp',
     'parse_statements.cpp',
     'parser.cpp',
+    'positions.cpp',
     'resolver.cpp',
     'scopes.cpp',
     'scopes_jumps.cpp',
+    'text_values.cpp',
+    'token_reader.cpp',
+    'token_writer.cpp',
   ),
-  dependencies: support_layer,
+  dependencies: [support_layer, json_library],
   kwargs: layer_options,
 )
 syntax_layer = declare_dependency(link_with: syntax_library, dependencies: support_layer)

@@ -1,0 +1,21 @@
+// Syntax trees as streams, in text, binary and JSON, and as a picture. share/doc/formats-ast.md
+// describes the forms.
+#pragma once
+
+#include <string>
+
+#include "support/stream_reader.h"
+#include "support/stream_writer.h"
+#include "syntax/ast.h"
+
+namespace ember {
+
+void write_ast(StreamWriter& writer, const ast::Chunk& chunk);
+
+// Whatever the bytes, the result is a resolved tree that keeps every promise in ast.h.
+ast::Chunk read_ast(StreamReader& reader);
+
+// A graph for Graphviz.
+std::string ast_as_dot(const ast::Chunk& chunk);
+
+}  // namespace ember

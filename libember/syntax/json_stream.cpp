@@ -1,0 +1,225 @@
+// The outer object and the values of the JSON forms.
+#include "syntax/json_stream.h"
+
+#include <rapidjson/document.h>
+#include <rapidjson/error/en.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/render.h"
+#include "support/text.h"
+#include "syntax/characters.h"
+#include "syntax/positions.h"
+
+namespace ember {
+namespace {
+
+bool is_utf8(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const Character character = first_character(bytes);
+    if (!character.valid) return false;
+    bytes.remove_prefix(character.size);
+  }
+  return true;
+}
+
+void append_json_number(std::string& text, Number number, bool fits) {
+  if (!fits) text += '"';
+  text += exact_numeral(number);
+  if (!fits) text += '"';
+}
+
+std::string_view string_of(const rapidjson::Value& value) {
+  return {value.GetString(), value.GetStringLength()};
+}
+
+std::optional<Number> number_of(const rapidjson::Value& value) {
+  if (value.IsInt64()) return Integer{value.GetInt64()};
+  if (value.IsNumber()) return value.GetDouble();
+  return value.IsString() ? parse_exact_numeral(string_of(value)) : std::nullopt;
+}
+
+}  // namespace
+
+void begin_json(StreamWriter& writer, StreamKind kind, const Source& source,
+                std::string_view last_member) {
+  std::string text =
+      formatted(R"({{"ember":"{}","version":{},"name":)", stream_kind_name(kind), stream_version);
+  append_json(text, source.name);
+  if (source.text && !writer.strips()) append_json(text += ",\n\"source\":", *source.text);
+  append_formatted(text, ",\n\"{}\":", last_member);
+  writer.write(text);
+}
+
+void append_json(std::string& text, std::string_view bytes) {
+  if (is_utf8(bytes)) return append_json_string(text, bytes);
+  constexpr std::string_view digits = "0123456789abcdef";
+  text += R"({"hex":")";
+  for (const char byte : bytes) (text += digits[byte >> 4 & 15]) += digits[byte & 15];
+  text += "\"}";
+}
+
+void append_json(std::string& text, Integer value) {
+  constexpr Integer largest_exact = Integer{1} << 53;
+  append_json_number(text, value, value >= -largest_exact && value <= largest_exact);
+}
+
+// Many JSON tools lose the sign of a zero.
+void append_json(std::string& text, double value) {
+  append_json_number(text, value, std::isnormal(value) || (value == 0 && !std::signbit(value)));
+}
+
+void append_json(std::string& text, Span span) {
+  append_formatted(text, R"({{"line":{},"begin":{},"end":{}}})", span.line, span.begin, span.end);
+}
+
+// Parsing in place leaves each string where it stood, which tells the place of an error.
+struct JsonReader::Parsed {
+  std::string text;
+  rapidjson::Document document;
+};
+
+JsonReader::JsonReader(StreamReader& reader)
+    : dump_(reader.dump()), parsed_(std::make_unique<Parsed>()) {
+  std::string& text = parsed_->text = *dump_->text;
+  std::fill_n(text.begin(), text.size() - without_byte_order_mark(text).size(), ' ');
+  if (const std::size_t nul = text.find('\0'); nul != std::string::npos) {
+    fail_at(nul, nul + 1, "invalid JSON: a NUL byte");
+  }
+  rapidjson::Document& document = parsed_->document;
+  document.ParseInsitu<rapidjson::kParseIterativeFlag | rapidjson::kParseFullPrecisionFlag>(
+      text.data());
+  if (document.HasParseError()) {
+    fail_at(document.GetErrorOffset(), document.GetErrorOffset(),
+            formatted("invalid JSON: {}", rapidjson::GetParseError_En(document.GetParseError())));
+  }
+  if (const Integer version = integer(document, "version"); version != stream_version) {
+    fail(document, formatted("this stream has format version {}, and this Ember reads version {}",
+                             version, stream_version));
+  }
+  auto source = std::make_shared<Source>(Source{dump_->name, std::nullopt});
+  if (find(document, "name") != nullptr) source->name = bytes(document, "name");
+  if (find(document, "source") != nullptr) source->text = bytes(document, "source");
+  source_ = std::move(source);
+}
+
+JsonReader::~JsonReader() = default;
+
+const JsonReader::Value& JsonReader::root() const { return parsed_->document; }
+
+const JsonReader::Value* JsonReader::find(const Value& object, std::string_view name) const {
+  for (const auto& each : object.GetObject()) {
+    if (string_of(each.name) == name) return each.value.IsNull() ? nullptr : &each.value;
+  }
+  return nullptr;
+}
+
+const JsonReader::Value& JsonReader::member(const Value& object, std::string_view name) const {
+  const Value* value = find(object, name);
+  if (value == nullptr) fail(object, formatted("this object needs a member \"{}\"", name));
+  return *value;
+}
+
+std::size_t JsonReader::count(const Value& object, std::string_view name) const {
+  const Value* value = find(object, name);
+  if (value != nullptr && !value->IsArray()) fail_type(object, name, "an array of objects");
+  return value == nullptr ? 0 : value->Size();
+}
+
+const JsonReader::Value& JsonReader::element(const Value& object, std::string_view name,
+                                             std::size_t index) const {
+  const Value& value = member(object, name)[static_cast<rapidjson::SizeType>(index)];
+  if (!value.IsObject() || value.ObjectEmpty()) fail_type(object, name, "an array of objects");
+  return value;
+}
+
+const JsonReader::Value* JsonReader::child(const Value& object, std::string_view name) const {
+  const Value* value = find(object, name);
+  if (value != nullptr && (!value->IsObject() || value->ObjectEmpty())) {
+    fail_type(object, name, "an object with members");
+  }
+  return value;
+}
+
+std::string_view JsonReader::bytes(const Value& object, std::string_view name) {
+  const Value& value = member(object, name);
+  if (value.IsString()) return string_of(value);
+  const Value* hex = value.IsObject() ? find(value, "hex") : nullptr;
+  if (hex == nullptr || !hex->IsString()) fail_type(object, name, "a string");
+  decoded_.clear();
+  for (std::string_view digits = string_of(*hex); !digits.empty(); digits.remove_prefix(2)) {
+    const int high = characters::hexadecimal_value(digits[0]);
+    const int low = digits.size() < 2 ? -1 : characters::hexadecimal_value(digits[1]);
+    if (high < 0 || low < 0) fail_type(value, "hex", "pairs of hexadecimal digits");
+    decoded_ += static_cast<char>(high * 16 + low);
+  }
+  return decoded_;
+}
+
+std::string_view JsonReader::name(const Value& object, std::string_view name) {
+  const std::string_view text = bytes(object, name);
+  if (text.empty()) fail(object, "a name cannot be empty");
+  return text;
+}
+
+Integer JsonReader::integer(const Value& object, std::string_view name) const {
+  const std::optional<Number> number = number_of(member(object, name));
+  if (!number || !std::holds_alternative<Integer>(*number)) fail_type(object, name, "an integer");
+  return std::get<Integer>(*number);
+}
+
+double JsonReader::floating(const Value& object, std::string_view name) const {
+  const std::optional<Number> number = number_of(member(object, name));
+  if (!number) fail_type(object, name, "a number");
+  return std::visit([](auto value) { return static_cast<double>(value); }, *number);
+}
+
+bool JsonReader::flag(const Value& object, std::string_view name) const {
+  const Value* value = find(object, name);
+  if (value != nullptr && !value->IsBool()) fail_type(object, name, "true or false");
+  return value != nullptr && value->GetBool();
+}
+
+std::uint32_t JsonReader::position(const Value& object, std::string_view name,
+                                   std::uint32_t absent) const {
+  const Value* value = find(object, name);
+  if (value == nullptr) return absent;
+  if (!value->IsUint() || value->GetUint() > max_position) {
+    fail_type(object, name, "a whole number below 2^31");
+  }
+  return value->GetUint();
+}
+
+Span JsonReader::span(const Value& object, std::string_view name, Span absent) const {
+  const Value* value = child(object, name);
+  if (value == nullptr) return absent;
+  const Span span{position(*value, "begin", 0), position(*value, "end", 0),
+                  position(*value, "line", 0)};
+  if (span.end < span.begin) fail(*value, "a position cannot end before it begins");
+  return fitted(span, extent_of(*source_));
+}
+
+void JsonReader::fail(const Value& object, std::string message) const {
+  if (object.ObjectEmpty()) fail_at(0, 1, std::move(message));
+  const std::string_view first_key = string_of(object.MemberBegin()->name);
+  const std::size_t offset = first_key.data() - parsed_->text.data();
+  fail_at(offset - 1, offset + first_key.size() + 1, std::move(message));
+}
+
+void JsonReader::fail_type(const Value& object, std::string_view name,
+                           std::string_view type) const {
+  fail(object, formatted("the member \"{}\" must be {}", name, type));
+}
+
+void JsonReader::fail_at(std::size_t begin, std::size_t end, std::string message) const {
+  const std::string_view before = std::string_view(*dump_->text).substr(0, begin);
+  const auto line = static_cast<std::uint32_t>(1 + std::count(before.begin(), before.end(), '\n'));
+  throw DiagnosticError(
+      {.kind = DiagnosticKind::damaged_stream,
+       .message = std::move(message),
+       .location = {dump_,
+                    {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), line}}});
+}
+
+}  // namespace ember

@@ -1,0 +1,72 @@
+// How token and AST streams hold spans. In text, `@3:10-15` is bytes 10 up to 15 of the source, on
+// line 3, and `@3` gives the line alone.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/source.h"
+#include "support/stream_reader.h"
+#include "support/stream_writer.h"
+
+namespace ember {
+
+inline constexpr std::uint32_t max_position = std::numeric_limits<std::int32_t>::max();
+
+// How far a span may reach. Editing a stream can shorten its source, so a reader cuts spans down to
+// size instead of refusing them.
+inline std::uint32_t extent_of(const Source& source) {
+  return source.text ? std::min<std::size_t>(source.text->size(), max_position) : max_position;
+}
+inline Span fitted(Span span, std::uint32_t extent) {
+  return {std::min(span.begin, extent), std::min(span.end, extent), span.line};
+}
+
+// In binary, each span is written as its difference from the one before, which is mostly small.
+class BinaryPositions {
+public:
+  void write(StreamWriter& writer, Span span) {
+    writer.signed_varint(std::int64_t{span.begin} - previous_.begin);
+    writer.varint(span.end - span.begin);
+    writer.signed_varint(std::int64_t{span.line} - previous_.line);
+    previous_ = span;
+  }
+
+  Span read(StreamReader& reader, std::uint32_t extent) {
+    const Unsigned begin = previous_.begin + static_cast<Unsigned>(reader.signed_varint());
+    const Unsigned end = begin + reader.bounded();
+    const Unsigned line = previous_.line + static_cast<Unsigned>(reader.signed_varint());
+    if ((begin | end | line) > max_position) reader.fail("a position is out of range");
+    previous_ = {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end),
+                 static_cast<std::uint32_t>(line)};
+    return fitted(previous_, extent);
+  }
+
+private:
+  Span previous_;
+};
+
+void append_position(std::string& line, Span span);
+
+// Reads the positions of a text stream. One that has neither positions nor source is taken as its
+// own source, so that later errors point at the line that a person wrote.
+class TextPositions {
+public:
+  TextPositions(StreamReader& reader, SourcePointer source);
+
+  const SourcePointer& source() const { return source_; }
+  // Reads a position if one comes next. If none does, the result is `written`, which is a span of
+  // the stream itself, or else `inherited`.
+  Span read(Span written, Span inherited);
+
+private:
+  StreamScanner& scanner_;
+  SourcePointer source_;
+  bool is_own_source_;
+};
+
+}  // namespace ember
