@@ -1,0 +1,106 @@
+// Entering and leaving a function, and the hooks.
+#include "walker/activation.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ember {
+
+void Activation::run(std::size_t callee, int wanted) {
+  const std::uint16_t flags = std::exchange(thread_.next_frame_flags, 0);
+  thread_.push_frame(callee, wanted);
+  thread_.frame->flags = flags;
+  while (true) {
+    begin_function();
+    const Flow flow = statements(*code_->function.body);
+    if (flow == Flow::returned) return;
+    if (flow != Flow::tail_call) break;
+    replace_frame();
+  }
+  step({code_->function, Phase::leave});
+  return_from(top());
+}
+
+void Activation::begin_function() {
+  thread_.arrange_arguments(code_->function.slot_count);
+  if (thread_.hooked) [[unlikely]] {
+    const bool is_tail = (thread_.frame->flags & Frame::tail_called) != 0;
+    if (thread_.hook.on_call) {
+      thread_.run_transfer_hook(is_tail ? HookEvent::tail_call : HookEvent::call,
+                                thread_.frame->base, code_->parameter_count);
+    }
+  }
+  count_node();
+  check_budget();
+}
+
+// Gives this frame to the function that it tail calls.
+void Activation::replace_frame() {
+  Frame& frame = *thread_.frame;
+  thread_.close_upvalues(frame.base);
+  Value* destination = thread_.result_slot();
+  thread_.top = std::copy(&local(tail_callee_), thread_.top, destination);
+  frame.base = destination + 1;
+  frame.position = nullptr;
+  frame.flags |= Frame::tail_called;
+  frame.vararg_count = 0;
+  code_ = static_cast<TreeCode*>(frame.code());
+}
+
+void Activation::call(Slot callee, int wanted) {
+  const std::size_t index = stack_index(callee);
+  if (local(callee).is_closure()) return walker_.call(thread_, index, wanted);
+  if (!local(callee).is_native()) {
+    if (!thread_.resolve_callee(index)) throw ScriptError();
+    return call(callee, wanted);
+  }
+  check_budget();
+  walker_.call_native(thread_, index, wanted);
+}
+
+// As in Lua, a native function is called with this frame still there, so its errors have a place.
+Activation::Flow Activation::tail_call(Slot callee) {
+  const std::size_t index = stack_index(callee);
+  if (!local(callee).is_function() && !thread_.resolve_callee(index)) throw ScriptError();
+  if (local(callee).is_closure() && walker_.code_to_walk(thread_, index) != nullptr) {
+    tail_callee_ = static_cast<std::uint32_t>(callee);
+    return Flow::tail_call;
+  }
+  call(callee, all_results);
+  return return_from(callee);
+}
+
+// The results reach up to the top.
+Activation::Flow Activation::return_from(Slot first_result) {
+  const auto count = static_cast<int>(top() - first_result);
+  state_.charge_values(count);
+  close_from(0);
+  if (thread_.hooked && thread_.hook.on_return) [[unlikely]] {
+    thread_.run_transfer_hook(HookEvent::return_from, &local(first_result), count);
+  }
+  thread_.pop_frame(count);
+  return Flow::returned;
+}
+
+void Activation::step_with_hooks(Position position, Value value) {
+  const Position previous(*thread_.frame);
+  position.save_in(*thread_.frame);
+  if (thread_.hook.running) return;
+
+  const Slot level = top();
+  if (value.is_object()) push(value);
+  Hook& hook = thread_.hook;
+  if (hook.count > 0 && --hook.countdown <= 0) {
+    hook.countdown = hook.count;
+    thread_.run_hook(HookEvent::count);
+  }
+  if (const bool repeats = std::exchange(jumped_back_, false); hook.on_line) {
+    const std::uint32_t line = code_->span_at(position).line;
+    if (repeats || !previous.is_set() || line != code_->span_at(previous).line) {
+      thread_.run_hook(HookEvent::line, line != 0 ? static_cast<int>(line) : -1);
+    }
+  }
+  set_top(level);
+}
+
+}  // namespace ember

@@ -1,0 +1,122 @@
+// The C++ stacks that the tree walker recurses on.
+//
+// The walker starts on its caller's stack. Whenever too little is left, it goes on in a new segment,
+// which is charged to the memory budget. So recursion is bounded by the budgets alone, and a
+// coroutine needs only one small segment. Native functions need more room than the walker does, but
+// a yield never crosses one, so they borrow a large segment and give it straight back.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <limits>
+#include <vector>
+
+#if defined(__SANITIZE_ADDRESS__)
+#define EMBER_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define EMBER_ADDRESS_SANITIZER
+#endif
+#endif
+
+namespace ember {
+
+class Heap;
+
+class NativeStack {
+public:
+#if defined(EMBER_ADDRESS_SANITIZER) || !defined(__OPTIMIZE__)
+  static constexpr std::size_t frame_growth = 4;  // Such builds have much larger frames.
+#else
+  static constexpr std::size_t frame_growth = 1;
+#endif
+  // Enough for a collection, an error or a signal handler.
+  static constexpr std::size_t walker_room = frame_growth * 48 * 1024;
+  // Enough for the parser, the pattern matcher or a host's function.
+  static constexpr std::size_t native_room = frame_growth * 384 * 1024;
+
+  explicit NativeStack(Heap& heap) : heap_(heap) {}
+  NativeStack(const NativeStack&) = delete;
+  NativeStack& operator=(const NativeStack&) = delete;
+  ~NativeStack();
+
+  [[gnu::always_inline]] bool has_room(std::size_t bytes) const {
+    return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - bytes > place_.floor;
+  }
+  // Runs `work` on a stack with that much room. It may collect first.
+  template <typename Work>
+  [[gnu::noinline]] void extend(std::size_t bytes, Work work) {
+    extend(bytes, [](void* erased) { (*static_cast<Work*>(erased))(); }, &work);
+  }
+
+private:
+  friend class Fiber;
+  static constexpr std::uintptr_t outside = std::numeric_limits<std::uintptr_t>::max();
+
+  // Sits at the high end of its own memory.
+  struct Segment {
+    char* memory;
+    Segment* previous;  // Null for the first one of a thread.
+    std::size_t depth;
+    std::size_t charged_bytes;
+    bool is_large;
+  };
+  struct Place {
+    std::uintptr_t floor = outside;
+    Segment* segment = nullptr;  // Null on the caller's stack.
+  };
+
+  void extend(std::size_t bytes, void (*function)(void*), void* argument);
+  Segment* acquire(bool large, Segment* previous);
+  void release(Segment* segment);
+
+  Heap& heap_;
+  Place place_;
+  std::size_t large_in_use_ = 0;
+  std::vector<char*> spare_small_;
+  std::vector<char*> spare_large_;
+};
+
+// A function running on segments of its own, which may stop part way.
+//
+// Destroying a stopped fiber frees its segments and runs no destructors. Nothing that a yield can
+// cross may own a resource.
+class Fiber {
+public:
+  // Starts a new chain of segments. It may collect.
+  Fiber(NativeStack& stack, void (*function)(void*), void* argument)
+      : Fiber(stack, stack.acquire(false, nullptr), function, argument) {}
+  Fiber(const Fiber&) = delete;
+  Fiber& operator=(const Fiber&) = delete;
+  ~Fiber();
+
+  // Runs until the function calls `suspend` or ends. What it throws comes out of here.
+  void resume();
+  void suspend();
+
+private:
+  friend class NativeStack;
+  friend struct FiberEntry;
+
+  // A stopped flow of control. AddressSanitizer has to be told the bounds of its stack.
+  struct Context {
+    void* registers = nullptr;
+    const void* bottom = nullptr;
+    std::size_t size = 0;
+  };
+
+  Fiber(NativeStack& stack, NativeStack::Segment* first, void (*function)(void*), void* argument);
+  void jump(Context& target, bool for_good);
+
+  NativeStack& stack_;
+  NativeStack::Segment* first_;
+  NativeStack::Place place_;  // The fiber's own while it is stopped; its resumer's while it runs.
+  Context inside_;
+  Context outside_;
+  void (*function_)(void*);
+  void* argument_;
+  std::exception_ptr exception_;
+};
+
+}  // namespace ember

@@ -1,0 +1,149 @@
+// Calls into the walker and out of it, and coroutines.
+#include "walker/walker.h"
+
+#include <optional>
+#include <utility>
+
+#include "runtime/native.h"
+#include "walker/activation.h"
+
+namespace ember {
+namespace {
+
+// The C++ side of a coroutine that has started.
+class CoroutineFiber final : public Resource {
+public:
+  explicit CoroutineFiber(Thread& thread) : thread_(thread) {}
+
+  static CoroutineFiber& of(Thread& thread) {
+    return static_cast<CoroutineFiber&>(*thread.backend_data);
+  }
+
+  static void run_body(void* self) { static_cast<CoroutineFiber*>(self)->run_body(); }
+
+  std::optional<Fiber> fiber;
+  Transfer transfer{};  // In either direction.
+
+private:
+  void run_body() {
+    const std::size_t slot = thread_.size() - transfer.count - 1;
+    try {
+      thread_.call_yieldable(slot, all_results);
+      transfer = {Transfer::Kind::returned, static_cast<int>(thread_.size() - slot)};
+    } catch (const ScriptError&) {
+      transfer = {Transfer::Kind::failed, 0};
+    }
+  }
+
+  Thread& thread_;
+};
+
+}  // namespace
+
+Closure* Walker::instantiate(Thread& thread, std::shared_ptr<const ast::Chunk> chunk,
+                             std::uint32_t ordinal) {
+  const ast::Function& function = *chunk->functions[ordinal];
+  const std::size_t bytes = tree_bytes(*chunk);
+  auto* tree = state_.heap.make_resource<LoadedTree>(bytes, state_, *this, std::move(chunk));
+  const Pin pin(state_.heap, tree);
+  tree->make_strings();
+
+  Closure* closure = new_closure(state_, tree->code_of(function));
+  thread.push(closure);
+  for (int index = 0; index < closure->upvalue_count; ++index) {
+    closure->join_upvalue(state_, index, new_closed_upvalue(state_));
+  }
+  return closure;
+}
+
+TreeCode* Walker::code_to_walk(Thread& thread, std::size_t slot) {
+  Code* code = thread.at(slot).as_closure()->code;
+  if (&code->backend == this) [[likely]]
+    return static_cast<TreeCode*>(code);
+  return find_tree ? adopt(thread, slot) : nullptr;
+}
+
+// Replaces the closure in `slot` with a twin that shares its upvalues. The original stays as it is,
+// since a suspended coroutine may be in the middle of it.
+TreeCode* Walker::adopt(Thread& thread, std::size_t slot) {
+  Closure* original = thread.at(slot).as_closure();
+  const std::shared_ptr<const ast::Chunk> chunk = find_tree(*original->code);
+  if (!chunk) return nullptr;
+
+  const Value key = Value::light_userdata(reinterpret_cast<std::uintptr_t>(chunk.get()));
+  if (state_.registry->get(state_, key).is_nil()) {
+    state_.registry->set(state_, key, instantiate(thread, chunk));
+    thread.pop();
+  }
+  auto* main = static_cast<TreeCode*>(state_.registry->get(state_, key).as_closure()->code);
+  TreeCode* code = main->tree.code_of(*chunk->functions[original->code->ordinal]);
+  Closure* twin = new_closure(state_, code);
+  for (int index = 0; index < twin->upvalue_count; ++index) {
+    twin->join_upvalue(state_, index, original->upvalues()[index]);
+  }
+  thread.at(slot) = twin;
+  return code;
+}
+
+void Walker::call(Thread& thread, std::size_t slot, int wanted) {
+  if (!stack.has_room(NativeStack::walker_room)) [[unlikely]] {
+    return stack.extend(NativeStack::walker_room, [=, this, &thread] { call(thread, slot, wanted); });
+  }
+  if (TreeCode* code = code_to_walk(thread, slot)) [[likely]] {
+    return Activation(*this, thread, *code).run(slot, wanted);
+  }
+  stack.extend(NativeStack::native_room, [=, &thread] {
+    thread.at(slot).as_closure()->code->backend.call(thread, slot, wanted);
+  });
+}
+
+void Walker::call_native(Thread& thread, std::size_t slot, int wanted) {
+  if (!stack.has_room(NativeStack::walker_room)) [[unlikely]] {
+    return stack.extend(NativeStack::walker_room,
+                        [=, this, &thread] { call_native(thread, slot, wanted); });
+  }
+  const std::uint16_t flags = std::exchange(thread.next_frame_flags, 0);
+  thread.push_frame(slot, wanted);
+  thread.frame->flags = flags;
+  if (thread.hooked || state_.traces.host) [[unlikely]]
+    observe_native_call(thread);
+
+  // The functions that the VM knows by name are all small.
+  Outcome outcome{};
+  if (stack.has_room(NativeStack::native_room) ||
+      thread.at(slot).as_native()->intrinsic != Intrinsic::none) {
+    outcome = invoke_native(thread);
+  } else {
+    stack.extend(NativeStack::native_room, [&] { outcome = invoke_native(thread); });
+  }
+  const int count = outcome.action == Outcome::Action::return_values
+                        ? outcome.count
+                        : complete_outcome(thread, outcome);
+
+  if (thread.hooked || state_.traces.host) [[unlikely]]
+    observe_native_return(thread, count);
+  thread.pop_frame(count);
+}
+
+Transfer Walker::resume(Thread& coroutine, int count) {
+  if (coroutine.backend_data == nullptr) {
+    auto* made = state_.heap.make_resource<CoroutineFiber>(0, coroutine);
+    coroutine.backend_data = made;
+    state_.heap.remember(&coroutine);
+    made->fiber.emplace(stack, static_cast<void (*)(void*)>(CoroutineFiber::run_body), made);
+  }
+  CoroutineFiber& body = CoroutineFiber::of(coroutine);
+  body.transfer.count = count;
+  body.fiber->resume();
+  if (body.transfer.kind != Transfer::Kind::yielded) body.fiber.reset();
+  return body.transfer;
+}
+
+int Walker::yield(Thread& coroutine, int count) {
+  CoroutineFiber& body = CoroutineFiber::of(coroutine);
+  body.transfer = {Transfer::Kind::yielded, count};
+  body.fiber->suspend();
+  return body.transfer.count;
+}
+
+}  // namespace ember
