@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "stdlib/permissions.h"
+#include "stdlib/options.h"
 
 namespace ember {
 
@@ -30,7 +30,7 @@ struct TraceSwitches {
 
 struct SessionOptions {
   Budgets budgets;
-  Permissions permissions;
+  Grants grants;
   TraceSwitches traces;
   int instruction_trace_descriptor = -1;  // Takes a line for each instruction; -1 for none.
   bool gc_stress = false;
@@ -38,6 +38,7 @@ struct SessionOptions {
   std::optional<std::uint32_t> jit_threshold;
   std::optional<std::int64_t> seed;
   std::string script_path;  // `require` looks in its folder first. Empty if there is no file.
+  bool loads_modules_from_files = true;
 };
 
 }  // namespace ember

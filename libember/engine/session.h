@@ -20,6 +20,7 @@
 namespace ember {
 
 struct Program;
+class Environment;
 class Machine;
 class Walker;
 
@@ -42,13 +43,16 @@ public:
 
   State& state() { return *state_; }
   Thread& thread() { return *state_->current; }
+  LibraryOptions& library_options() { return library_options_; }
+  // The globals and libraries that the session began with.
+  Environment& environment() { return *environment_; }
 
   // Anything that allocates or calls must happen inside `work`. On success the stack is as `work`
   // left it. Otherwise the stack is as it was before, and the session is still usable.
   template <typename Work>
   Completion protect(Work&& work) {
-    const Thread::Checkpoint checkpoint = thread().checkpoint(thread().size());
     Thread& running = thread();
+    const Thread::Checkpoint checkpoint = running.checkpoint(running.size());
     try {
       work();
       return {};
@@ -66,6 +70,13 @@ public:
   Closure* push_source(SourcePointer source, BackendKind backend,
                        SourceForm form = SourceForm::string);
 
+  // The same, for source or a dump of a tree or of bytecode. Bytecode always runs on the VM.
+  Closure* push_chunk(std::string_view chunk, std::string_view name, BackendKind backend,
+                      SourceForm form = SourceForm::string);
+
+  // The backend for what `load` and `require` make of source, and for new coroutines.
+  BackendKind backend() const { return backend_; }
+  void set_backend(BackendKind backend);
   // From now on, what `load` and `require` compile keeps its tree.
   void keep_trees() { keeps_trees_ = true; }
   // From now on every function that has a tree is walked, even one that the VM made. There is no
@@ -86,11 +97,25 @@ public:
   RunStatistics statistics() const;
 
 private:
+  using SharedTree = std::shared_ptr<const ast::Chunk>;
+
   Closure* load(Thread& thread, std::string_view chunk, std::string_view chunk_name,
                 bool from_file) override;
+  Closure* instantiate(Thread& thread, std::string_view chunk, std::string_view name,
+                       BackendKind backend, SourceForm form);
+  Closure* instantiate(Thread& thread, ast::Chunk chunk, BackendKind backend);
+  Closure* instantiate(Thread& thread, std::shared_ptr<const Program> program, SharedTree tree);
+  Closure* with_globals(Closure* closure);
+  void flush_instruction_trace();
+  void start_traces(const SessionOptions& options);
+  Diagnostic recover_from_script_error(Thread& running, const Thread::Checkpoint& checkpoint);
   Completion handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint);
 
   Budgets budgets_;
+  LibraryOptions library_options_;
+  Environment* environment_ = nullptr;
+  std::string instruction_trace_;  // Lines that are not written yet.
+  int instruction_trace_descriptor_;
   BackendKind backend_;
   bool keeps_trees_ = false;
   std::unique_ptr<Machine> machine_;

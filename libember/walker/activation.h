@@ -170,7 +170,8 @@ inline const ast::Name* as_local(const ast::Expression& expression) {
 
 inline const ast::Name* as_upvalue(const ast::Expression& expression) {
   const auto* name = expression.try_as<ast::Name>();
-  return name != nullptr && !name->global && name->storage == ast::Storage::upvalue ? name : nullptr;
+  return name != nullptr && !name->global && name->storage == ast::Storage::upvalue ? name
+                                                                                    : nullptr;
 }
 
 // Whether the expression is a string literal, or a constant that stands for one.

@@ -37,9 +37,12 @@ Activation::Place Activation::place_of(const ast::Expression& target) {
   count_node();
   if (const auto* name = target.try_as<ast::Name>()) {
     const bool is_upvalue = name->storage == ast::Storage::upvalue;
-    if (!name->global) return {is_upvalue ? Kind::upvalue : Kind::local, name->index, 0, name, nullptr};
-    const Slot table = name->storage == ast::Storage::constant ? push(variable(*name)) : name->index;
-    return {is_upvalue ? Kind::field_of_upvalue : Kind::field, table, push(string_of(*name)), name, nullptr};
+    if (!name->global)
+      return {is_upvalue ? Kind::upvalue : Kind::local, name->index, 0, name, nullptr};
+    const Slot table =
+        name->storage == ast::Storage::constant ? push(variable(*name)) : name->index;
+    return {is_upvalue ? Kind::field_of_upvalue : Kind::field, table, push(string_of(*name)), name,
+            nullptr};
   }
 
   const auto& chain = target.as<ast::Suffixed>();

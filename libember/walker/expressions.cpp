@@ -39,7 +39,8 @@ Value Activation::evaluate_compound(const ast::Expression& expression) {
     case Kind::integer: return Value::integer(expression.as<ast::IntegerLiteral>().value);
     case Kind::floating: return Value::floating(expression.as<ast::FloatLiteral>().value);
     case Kind::string: return string_of(expression);
-    case Kind::varargs: return thread_.frame->vararg_count > 0 ? *thread_.frame->varargs() : Value();
+    case Kind::varargs:
+      return thread_.frame->vararg_count > 0 ? *thread_.frame->varargs() : Value();
     case Kind::function: return closure(expression.as<ast::Function>());
     case Kind::table: return table(expression.as<ast::Table>());
     case Kind::paren: return evaluate(*expression.as<ast::Paren>().inner);
@@ -227,7 +228,8 @@ Value Activation::binary(const ast::Binary& chain) {
 }
 
 // Two integers or two floats need no metamethod, coercion or error.
-[[gnu::always_inline]] inline Value Activation::operate(BinaryOperator op, Value left, Value right) {
+[[gnu::always_inline]] inline Value Activation::operate(BinaryOperator op, Value left,
+                                                        Value right) {
   const Arithmetic operation = ast::arithmetic_of(op);
   if (left.is_integer() && right.is_integer()) {
     const Integer x = left.as_integer();
@@ -240,7 +242,8 @@ Value Activation::binary(const ast::Binary& chain) {
     const double x = left.as_float();
     const double y = right.as_float();
     if (ast::is_comparison(op)) return Value::boolean(compare(op, x, y));
-    if (operation <= Arithmetic::multiply) return Value::floating(float_arithmetic(operation, x, y));
+    if (operation <= Arithmetic::multiply)
+      return Value::floating(float_arithmetic(operation, x, y));
   }
   return operate_on_any(op, left, right);
 }

@@ -7,6 +7,7 @@
 
 #include "runtime/marker.h"
 #include "runtime/state.h"
+#include "walker/dump.h"
 #include "walker/outline.h"
 #include "walker/tree_code.h"
 
@@ -30,6 +31,9 @@ std::size_t tree_bytes(const ast::Chunk& chunk) {
   return chunk.arena.size() + source.name.size() + (source.text ? source.text->size() : 0);
 }
 
+LoadedTree::LoadedTree(State& state, Backend& backend, std::shared_ptr<const ast::Chunk> tree)
+    : state(state), chunk(std::move(tree)), stripped(is_stripped_dump(*chunk)), backend_(backend) {}
+
 void LoadedTree::make_strings() {
   std::vector<const ast::Node*> nodes_with_text;
   std::size_t node_count = 0;
@@ -42,8 +46,8 @@ void LoadedTree::make_strings() {
 
   // Outlines are made later, where nothing may allocate, so they are paid for now.
   const std::size_t capacity = std::bit_ceil(2 * nodes_with_text.size() + 1);
-  state.heap.resize_resource(*this, charged_bytes + capacity * sizeof(Literal) +
-                                        node_count * sizeof(OutlineEntry));
+  state.heap.resize_resource(
+      *this, charged_bytes + capacity * sizeof(Literal) + node_count * sizeof(OutlineEntry));
   literals_.resize(capacity);
   mask_ = capacity - 1;
   codes_.resize(chunk->functions.size());

@@ -20,8 +20,7 @@ std::size_t tree_bytes(const ast::Chunk& chunk);
 
 class LoadedTree : public Resource {
 public:
-  LoadedTree(State& state, Backend& backend, std::shared_ptr<const ast::Chunk> chunk)
-      : state(state), chunk(std::move(chunk)), backend_(backend) {}
+  LoadedTree(State& state, Backend& backend, std::shared_ptr<const ast::Chunk> tree);
 
   // Call this once, with the object pinned.
   void make_strings();
@@ -39,6 +38,7 @@ public:
 
   State& state;
   const std::shared_ptr<const ast::Chunk> chunk;
+  const bool stripped;  // It gives no names or lines.
 
 private:
   struct Literal {

@@ -17,7 +17,8 @@ namespace {
 namespace context = boost::context::detail;
 
 constexpr std::size_t small_size = NativeStack::walker_room + NativeStack::frame_growth * 12 * 1024;
-constexpr std::size_t large_size = NativeStack::native_room + NativeStack::frame_growth * 128 * 1024;
+constexpr std::size_t large_size =
+    NativeStack::native_room + NativeStack::frame_growth * 128 * 1024;
 // The pages kept in reserve are almost never touched, so they take no memory.
 constexpr std::size_t small_charge = std::size_t{16} * 1024;
 constexpr std::size_t large_charge = large_size / NativeStack::frame_growth;

@@ -1,9 +1,9 @@
 // The C++ stacks that the tree walker recurses on.
 //
-// The walker starts on its caller's stack. Whenever too little is left, it goes on in a new segment,
-// which is charged to the memory budget. So recursion is bounded by the budgets alone, and a
-// coroutine needs only one small segment. Native functions need more room than the walker does, but
-// a yield never crosses one, so they borrow a large segment and give it straight back.
+// The walker starts on its caller's stack. Whenever too little is left, it goes on in a new
+// segment, which is charged to the memory budget. So recursion is bounded by the budgets alone, and
+// a coroutine needs only one small segment. Native functions need more room than the walker does,
+// but a yield never crosses one, so they borrow a large segment and give it straight back.
 #pragma once
 
 #include <cstddef>
@@ -48,6 +48,10 @@ public:
   template <typename Work>
   [[gnu::noinline]] void extend(std::size_t bytes, Work work) {
     extend(bytes, [](void* erased) { (*static_cast<Work*>(erased))(); }, &work);
+  }
+  template <typename Work>
+  void with_native_room(Work work) {
+    has_room(native_room) ? work() : extend(native_room, work);
   }
 
 private:

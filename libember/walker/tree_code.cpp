@@ -106,7 +106,7 @@ TreeCode::TreeCode(Backend& backend, LoadedTree& tree, const ast::Function& func
   upvalue_count = static_cast<std::uint8_t>(function.captures.size());
   has_varargs = function.has_varargs;
   first_line = function.span.line;
-  last_line = function.ordinal == 0 ? 0 : function.body->end_line;
+  last_line = first_line == 0 ? 0 : function.body->end_line;
   ordinal = function.ordinal;
   source = tree.chunk->source;
 }
@@ -123,12 +123,10 @@ const OutlineEntry& TreeCode::entry_of(const ast::Node& node) const {
   return outline_->find(node);
 }
 
-bool TreeCode::is_stripped() const { return false; }
-
 Span TreeCode::span_at(Position position) const {
   const ast::Node& node = position.node();
   const Phase phase = position.phase();
-  if (is_stripped()) return {};
+  if (tree.stripped) return {};
   if (phase == Phase::store) {
     const ast::Node* statement = entry_of(node).parent;
     if (statement->is<ast::Suffixed>()) statement = entry_of(*statement).parent;
@@ -137,7 +135,8 @@ Span TreeCode::span_at(Position position) const {
   switch (node.kind) {
     case Kind::function: {
       const ast::Block& body = *node.as<ast::Function>().body;
-      if (phase == Phase::enter) return body.statements.empty() ? node.span : body.statements[0].span;
+      if (phase == Phase::enter)
+        return body.statements.empty() ? node.span : body.statements[0].span;
       if (phase == Phase::leave) return end_of(node.span, body.end_line);
       return on_line(node.span, body.end_line);
     }
@@ -163,7 +162,7 @@ Span TreeCode::span_at(Position position) const {
 }
 
 Origin TreeCode::operand_origin(const Frame& frame, int operand) const {
-  return is_stripped() ? Origin() : named_origin(position_of(frame), operand);
+  return tree.stripped ? Origin() : named_origin(position_of(frame), operand);
 }
 
 Origin TreeCode::named_origin(Position position, int operand) const {
@@ -224,7 +223,7 @@ Origin TreeCode::callee_origin(const Frame& frame) const {
 }
 
 std::string_view TreeCode::local_name(const Frame* frame, int slot) const {
-  if (is_stripped()) return {};
+  if (tree.stripped) return {};
   std::string_view name = name_in(function.parameters, slot);
   if (frame == nullptr || !name.empty()) return name;
 
@@ -243,7 +242,7 @@ std::string_view TreeCode::local_name(const Frame* frame, int slot) const {
 }
 
 std::string_view TreeCode::upvalue_name(int index) const {
-  return is_stripped() ? std::string_view() : function.captures[index].name;
+  return tree.stripped ? std::string_view() : function.captures[index].name;
 }
 
 std::vector<std::uint32_t> TreeCode::active_lines() const {
@@ -268,8 +267,9 @@ std::vector<std::uint32_t> TreeCode::active_lines() const {
 }
 
 std::string TreeCode::dump(bool strip) const {
-  tree.state.charge_values(tree.chunk->arena.size());
-  return dump_function(*tree.chunk, function, strip);
+  std::string bytes = dump_tree(*tree.chunk, function, strip || tree.stripped);
+  tree.state.charge(static_cast<Integer>(bytes.size()));
+  return bytes;
 }
 
 }  // namespace ember

@@ -33,7 +33,6 @@ private:
   Position position_of(const Frame& frame) const;
   const OutlineEntry& entry_of(const ast::Node& node) const;
   Origin named_origin(Position position, int operand) const;
-  bool is_stripped() const;
 
   mutable std::optional<Outline> outline_;
 };

@@ -6,6 +6,7 @@
 
 #include "runtime/native.h"
 #include "walker/activation.h"
+#include "walker/dump.h"
 
 namespace ember {
 namespace {
@@ -40,9 +41,8 @@ private:
 
 }  // namespace
 
-Closure* Walker::instantiate(Thread& thread, std::shared_ptr<const ast::Chunk> chunk,
-                             std::uint32_t ordinal) {
-  const ast::Function& function = *chunk->functions[ordinal];
+Closure* Walker::instantiate(Thread& thread, std::shared_ptr<const ast::Chunk> chunk) {
+  const ast::Function& function = dumped_function(*chunk);
   const std::size_t bytes = tree_bytes(*chunk);
   auto* tree = state_.heap.make_resource<LoadedTree>(bytes, state_, *this, std::move(chunk));
   const Pin pin(state_.heap, tree);
@@ -87,14 +87,14 @@ TreeCode* Walker::adopt(Thread& thread, std::size_t slot) {
 
 void Walker::call(Thread& thread, std::size_t slot, int wanted) {
   if (!stack.has_room(NativeStack::walker_room)) [[unlikely]] {
-    return stack.extend(NativeStack::walker_room, [=, this, &thread] { call(thread, slot, wanted); });
+    return stack.extend(NativeStack::walker_room,
+                        [=, this, &thread] { call(thread, slot, wanted); });
   }
   if (TreeCode* code = code_to_walk(thread, slot)) [[likely]] {
     return Activation(*this, thread, *code).run(slot, wanted);
   }
-  stack.extend(NativeStack::native_room, [=, &thread] {
-    thread.at(slot).as_closure()->code->backend.call(thread, slot, wanted);
-  });
+  Backend& other = thread.at(slot).as_closure()->code->backend;
+  stack.with_native_room([=, &other, &thread] { other.call(thread, slot, wanted); });
 }
 
 void Walker::call_native(Thread& thread, std::size_t slot, int wanted) {
@@ -110,11 +110,10 @@ void Walker::call_native(Thread& thread, std::size_t slot, int wanted) {
 
   // The functions that the VM knows by name are all small.
   Outcome outcome{};
-  if (stack.has_room(NativeStack::native_room) ||
-      thread.at(slot).as_native()->intrinsic != Intrinsic::none) {
+  if (thread.at(slot).as_native()->intrinsic != Intrinsic::none) {
     outcome = invoke_native(thread);
   } else {
-    stack.extend(NativeStack::native_room, [&] { outcome = invoke_native(thread); });
+    stack.with_native_room([&] { outcome = invoke_native(thread); });
   }
   const int count = outcome.action == Outcome::Action::return_values
                         ? outcome.count

@@ -1,5 +1,5 @@
-// The tree walker: the plain backend, which the VM is checked against. It shares the runtime and the
-// library with the VM, and nothing else. To see how it runs a function, read activation.h.
+// The tree walker: the plain backend, which the VM is checked against. It shares the runtime and
+// the library with the VM, and nothing else. To see how it runs a function, read activation.h.
 #pragma once
 
 #include <functional>
@@ -20,9 +20,8 @@ class Walker final : public Backend {
 public:
   explicit Walker(State& state) : stack(state.heap), state_(state) {}
 
-  // Pushes a closure, with fresh nil upvalues, of the function with that ordinal.
-  Closure* instantiate(Thread& thread, std::shared_ptr<const ast::Chunk> chunk,
-                       std::uint32_t ordinal = 0);
+  // Pushes a closure, with fresh nil upvalues, of the main function or the dumped one.
+  Closure* instantiate(Thread& thread, std::shared_ptr<const ast::Chunk> chunk);
 
   void call(Thread& thread, std::size_t slot, int wanted) override;
   void call_native(Thread& thread, std::size_t slot, int wanted) override;

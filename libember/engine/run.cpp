@@ -1,0 +1,123 @@
+// A whole script's life: its arguments and input, the call, its results, and the end of its state.
+#include "engine/run.h"
+
+#include <cstdio>
+
+#include "bytecode/prototype.h"
+#include "engine/session.h"
+#include "runtime/operations.h"
+#include "stdlib/json.h"
+#include "support/render.h"
+
+namespace ember {
+namespace {
+
+std::string script_name(const RunOptions& options, const Source& source) {
+  if (!options.script_name.empty()) return options.script_name;
+  if (!options.script_path.empty()) return options.script_path;
+  return source.name.starts_with('@') ? source.name.substr(1) : short_source_name(source.name);
+}
+
+// Sets `arg`, and pushes the values of `...`.
+void push_arguments(Thread& thread, std::string_view name, const std::vector<std::string>& words) {
+  State& state = thread.state;
+  Table* table = new_table(state, words.size());
+  state.globals->set_named(state, "arg", table);
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    thread.push(new_string(state, words[index]));
+    table->set_item(state, static_cast<Integer>(index) + 1, Value(thread.top[-1]));
+  }
+  table->set_item(state, 0, new_string(state, name));
+}
+
+void write_output(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+// As `print` would, whatever the script has done to `print`.
+void print_results(Thread& thread, std::size_t first) {
+  const std::size_t end = thread.size();
+  for (std::size_t slot = first; slot < end; ++slot) {
+    const std::string_view text = to_string(thread, thread.at(slot))->view();
+    write_output(text);
+    write_output(slot + 1 < end ? "\t" : "\n");
+    thread.state.charge_bytes(text.size());
+  }
+}
+
+void print_json(Thread& thread, std::size_t first) {
+  if (thread.size() == first) thread.push({});
+  write_output(encode_json(thread, thread.at(first))->view());
+  write_output("\n");
+}
+
+bool was_halted(const Completion& end) {
+  using enum DiagnosticKind;
+  if (!end.diagnostic) return false;
+  const DiagnosticKind kind = end.diagnostic->kind;
+  return kind == instruction_budget || kind == memory_budget || kind == interrupted ||
+         kind == output || kind == internal;
+}
+
+void add_budget_help(Diagnostic& diagnostic) {
+  if (diagnostic.kind == DiagnosticKind::instruction_budget) {
+    diagnostic.help = "raise it with `--max-instructions`";
+  } else if (diagnostic.kind == DiagnosticKind::memory_budget) {
+    diagnostic.help = "raise it with `--max-memory`";
+  }
+}
+
+RunResult run_script(Session& session, const RunOptions& options, auto push_main) {
+  Thread& thread = session.thread();
+  State& state = session.state();
+  const std::size_t slot = thread.size();
+  Completion end = session.protect([&] {
+    // The budget is for what the script does.
+    state.meter.reset(Meter::unlimited);
+    const Closure* main = push_main();
+    push_arguments(thread, script_name(options, *main->code->source), options.arguments);
+    session.reset_budgets();
+    if (options.input) {
+      push_decoded_json(thread, options.input);
+      state.globals->set_named(state, "input", thread.pop());
+    }
+    thread.call(slot, all_results);
+    options.output_json ? print_json(thread, slot) : print_results(thread, slot);
+    thread.set_size(slot);
+  });
+
+  RunResult result;
+  const RunStatistics before_closing = session.statistics();
+  if (end.exit ? end.exit->close_state : !was_halted(end)) {
+    Completion closed = session.close();
+    if (!end.diagnostic && !closed.succeeded()) end = std::move(closed);
+  }
+  result.statistics = session.statistics();
+  result.statistics.live_objects = before_closing.live_objects;
+
+  std::optional<Diagnostic> lost_output = session.flush();
+  result.diagnostic = end.diagnostic ? std::move(end.diagnostic) : std::move(lost_output);
+  if (result.diagnostic) {
+    add_budget_help(*result.diagnostic);
+    result.status = exit_status(result.diagnostic->kind);
+  } else if (end.exit) {
+    result.status = end.exit->status;
+  }
+  return result;
+}
+
+}  // namespace
+
+RunResult run(Program program, const RunOptions& options) {
+  Session session(options, BackendKind::vm);
+  return run_script(session, options, [&] {
+    return session.push_program(std::make_shared<const Program>(std::move(program)));
+  });
+}
+
+RunResult run(ast::Chunk chunk, const RunOptions& options) {
+  Session session(options, BackendKind::walker);
+  return run_script(session, options, [&] {
+    return session.push_tree(std::make_shared<const ast::Chunk>(std::move(chunk)));
+  });
+}
+
+}  // namespace ember

@@ -1,0 +1,139 @@
+// Puts a session together, and looks after its budgets and traces. Loading is in
+// session_loading.cpp, and failures in session_failures.cpp.
+#include "engine/session.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "stdlib/library.h"
+#include "support/descriptor.h"
+#include "vm/machine.h"
+#include "walker/walker.h"
+
+namespace ember {
+namespace {
+
+constexpr std::size_t trace_buffer_size = std::size_t{32} * 1024;
+
+std::string_view folder_of(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string_view::npos ? "." : path.substr(0, std::max<std::size_t>(slash, 1));
+}
+
+std::uint64_t at_most(std::optional<std::uint64_t> budget, std::uint64_t unlimited) {
+  return std::min(budget.value_or(unlimited), unlimited);
+}
+
+}  // namespace
+
+Session::Session(const SessionOptions& options, BackendKind backend)
+    : instruction_trace_descriptor_(options.instruction_trace_descriptor),
+      backend_(backend),
+      state_(std::make_unique<State>()) {
+  machine_ = std::make_unique<Machine>(*state_);
+  walker_ = std::make_unique<Walker>(*state_);
+  set_backend(backend);
+  state_->loader = this;
+
+  library_options_.grants = options.grants;
+  library_options_.seed = options.seed;
+  if (options.loads_modules_from_files) {
+    library_options_.module_path = default_module_path(folder_of(options.script_path));
+  }
+  environment_ = open_libraries(*state_, library_options_);
+  thread().push(environment_);
+
+  state_->heap.set_stress(options.gc_stress);
+  start_traces(options);
+  set_budgets(options.budgets);
+  reset_budgets();
+}
+
+Session::~Session() = default;
+
+void Session::set_backend(BackendKind backend) {
+  backend_ = backend;
+  state_->set_backend(backend == BackendKind::vm ? static_cast<Backend&>(*machine_) : *walker_);
+}
+
+void Session::walk_everything() {
+  walker_->find_tree = [](const Code& code) {
+    // The code keeps its tree alive, but the walker needs a share of its own.
+    const auto* tree = static_cast<const SharedTree*>(Machine::attachment_of(code));
+    return tree != nullptr ? *tree : nullptr;
+  };
+  set_backend(BackendKind::walker);
+}
+
+void Session::set_budgets(const Budgets& budgets) {
+  budgets_ = budgets;
+  state_->heap.set_limit(at_most(budgets.memory, Heap::unlimited));
+  state_->set_max_depth(at_most(budgets.depth, Heap::unlimited / sizeof(Frame)));
+}
+
+void Session::reset_budgets() {
+  state_->meter.reset(static_cast<std::int64_t>(at_most(budgets_.instructions, Meter::unlimited)));
+}
+
+void Session::start_traces(const SessionOptions& options) {
+  Traces& traces = state_->traces;
+  traces.gc = options.traces.gc;
+  traces.tables = options.traces.tables;
+  traces.upvalues = options.traces.upvalues;
+  traces.modules = options.traces.modules;
+  traces.host = options.traces.host;
+  traces.inline_caches = options.traces.inline_caches;
+  traces.jit = options.traces.jit;
+  traces.write = [](std::string_view line) {
+    std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
+  };
+  if (instruction_trace_descriptor_ < 0) return;
+
+  // Lines are held back unless they have to mingle with other output.
+  const bool at_once = isatty(instruction_trace_descriptor_) != 0 ||
+                       instruction_trace_descriptor_ == STDOUT_FILENO || traces.gc ||
+                       traces.tables || traces.upvalues || traces.modules || traces.host ||
+                       traces.inline_caches;
+  traces.write_instruction = [this, at_once](std::string_view line) {
+    instruction_trace_.append(line).push_back('\n');
+    if (at_once || instruction_trace_.size() >= trace_buffer_size) flush_instruction_trace();
+  };
+}
+
+void Session::flush_instruction_trace() {
+  if (instruction_trace_.empty()) return;
+  const std::string lines = std::exchange(instruction_trace_, {});
+  flush_standard_output();
+  write_all(instruction_trace_descriptor_, lines);
+}
+
+Completion Session::close() {
+  return protect([&] { state_->close(); });
+}
+
+std::optional<Diagnostic> Session::flush() {
+  try {
+    flush_instruction_trace();
+    flush_standard_output();
+    return std::nullopt;
+  } catch (DiagnosticError& error) {
+    return std::move(error.diagnostic);
+  }
+}
+
+RunStatistics Session::statistics() const {
+  const HeapStatistics heap = state_->heap.statistics();
+  return {.instructions = static_cast<std::uint64_t>(state_->meter.used()),
+          .instruction_limit = budgets_.instructions,
+          .allocations = heap.allocations,
+          .live_objects = heap.live,
+          .collections = heap.collections,
+          .bytes_in_use = state_->heap.bytes_in_use(),
+          .peak_bytes = heap.peak_bytes,
+          .total_pause_seconds = heap.total_pause_seconds,
+          .longest_pause_seconds = heap.longest_pause_seconds};
+}
+
+}  // namespace ember

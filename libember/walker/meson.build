@@ -1,0 +1,24 @@
+# Static, because loading one more shared object would cost more than a short script's run.
+boost_context = dependency('boost', modules: ['context'], static: true)
+
+walker_library = static_library(
+  'walker',
+  files(
+    'activation.cpp',
+    'assignments.cpp',
+    'dump.cpp',
+    'expressions.cpp',
+    'loaded_tree.cpp',
+    'native_stack.cpp',
+    'outline.cpp',
+    'statements.cpp',
+    'tree_code.cpp',
+    'walker.cpp',
+  ),
+  dependencies: [syntax_layer, runtime_layer, boost_context],
+  kwargs: layer_options,
+)
+walker_layer = declare_dependency(
+  link_with: walker_library,
+  dependencies: [syntax_layer, runtime_layer],
+)
