@@ -66,7 +66,7 @@ public:
   }
   void clear_marks();
   // After marking: every unmarked cell is free.
-  void sweep(bool full);
+  void sweep();
   // Gives free pages back to the system, all but `kept_bytes` of them.
   void release_free_pages(std::size_t kept_bytes);
 

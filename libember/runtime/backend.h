@@ -9,6 +9,8 @@
 
 namespace ember {
 
+class Marker;
+
 // How a coroutine gave control back. Its `count` values are on top of its stack; after a failure
 // there are none, its frames are intact, and the error is in State::error.
 struct Transfer {
@@ -33,6 +35,8 @@ public:
   virtual int yield(Thread& coroutine, int count) = 0;
   // The thread's hook was set or cleared, or the debug library changed one of its variables.
   virtual void debugger_intervened(Thread& /*thread*/) {}
+  // Marks whatever the thread's frames keep alive besides its stack.
+  virtual void trace_frames(Thread& /*thread*/, Marker& /*marker*/) {}
 };
 
 class Loader {

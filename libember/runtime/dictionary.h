@@ -10,18 +10,25 @@
 namespace ember {
 
 // See watch.h.
-enum class Watch : std::uint8_t { none, changed_once, unstable, watched };
+enum class Watch : std::uint8_t { none, changed_once, unstable, watched, watched_again };
+constexpr bool is_watched(Watch watch) { return watch >= Watch::watched; }
 
 struct Entry {
   Value key() const { return {key_tag, key_payload}; }
 
   [[no_unique_address]] Value value;
-  Tag key_tag;  // Nil once the key is gone for good; the payload then serves only `next`.
+  Tag key_tag;  // Nil once the key is gone for good.
   Watch watch;
   std::uint32_t next;  // One more than the index of the next entry in this bucket, or zero.
   std::uint64_t key_payload;
 };
 static_assert(sizeof(Entry) == 24);
+
+// A cleared short string key gets its old place back if it is set again, as it would in a shape.
+// It is kept alive, so that the order cannot depend on when the collector ran.
+inline bool keeps_its_place(const Entry& entry) {
+  return entry.key_tag == Tag::string && entry.key().as_string()->is_short();
+}
 
 struct Dictionary {
   static std::size_t allocation_size(std::size_t capacity) {
@@ -56,6 +63,7 @@ struct Dictionary {
   std::uint32_t first_live;  // Entries before this one are all cleared.
   std::uint32_t index_keys;  // Entries whose key is a positive integer.
   std::uint64_t seed;
+  std::uint32_t broken_watches = 0;  // Of absent keys, and of the metatable.
 };
 
 }  // namespace ember

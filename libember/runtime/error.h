@@ -18,6 +18,18 @@ class State;
 // The error itself is in State::error.
 struct ScriptError {};
 
+// False if `action` raises a script error. Handle that afterwards, never in a `catch` block: C++
+// keeps one list of caught exceptions for all fibers.
+template <typename Action>
+bool succeeds(Action action) {
+  try {
+    action();
+    return true;
+  } catch (const ScriptError&) {
+    return false;
+  }
+}
+
 // A budget ran out, or the host interrupted.
 struct Halt {
   DiagnosticKind kind;
@@ -47,11 +59,15 @@ void set_error_message(Thread& thread, std::string_view message, int level = 0);
 // "attempt to ACTION a TYPE value (ORIGIN)", blaming an operand as Code::operand_origin numbers
 // them; or none, with -1.
 void set_type_error(Thread& thread, std::string_view action, const Value& value, int operand);
+void set_type_error(Thread& thread, std::string_view action, const Value& value,
+                    const Origin& origin);
 // BEFORE, the operand's origin in brackets if it is known, then AFTER.
 void set_operand_error(Thread& thread, std::string_view before, std::string_view after,
                        int operand);
 
 [[noreturn]] void raise_error(Thread& thread, std::string_view message, int level = 0);
+// Throws for the error already set. Use this, not `throw`: it charges for the unwinding.
+[[noreturn]] void raise_pending_error(Thread& thread);
 
 // The type's name for messages: `__name` if the value has one.
 std::string_view message_type_name(State& state, const Value& value);

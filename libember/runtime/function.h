@@ -32,6 +32,7 @@ struct Upvalue : Object {
   // which may change even a variable that the program never assigns to.
   inline void set(State& state, const Value& value);
   void overwrite(State& state, const Value& value);
+  void stop_being_constant(State& state);
 
   // Compiled code has taken the value for a constant.
   static constexpr std::uint8_t assumed_constant = 4;
@@ -80,9 +81,15 @@ public:
 struct Closure : Object {
   Closure(Code* code, std::uint8_t upvalue_count)
       : Object(ObjectKind::closure), upvalue_count(upvalue_count), code(code) {}
+  static std::size_t allocation_size(std::size_t upvalue_count) {
+    return sizeof(Closure) + upvalue_count * sizeof(void*);
+  }
   Upvalue** upvalues() { return reinterpret_cast<Upvalue**>(this + 1); }
   // Makes upvalue `index` refer to another variable, as `debug.upvaluejoin` does.
   void join_upvalue(State& state, int index, Upvalue* upvalue);
+
+  // Compiled code has taken the upvalues' addresses for constants.
+  static constexpr std::uint8_t assumed_constant = 4;
 
   std::uint8_t upvalue_count;
   Code* code;

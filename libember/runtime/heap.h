@@ -142,6 +142,7 @@ private:
   std::size_t next_collection_ = std::size_t{1} << 20;
   std::size_t next_full_collection_ = std::size_t{4} << 20;
   std::size_t old_bytes_ = 0;
+  std::size_t nursery_bytes_ = 0;
   std::size_t allocated_since_full_ = 0;
   int tight_collections_ = 0;
   HeapStatistics statistics_;

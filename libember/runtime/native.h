@@ -132,6 +132,8 @@ inline Outcome invoke_native(Thread& thread) {
 }
 // Carries out an outcome by C++ recursion, and returns how many results are on top.
 int complete_outcome(Thread& thread, Outcome outcome);
+// Puts `pcall`'s first result before the others, which start at `slot`, and returns their count.
+int finish_protected_call(Thread& thread, std::size_t slot, bool succeeded);
 // Hooks and the host trace. Call them only if the thread is hooked or that trace is on.
 void observe_native_call(Thread& thread);
 void observe_native_return(Thread& thread, int count);

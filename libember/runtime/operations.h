@@ -26,7 +26,8 @@ struct Step {
 };
 
 Step begin_get(Thread& thread, Value object, Value key);
-Step begin_set(Thread& thread, Value object, Value key, Value value);
+Step begin_set(Thread& thread, Value object, Value key, Value value,
+               KeySource source = KeySource::computed);
 // Unary operations take their operand twice.
 Step begin_arithmetic(Thread& thread, Arithmetic operation, Value left, Value right);
 Step begin_length(Thread& thread, Value value);
@@ -67,6 +68,9 @@ inline bool less_equal(Thread& thread, Value left, Value right) {
   return complete(thread, begin_less_equal(thread, left, right)).is_truthy();
 }
 void concatenate(Thread& thread, std::size_t slot);
+
+// Lookups this deep through `__index` are free, so caches may stand in for them.
+inline constexpr int free_index_depth = 8;
 
 bool raw_equal(State& state, const Value& left, const Value& right);
 // Bytewise, and charged.

@@ -75,7 +75,7 @@ public:
 
 private:
   Shape*& edge(const Shape* parent, const String* key);
-  void rebuild(std::size_t capacity, std::uint8_t live_mark);
+  void rebuild(std::size_t capacity);
 
   std::vector<Shape*> edges_ = std::vector<Shape*>(64);  // Open addressing, by parent and last key.
   std::size_t edge_count_ = 0;

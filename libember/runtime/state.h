@@ -93,7 +93,6 @@ public:
   Meter meter;
   Heap heap{*this};
   Thread* current = nullptr;
-  int native_depth = 0;
   // Counts changes to watched tables; see watch.h.
   std::uint64_t watch_epoch = 1;
   WatchListener* watch_listener = nullptr;

@@ -9,6 +9,7 @@
 // arguments alive while it does.
 #pragma once
 
+#include <new>
 #include <optional>
 
 #include "runtime/dictionary.h"
@@ -76,6 +77,9 @@ struct Table : Object {
   void reserve_items(State& state, std::size_t wanted_capacity);
   // Call after writing `items` directly. Restores the rule that the last item is not nil.
   void items_changed(State& state);
+  void trim_items() {
+    while (length > 0 && items[length - 1].is_nil()) --length;
+  }
   void become_dictionary(State& state);
 
   // Traversal. A position is 0 at the start, then counts up through the array part, then counts
@@ -84,6 +88,19 @@ struct Table : Object {
   // The position after a key; nothing if the key is not in the table.
   std::optional<Integer> position_after(State& state, const Value& key) const;
 
+  // Lays out a table in a fresh cell with room for its inline values.
+  static Table* construct(void* cell, Shape* shape, unsigned slot_count, unsigned item_count) {
+    auto* table = new (cell) Table(shape);
+    table->slot_capacity = static_cast<std::uint8_t>(slot_count);
+    table->item_capacity = item_count;
+    table->inline_count = static_cast<std::uint8_t>(slot_count + item_count);
+    table->slots = table->inline_values();
+    table->items = table->slots + slot_count;
+    return table;
+  }
+  static constexpr std::size_t allocation_size(std::size_t inline_values) {
+    return sizeof(Table) + inline_values * sizeof(Value);
+  }
   Value* inline_values() { return reinterpret_cast<Value*>(this + 1); }
   bool is_inline(const Value* storage) {
     return storage >= inline_values() && storage < inline_values() + inline_count;
@@ -110,13 +127,14 @@ private:
   void add_entry(State& state, const Value& key, const Value& value);
   void add_field(State& state, String* key, const Value& value, KeySource source);
   void append_item(State& state, const Value& value);
-  void absorb_following_items(State& state);
-  void absorb_dense_items(State& state);
+  void absorb_items(State& state, std::size_t new_length);
+  bool absorb_dense_items(State& state);
   bool scatter_sparse_items(State& state);
   void resize_dictionary(State& state, std::size_t extra);
-  void trim_items() {
-    while (length > 0 && items[length - 1].is_nil()) --length;
-  }
+  void grow_items(State& state, std::size_t wanted_length);
+  void grow_slots(State& state, KeySource source);
+  void remove_entry(Entry& entry);
+  friend Table* new_table(State& state, std::size_t items, std::size_t fields);
 };
 static_assert(sizeof(Table) == 48);
 

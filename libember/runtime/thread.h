@@ -123,7 +123,6 @@ public:
   struct Checkpoint {
     std::size_t slot;
     std::size_t depth;
-    int native_depth;
     int unyieldable_calls;
     bool hook_running;
     bool handling_error;
@@ -159,17 +158,22 @@ public:
   // For call and return events: `count` values from `first` are being handed over.
   void run_transfer_hook(HookEvent event, const Value* first, int count);
 
-  bool is_yieldable() const;
+  bool is_yieldable() const { return resumable && unyieldable_calls == 0; }
+  // Whether one more resume or unyieldable call would be too many.
+  bool is_nested_too_deeply() const;
   // Gives back memory after a deep recursion. The stacks move.
   void shrink();
 
   Status status = Status::suspended;
+  bool resumable = true;  // All but the main thread.
   bool started = false;
   bool hooked = false;
   bool wrapped = false;         // The current resume came from `coroutine.wrap`.
   bool failed = false;          // Dead from an error, which is in `error` until it is closed.
   bool handling_error = false;  // A message handler is running, with some extra depth.
   int unyieldable_calls = 0;
+  int outer_depth =
+      0;  // Resumes and unyieldable calls in the threads that are waiting on this one.
 
   Value* top = nullptr;
   Value* stack_limit = nullptr;

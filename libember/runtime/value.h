@@ -139,6 +139,11 @@ private:
   }
 };
 
+// The same tag and the same bits: stricter than `==`, and with no conversions.
+inline bool is_same_value(const Value& left, const Value& right) {
+  return left.tag == right.tag && (left.payload == right.payload || !left.has_payload());
+}
+
 // What `type` returns.
 constexpr std::string_view type_name(Tag tag) {
   switch (tag) {

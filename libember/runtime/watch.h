@@ -16,8 +16,10 @@ namespace ember {
 class WatchListener {
 public:
   virtual ~WatchListener() = default;
-  // A null key stands for the table's metatable; a null object for anything at all.
-  virtual void watched_value_changed(const Object* object, const String* key) = 0;
+  // A null key stands for the table's metatable.
+  virtual void watched_value_changed(const Table* table, const String* key) = 0;
+  // Nothing about this table, closure or upvalue can be relied on any more.
+  virtual void watched_object_changed(const Object* object) = 0;
 };
 
 struct Dependency {
@@ -33,7 +35,12 @@ std::optional<Value> watch_field(State& state, Table* table, String* key,
 std::optional<Value> watch_inherited(State& state, Table* metatable, String* key,
                                      Dependencies* dependencies = nullptr);
 
+inline bool relies_on_absence(const Table& table, const Value& key) {
+  return (table.flags & Table::watched) != 0 && key.is_string() &&
+         (key.as_string()->flags & String::absence_watched) != 0;
+}
+
 // For whatever is about to change a watched thing.
-void announce_change(State& state, Object* object, String* key);
+void announce_change(State& state, Table* table, String* key);
 
 }  // namespace ember

@@ -84,6 +84,16 @@ constexpr Integer integer_arithmetic(Arithmetic operation, Integer left, Integer
   }
 }
 
+// The last value that `for i = start, limit, step` takes, given that it takes any.
+constexpr Integer last_loop_value(Integer start, Integer limit, Integer step) {
+  const auto first = static_cast<Unsigned>(start);
+  const auto bound = static_cast<Unsigned>(limit);
+  const auto stride = static_cast<Unsigned>(step);
+  if (step == 1 || step == -1) return limit;
+  return static_cast<Integer>(step > 0 ? bound - (bound - first) % stride
+                                       : bound + (first - bound) % (0 - stride));
+}
+
 double float_modulo(double left, double right);
 
 // Not for bitwise operations, which convert their operands to integers first.

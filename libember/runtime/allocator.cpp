@@ -1,0 +1,209 @@
+#include "runtime/allocator.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+namespace ember {
+namespace {
+
+constexpr std::size_t first_chunk_size = std::size_t{256} << 10;
+constexpr std::size_t huge_page_size = std::size_t{2} << 20;
+
+}  // namespace
+
+Allocator::~Allocator() {
+  for (LargeCell* cell : large_cells_) std::free(cell);
+  for (const Chunk& chunk : chunks_) std::free(chunk.memory);
+}
+
+bool Allocator::refill(std::size_t size_class, std::size_t max_cells) {
+  Page*& page = current_[size_class];
+  while (page == nullptr || !take_run(*page, max_cells)) {
+    std::vector<Page*>& candidates = with_room_[size_class];
+    if (candidates.empty()) {
+      page = take_free_page();
+      if (page == nullptr) return false;
+      *page = {{}, static_cast<std::uint32_t>(size_class), 0, 0};
+      ++pages_in_use_;
+    } else {
+      page = candidates.back();
+      candidates.pop_back();
+    }
+    page->search_offset = sizeof(Page);
+    touched_.push_back(page);
+  }
+  return true;
+}
+
+bool Allocator::take_run(Page& page, std::size_t max_cells) {
+  const std::size_t cell_size = cell_sizes[page.size_class];
+  const auto is_marked = [&](std::size_t offset) {
+    return (page.marks[offset / granule / 64] >> (offset / granule % 64) & 1) != 0;
+  };
+  std::size_t begin = page.search_offset;
+  while (begin + cell_size <= page_size && is_marked(begin)) begin += cell_size;
+  if (begin + cell_size > page_size) return false;
+
+  std::size_t word = begin / granule / 64;
+  std::uint64_t marks = page.marks[word] & (~0ULL << (begin / granule % 64));
+  while (marks == 0 && ++word < page.marks.size()) marks = page.marks[word];
+  const std::size_t end = marks == 0 ? page_size : (word * 64 + std::countr_zero(marks)) * granule;
+  const std::size_t cells = std::min<std::size_t>(
+      static_cast<std::uint32_t>(end - begin) / static_cast<std::uint32_t>(cell_size), max_cells);
+
+  char* first = reinterpret_cast<char*>(&page) + begin;
+  runs[page.size_class] = {first, first + cells * cell_size};
+  page.search_offset = static_cast<std::uint32_t>(begin + cells * cell_size);
+  cell_bytes_ += cells * cell_size;
+  cells_allocated_ += cells;
+  cells_in_use_ += cells;
+  return true;
+}
+
+Allocator::Page* Allocator::take_free_page() {
+  for (std::vector<Page*>* list : {&free_, &released_}) {
+    if (list->empty()) continue;
+    Page* page = list->back();
+    list->pop_back();
+    return page;
+  }
+  if (fresh_ == fresh_end_) {
+    // A short script stays on ordinary pages; a large heap saves most of its page faults and TLB
+    // misses with huge ones.
+    const bool huge = chunks_.size() >= 3;
+    const std::size_t size = huge ? 4 * huge_page_size : first_chunk_size << chunks_.size();
+    void* memory = std::aligned_alloc(huge ? huge_page_size : page_size, size);
+    if (memory == nullptr) return nullptr;
+    if (huge) madvise(memory, size, MADV_HUGEPAGE);
+    chunks_.push_back({memory, size});
+    fresh_ = static_cast<char*>(memory);
+    fresh_end_ = fresh_ + size;
+  }
+  fresh_ += page_size;
+  return reinterpret_cast<Page*>(fresh_ - page_size);
+}
+
+void* Allocator::allocate_large(std::size_t size) {
+  auto* cell = static_cast<LargeCell*>(std::malloc(sizeof(LargeCell) + size));
+  if (cell == nullptr) return nullptr;
+  *cell = {size, static_cast<std::uint32_t>(large_cells_.size()), false};
+  large_cells_.push_back(cell);
+  large_bytes_ += size;
+  cell_bytes_ += size;
+  ++cells_allocated_;
+  ++cells_in_use_;
+  return cell + 1;
+}
+
+void* Allocator::resize_large(void* cell, std::size_t size) {
+  void* moved = std::realloc(static_cast<LargeCell*>(cell) - 1, sizeof(LargeCell) + size);
+  if (moved == nullptr) return nullptr;
+  auto* header = static_cast<LargeCell*>(moved);
+  large_cells_[header->index] = header;
+  large_bytes_ += size - header->size;
+  cell_bytes_ += size - header->size;
+  header->size = size;
+  return header + 1;
+}
+
+void Allocator::free_large(void* cell) {
+  LargeCell* header = static_cast<LargeCell*>(cell) - 1;
+  large_cells_[header->index] = nullptr;
+  large_bytes_ -= header->size;
+  cell_bytes_ -= header->size;
+  --cells_in_use_;
+  std::free(header);
+}
+
+void Allocator::clear_marks() {
+  for (std::vector<Page*>& pages : with_room_) {
+    touched_.insert(touched_.end(), pages.begin(), pages.end());
+    pages.clear();
+  }
+  touched_.insert(touched_.end(), full_.begin(), full_.end());
+  full_.clear();
+  for (Page* page : touched_) page->marks = {};
+  for (LargeCell* cell : large_cells_) {
+    if (cell != nullptr) cell->marked = false;
+  }
+  old_large_count_ = 0;
+}
+
+void Allocator::sweep_page(Page& page) {
+  std::uint32_t marked = 0;
+  for (const std::uint64_t word : page.marks) {
+    if (word != 0) marked += std::popcount(word);
+  }
+  const std::size_t cell_size = cell_sizes[page.size_class];
+  const std::int64_t gained = std::int64_t{marked} - page.marked_cells;
+  marked_cells_ += gained;
+  marked_bytes_ += gained * cell_size;
+  page.marked_cells = marked;
+  if (marked == 0) {
+    free_.push_back(&page);
+    --pages_in_use_;
+  } else if (marked * cell_size > page_size - page_size / 8) {
+    full_.push_back(&page);  // Its few scattered cells are not worth the search.
+  } else {
+    with_room_[page.size_class].push_back(&page);
+  }
+}
+
+void Allocator::sweep() {
+  cells_allocated_ -= unused_run_cells();
+  runs = {};
+  current_ = {};
+  // Backwards, so that pages are next handed out in the order they were before.
+  std::for_each(touched_.rbegin(), touched_.rend(), [&](Page* page) { sweep_page(*page); });
+  touched_.clear();
+
+  std::size_t kept = old_large_count_;
+  for (std::size_t index = kept; index < large_cells_.size(); ++index) {
+    LargeCell* cell = large_cells_[index];
+    if (cell == nullptr) continue;
+    if (!cell->marked) {
+      free_large(cell + 1);
+      continue;
+    }
+    cell->index = static_cast<std::uint32_t>(kept);
+    large_cells_[kept++] = cell;
+  }
+  large_cells_.resize(kept);
+  old_large_count_ = kept;
+  cell_bytes_ = marked_bytes_ + large_bytes_;
+  cells_in_use_ = marked_cells_ + kept;
+}
+
+void Allocator::release_free_pages(std::size_t kept_bytes) {
+  const std::size_t kept = kept_bytes / page_size;
+  if (free_.size() <= kept) return;
+  std::sort(free_.begin(), free_.end());
+  for (std::size_t first = kept, last = kept; first < free_.size(); first = ++last) {
+    const auto end_of = [&](std::size_t index) {
+      return reinterpret_cast<char*>(free_[index]) + page_size;
+    };
+    while (last + 1 < free_.size() && end_of(last) + page_size == end_of(last + 1)) ++last;
+    madvise(free_[first], (last - first + 1) * page_size, MADV_DONTNEED);
+  }
+  released_.insert(released_.end(), free_.begin() + static_cast<std::ptrdiff_t>(kept), free_.end());
+  free_.resize(kept);
+}
+
+std::size_t Allocator::unused_run_bytes() const {
+  std::size_t bytes = 0;
+  for (const Run& run : runs) bytes += run.limit - run.cursor;
+  return bytes;
+}
+
+std::uint64_t Allocator::unused_run_cells() const {
+  std::uint64_t cells = 0;
+  for (std::size_t index = 0; index < class_count; ++index) {
+    cells += (runs[index].limit - runs[index].cursor) / cell_sizes[index];
+  }
+  return cells;
+}
+
+}  // namespace ember

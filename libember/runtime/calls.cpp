@@ -1,0 +1,224 @@
+// Frames, calls from C++, catching errors, and hooks.
+#include <algorithm>
+#include <utility>
+
+#include "runtime/native.h"
+#include "runtime/state.h"
+
+namespace ember {
+namespace {
+
+// Nested calls that only a message handler may use, to report that there were too many.
+constexpr int handler_native_depth = 20;
+
+}  // namespace
+
+void Thread::arrange_arguments(std::size_t frame_size) {
+  const Code& code = *frame->code();
+  const std::size_t parameters = code.parameter_count;
+  // The frame is not yet fit to be seen in a traceback, should growing fail.
+  const Frame pushed = *frame--;
+  const std::size_t base = pushed.base - stack;
+  reserve(frame_size + parameters + 1);
+  *++frame = pushed;
+  frame->base = stack + base;
+
+  while (top < frame->base + parameters) *top++ = Value();
+  if (code.has_varargs) {
+    frame->vararg_count = static_cast<std::int32_t>(top - frame->base - parameters);
+    *top = frame->function();
+    for (std::size_t index = 0; index < parameters; ++index) {
+      top[index + 1] = std::exchange(frame->base[index], Value());
+    }
+    frame->base = top + 1;
+  }
+  top = frame->base + parameters;
+}
+
+void Thread::pop_frame(int count) {
+  Value* results = result_slot();
+  const int wanted = frame->wanted == all_results ? count : frame->wanted;
+  const Value* first = top - count;
+  const int moved = std::min(count, wanted);
+  for (int index = 0; index < moved; ++index) results[index] = first[index];
+  top = results + moved;
+  --frame;
+  if (moved == wanted) return;
+  reserve(wanted - moved);
+  top = std::fill_n(top, wanted - moved, Value());
+}
+
+bool Thread::resolve_callee(std::size_t slot) {
+  // The chain is measured first, so that the arguments move only once however long it is.
+  std::size_t length = 0;
+  for (Value callee = at(slot); !callee.is_function(); ++length) {
+    const Value handler = state.metamethod(callee, Metamethod::call);
+    if (handler.is_nil()) {
+      const Code* code = depth() > 0 ? frame->code() : nullptr;
+      set_type_error(*this, "call", callee,
+                     code != nullptr ? code->callee_origin(*frame) : Origin{});
+      return false;
+    }
+    if (length >= max_values) {
+      set_error_message(*this, "stack overflow");
+      return false;
+    }
+    if (length > 0) state.charge(1);
+    callee = handler;
+  }
+  state.charge_values(size() - slot);
+  reserve(length);
+  std::copy_backward(stack + slot, top, top + length);
+  top += length;
+  for (std::size_t index = slot + length; index > slot; --index) {
+    at(index - 1) = state.metamethod(at(index), Metamethod::call);
+  }
+  return true;
+}
+
+bool Thread::is_nested_too_deeply() const {
+  return outer_depth + unyieldable_calls >=
+         State::max_native_depth + (handling_error ? handler_native_depth : 0);
+}
+
+void Thread::call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
+  if (is_nested_too_deeply()) [[unlikely]]
+    raise_error(*this, "C stack overflow");
+  ++unyieldable_calls;
+  next_frame_flags = frame_flags;
+  call_yieldable(slot, wanted);
+  --unyieldable_calls;
+}
+
+void Thread::call_yieldable(std::size_t slot, int wanted) {
+  if (!at(slot).is_function() && !resolve_callee(slot)) raise_pending_error(*this);
+  at(slot).is_closure() ? backend->call(*this, slot, wanted) : call_native(slot, wanted);
+}
+
+void Thread::call_native(std::size_t slot, int wanted) {
+  state.charge(1);
+  push_frame(slot, wanted);
+  frame->flags = std::exchange(next_frame_flags, 0);
+  if (hooked || state.traces.host) observe_native_call(*this);
+  const int count = complete_outcome(*this, invoke_native(*this));
+  if (hooked || state.traces.host) observe_native_return(*this, count);
+  pop_frame(count);
+}
+
+bool Thread::protected_call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
+  const Checkpoint start = checkpoint(slot);
+  if (succeeds([&] { call(slot, wanted, frame_flags); })) return true;
+  recover(start);
+  return false;
+}
+
+Thread::Checkpoint Thread::checkpoint(std::size_t slot) const {
+  return {slot, depth(), unyieldable_calls, hook.running, handling_error};
+}
+
+void Thread::unwind(const Checkpoint& checkpoint) {
+  // After a halt, coroutines that this thread was waiting for are left where they stood.
+  while (state.current != this && state.current->resumer != nullptr) {
+    Thread& stopped = *state.current;
+    stopped.status = Status::dead;
+    stopped.to_close_count = 0;
+    state.current = std::exchange(stopped.resumer, nullptr);
+  }
+  status = Status::running;
+  frame = frames + checkpoint.depth;
+  unyieldable_calls = checkpoint.unyieldable_calls;
+  hook.running = checkpoint.hook_running;
+  handling_error = checkpoint.handling_error;
+  next_frame_flags = 0;
+  update_depth_limit();
+}
+
+void Thread::recover(const Checkpoint& checkpoint, std::optional<std::size_t> handler_slot,
+                     bool yieldable) {
+  unwind(checkpoint);
+  close_upvalues(stack + checkpoint.slot);
+  while (has_variable_to_close(checkpoint.slot)) {
+    // The error waits on the stack, since `__close` may raise and catch others.
+    const std::size_t slot = to_close[to_close_count - 1] + 1;
+    set_size(slot);
+    PendingError pending = state.error;
+    push(pending.value);
+    push_close_call(pending.value);
+    if (succeeds([&] { yieldable ? call_yieldable(slot + 1, 0) : call(slot + 1, 0); })) {
+      state.error = std::move(pending);
+      continue;
+    }
+    if (handler_slot) run_message_handler(*handler_slot);
+    unwind(checkpoint);
+    close_upvalues(stack + checkpoint.slot);
+  }
+  set_size(checkpoint.slot);
+  push(state.error.value);
+  // Left here, a large error value would outlive the script's last use of it.
+  state.error.value = Value();
+}
+
+void Thread::abandon(const Checkpoint& checkpoint) {
+  unwind(checkpoint);
+  close_upvalues(stack + checkpoint.slot);
+  while (has_variable_to_close(checkpoint.slot)) --to_close_count;
+  set_size(checkpoint.slot);
+  state.error.value = Value();
+}
+
+void Thread::run_message_handler(std::size_t slot) {
+  const bool was_handling = std::exchange(handling_error, true);
+  update_depth_limit();
+  // An error in the handler goes to the handler too, as if the calls were nested.
+  for (int attempt = 0;; ++attempt) {
+    if (attempt == State::max_native_depth + handler_native_depth) {
+      set_error_value(*this, new_string(state, "error in error handling"));
+      break;
+    }
+    if (attempt == State::max_native_depth) {
+      set_error_value(*this, new_string(state, "C stack overflow"));
+    }
+    const std::size_t call_slot = size();
+    push(at(slot));
+    push(state.error.value);
+    const bool handled = protected_call(call_slot, 1);
+    set_error_value(*this, pop());
+    if (handled) break;
+  }
+  handling_error = was_handling;
+  update_depth_limit();
+}
+
+void Thread::set_hook(const Hook& new_hook) {
+  const bool running = hook.running;
+  hook = new_hook;
+  hook.running = running;
+  hook.countdown = hook.count;
+  hooked =
+      !hook.function.is_nil() && (hook.on_call || hook.on_return || hook.on_line || hook.count > 0);
+  state.heap.remember(this);
+  if (backend != nullptr && hooked) backend->debugger_intervened(*this);
+}
+
+void Thread::run_hook(HookEvent event, int line) {
+  static constexpr std::array<std::string_view, 5> names = {"call", "tail call", "return", "line",
+                                                            "count"};
+  if (hook.running || !hooked) return;
+  const std::size_t slot = size();
+  push(hook.function);
+  push(new_string(state, names[static_cast<std::size_t>(event)]));
+  push(line > 0 ? Value::integer(line) : Value());
+  hook.running = true;
+  call(slot, 0, Frame::called_as_hook);
+  hook.running = false;
+}
+
+void Thread::run_transfer_hook(HookEvent event, const Value* first, int count) {
+  if (hook.running) return;
+  hook.first_transferred = static_cast<std::int32_t>(first - frame->base + 1);
+  hook.transferred_count = count;
+  run_hook(event);
+  hook.first_transferred = hook.transferred_count = 0;
+}
+
+}  // namespace ember

@@ -1,0 +1,120 @@
+#include "runtime/native.h"
+
+#include <algorithm>
+
+#include "runtime/coroutine.h"
+#include "runtime/inspect.h"
+#include "runtime/operations.h"
+#include "support/format.h"
+
+namespace ember {
+namespace {
+
+int call_protected(Thread& thread, bool has_handler) {
+  const std::size_t base = thread.frame->base - thread.stack;
+  const std::size_t slot = base + (has_handler ? 1 : 0);
+  const Thread::Checkpoint start = thread.checkpoint(slot);
+  const bool succeeded = succeeds([&] { thread.call_yieldable(slot, all_results); });
+  if (!succeeded) {
+    if (has_handler) thread.run_message_handler(base);
+    thread.recover(start, has_handler ? std::optional(base) : std::nullopt, true);
+  }
+  return finish_protected_call(thread, slot, succeeded);
+}
+
+void trace_crossing(Thread& thread, std::string_view verb, const Value* first) {
+  std::string line = formatted("host: {} {} (", thread.frame->function().as_native()->name, verb);
+  for (const Value* value = first; value < thread.top; ++value) {
+    if (value > first) line += ", ";
+    line += type_name(value->tag);
+    if (value->is_number() || value->is_string() || value->is_boolean()) {
+      line += " " + brief_text(*value);
+    }
+  }
+  thread.state.traces.write(line + ")");
+}
+
+}  // namespace
+
+Value NativeCall::convert_number(int number) const {
+  const Value converted = to_number(state(), (*this)[number]);
+  if (converted.is_nil()) type_error(number, "number");
+  return converted;
+}
+
+Integer NativeCall::convert_integer(int number) const {
+  const auto converted = to_integer(state(), check_number(number));
+  if (!converted) argument_error(number, "number has no integer representation");
+  return *converted;
+}
+
+String* NativeCall::convert_string(int number) const {
+  if (!(*this)[number].is_number()) type_error(number, "string");
+  String* converted = join_values(state(), {&at(number), 1});
+  at(number) = converted;
+  return converted;
+}
+
+void NativeCall::argument_error(int number, std::string_view message) const {
+  const Origin origin = function_origin(*thread_, *thread_->frame);
+  if (origin.kind == OriginKind::method && --number == 0) {
+    fail(formatted("calling '{}' on bad self", origin.name));
+  }
+  const std::string name = origin.kind != OriginKind::none
+                               ? std::string(origin.name)
+                               : library_function_name(state(), &self());
+  fail(formatted("bad argument #{} to '{}' ({})", number, name.empty() ? "?" : name, message));
+}
+
+void NativeCall::type_error(int number, std::string_view expected) const {
+  std::string_view actual = "no value";
+  if (has(number)) {
+    actual = at(number).tag == Tag::light_userdata ? "light userdata"
+                                                   : message_type_name(state(), at(number));
+  }
+  argument_error(number, formatted("{} expected, got {}", expected, actual));
+}
+
+int finish_protected_call(Thread& thread, std::size_t slot, bool succeeded) {
+  thread.state.charge_values(thread.size() - slot);
+  thread.push({});
+  std::copy_backward(&thread.at(slot), thread.top - 1, thread.top);
+  thread.at(slot) = Value::boolean(succeeded);
+  return static_cast<int>(thread.size() - slot);
+}
+
+int complete_outcome(Thread& thread, Outcome outcome) {
+  switch (outcome.action) {
+    case Outcome::Action::return_values: break;
+    case Outcome::Action::raise: raise_pending_error(thread);
+    case Outcome::Action::call: {
+      const std::size_t slot = thread.size() - outcome.count - 1;
+      thread.call_yieldable(slot, outcome.wanted);
+      return static_cast<int>(thread.size() - slot);
+    }
+    case Outcome::Action::protect: return call_protected(thread, false);
+    case Outcome::Action::protect_with_handler: return call_protected(thread, true);
+    case Outcome::Action::resume: {
+      Thread& coroutine = *thread.state.current;
+      const Transfer transfer = coroutine.backend->resume(coroutine, outcome.count);
+      return complete_outcome(thread, finish_resume(coroutine, transfer));
+    }
+    case Outcome::Action::yield: return thread.backend->yield(thread, outcome.count);
+  }
+  return outcome.count;
+}
+
+void observe_native_call(Thread& thread) {
+  const Value* base = thread.frame->base;
+  if (thread.state.traces.host) trace_crossing(thread, "receives", base);
+  if (!thread.hooked || !thread.hook.on_call) return;
+  thread.run_transfer_hook(HookEvent::call, base, static_cast<int>(thread.top - base));
+}
+
+void observe_native_return(Thread& thread, int count) {
+  if (thread.state.traces.host) trace_crossing(thread, "returns", thread.top - count);
+  if (!thread.hooked || !thread.hook.on_return) return;
+  thread.run_transfer_hook(HookEvent::return_from, thread.top - count, count);
+}
+
+}  // namespace ember

@@ -1,0 +1,116 @@
+#include "runtime/shape.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "runtime/state.h"
+
+namespace ember {
+namespace {
+
+// Records built from data (decoded JSON, copied tables) deserve shapes; word counts do not.
+constexpr int max_computed_children = 16;
+constexpr int max_computed_keys = 24;
+constexpr std::size_t max_computed_shapes = 2048;
+
+void append_key(KeyList& list, String* key) {
+  unsigned place = key->hash & list.index_mask();
+  while (list.index()[place] != 0) place = (place + 1) & list.index_mask();
+  list.keys()[list.count++] = key;
+  list.index()[place] = static_cast<std::uint8_t>(list.count);
+}
+
+KeyList* copy_keys(State& state, const Shape& shape) {
+  const unsigned capacity = std::bit_ceil(std::max(4U, shape.count + 1U));
+  auto* list = new (state.heap.allocate(KeyList::allocation_size(capacity)))
+      KeyList(static_cast<int>(capacity));
+  std::fill_n(list->index(), list->index_mask() + 1, 0);
+  for (int slot = 0; slot < shape.count; ++slot) append_key(*list, shape.key_at(slot));
+  return list;
+}
+
+std::uint32_t metamethod_bit_of(const State& state, const String* key) {
+  if ((key->flags & String::metamethod_name) == 0) return 0;
+  const auto& names = state.event_names;
+  return 1U << (std::find(names.begin(), names.end(), key) - names.begin());
+}
+
+}  // namespace
+
+void ShapeTree::create_roots(State& state) {
+  for (Shape** root : {&empty, &dictionary}) {
+    *root = new (state.heap.allocate(sizeof(Shape))) Shape;
+    (*root)->keys = copy_keys(state, **root);
+  }
+}
+
+Shape*& ShapeTree::edge(const Shape* parent, const String* key) {
+  const std::size_t mask = edges_.size() - 1;
+  std::size_t place = (key->hash + parent->number * 0x9e37'79b1U) & mask;
+  while (edges_[place] != nullptr &&
+         (edges_[place]->parent != parent || edges_[place]->key_at(parent->count) != key)) {
+    place = (place + 1) & mask;
+  }
+  return edges_[place];
+}
+
+Shape* ShapeTree::with_key(State& state, Shape* shape, String* key, KeySource source) {
+  if (Shape* known = edge(shape, key)) return known;
+  const bool computed = source == KeySource::computed;
+  if (shape->count == Shape::max_keys) return nullptr;
+  if (computed && (shape->computed_children >= max_computed_children ||
+                   shape->count >= max_computed_keys || computed_count_ >= max_computed_shapes)) {
+    return nullptr;
+  }
+
+  const Pin pinned_shape(state.heap, shape);
+  KeyList* keys = shape->keys;
+  if (shape->count == 0 || keys->count != shape->count || keys->count == keys->capacity) {
+    keys = copy_keys(state, *shape);
+  }
+  const Pin pinned_keys(state.heap, keys);
+  auto* child = new (state.heap.allocate(sizeof(Shape))) Shape;
+  append_key(*keys, key);
+  state.heap.remember(keys);
+  child->count = shape->count + 1;
+  child->from_computed_key = computed;
+  child->metamethods = shape->metamethods | metamethod_bit_of(state, key);
+  child->number = ++created_;
+  child->keys = keys;
+  child->parent = shape;
+
+  if (computed) {
+    ++shape->computed_children;
+    ++computed_count_;
+  }
+  if (2 * ++edge_count_ > edges_.size()) rebuild(2 * edges_.size());
+  edge(shape, key) = child;
+  has_young_ = true;
+  return child;
+}
+
+void ShapeTree::rebuild(std::size_t capacity) {
+  const std::vector<Shape*> shapes = std::exchange(edges_, std::vector<Shape*>(capacity));
+  for (Shape* shape : shapes) {
+    if (shape != nullptr) edge(shape->parent, shape->key_at(shape->count - 1)) = shape;
+  }
+}
+
+void ShapeTree::sweep(std::uint8_t live_mark, bool full) {
+  if (!full && !has_young_) return;
+  has_young_ = false;
+  const std::size_t count_before = edge_count_;
+  for (Shape*& shape : edges_) {
+    if (shape == nullptr || shape->mark == live_mark) continue;
+    if (shape->from_computed_key) {
+      --shape->parent->computed_children;
+      --computed_count_;
+    }
+    shape = nullptr;
+    --edge_count_;
+  }
+  if (edge_count_ != count_before) rebuild(std::bit_ceil(2 * edge_count_ + 64));
+}
+
+}  // namespace ember

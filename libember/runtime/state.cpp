@@ -1,0 +1,123 @@
+#include "runtime/state.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/format.h"
+
+namespace ember {
+namespace {
+
+std::uint64_t random_seed() {
+  std::uint64_t seed = 0;
+  if (getentropy(&seed, sizeof seed) != 0) {
+    throw DiagnosticError({DiagnosticKind::internal, "the system gives no random bytes"});
+  }
+  return seed;
+}
+
+Value value_of(Object* object) {
+  return object->kind == ObjectKind::table ? Value(static_cast<Table*>(object))
+                                           : Value(static_cast<Userdata*>(object));
+}
+
+}  // namespace
+
+State::State() : hash_seed(random_seed()) {
+  shapes.create_roots(*this);
+  current = main_thread = new_thread(*this);
+  main_thread->status = Thread::Status::running;
+  main_thread->resumable = false;
+  main_thread->started = true;
+  for (std::size_t index = 0; index < event_names.size(); ++index) {
+    event_names[index] = new_string(*this, metamethod_names[index]);
+    event_names[index]->flags |= String::metamethod_name;
+  }
+  for (std::size_t index = 0; index < type_names.size(); ++index) {
+    type_names[index] = new_string(*this, type_name(static_cast<Tag>(index)));
+  }
+  globals = new_table(*this);
+  registry = new_table(*this);
+}
+
+void State::set_backend(Backend& primary) { main_thread->backend = backend = &primary; }
+
+void State::set_max_depth(std::size_t depth) {
+  max_depth_ = std::min<std::size_t>(depth, std::numeric_limits<std::int32_t>::max());
+  main_thread->update_depth_limit();
+}
+
+void State::set_metatable(const Value& value, Table* metatable) {
+  if (value.is_table()) return value.as_table()->set_metatable(*this, metatable);
+  if (value.is_userdata()) return value.as_userdata()->set_metatable(*this, metatable);
+  for (std::size_t index = 0; index < type_metatables.size(); ++index) {
+    const auto tag = static_cast<Tag>(index);
+    if (type_name(tag) == type_name(value.tag)) type_metatables[index] = metatable;
+  }
+}
+
+String* State::make_character(unsigned char byte) {
+  const auto text = static_cast<char>(byte);
+  return characters[byte] = new_string(*this, {&text, 1});
+}
+
+void State::refill() {
+  if (speculating) throw Retry{};
+  meter.refill();
+  // Finalizers cannot run in the middle of a library function, so they still need their poll.
+  if (heap.has_pending_finalizers() && !running_finalizer) meter.request_poll();
+}
+
+void State::poll() {
+  meter.refill();
+  current->shrink();
+  run_finalizers();
+}
+
+void State::run_finalizers() {
+  Thread& thread = *current;
+  if (running_finalizer || thread.is_nested_too_deeply()) return;
+  struct Running {
+    ~Running() {
+      thread.state.running_finalizer = false;
+      thread.hook.running = hook_was_running;
+    }
+    Thread& thread;
+    bool hook_was_running;
+  } const running{thread, std::exchange(thread.hook.running, true)};
+  running_finalizer = true;
+
+  while (heap.has_pending_finalizers()) {
+    charge(4);
+    thread.reserve(2);
+    const Value object = value_of(heap.take_object_to_finalize());
+    const Value finalizer = metamethod(object, Metamethod::gc);
+    if (finalizer.is_nil()) continue;
+    const std::size_t slot = thread.size();
+    thread.push(finalizer);
+    thread.push(object);
+    if (!thread.protected_call(slot, 0, Frame::called_as_finalizer) && warn) {
+      const Value& problem = thread.at(slot);
+      warn(formatted("error in __gc ({})", problem.is_string() ? problem.as_string()->view()
+                                                               : "error object is not a string"));
+    }
+    thread.set_size(slot);
+  }
+}
+
+void State::close() {
+  Thread& thread = *main_thread;
+  const Thread::Checkpoint bottom{0, 0, 0, false, false};
+  thread.unwind(bottom);
+  if (thread.has_variable_to_close(0)) {
+    set_error_value(thread, {});
+    thread.recover(bottom);
+  }
+  closing = true;
+  heap.queue_all_finalizers();
+  run_finalizers();
+}
+
+}  // namespace ember

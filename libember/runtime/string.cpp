@@ -1,0 +1,151 @@
+#include "runtime/string.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/state.h"
+#include "support/numeral.h"
+
+namespace ember {
+namespace {
+
+// Below this length, copying the whole string again is cheaper than keeping room after it.
+constexpr std::size_t least_growable_length = 256;
+
+std::uint64_t mix(std::uint64_t left, std::uint64_t right) {
+  const auto product = static_cast<unsigned __int128>(left) * right;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+template <typename Word>
+std::uint64_t read(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+std::string_view text_of(const Value& piece, NumeralBuffer& buffer) {
+  if (piece.is_string()) return piece.as_string()->view();
+  return piece.is_integer() ? format_integer(piece.as_integer(), buffer)
+                            : format_float(piece.as_float(), buffer);
+}
+
+void copy_pieces(std::span<const Value> pieces, char* destination) {
+  NumeralBuffer buffer;
+  for (const Value& piece : pieces) {
+    const std::string_view text = text_of(piece, buffer);
+    destination = std::copy(text.begin(), text.end(), destination);
+  }
+}
+
+// The owner of shared bytes is a string that no script sees. Its length is its capacity, and it
+// keeps the count of bytes in use where another string would keep its hash.
+std::uint32_t& bytes_used(String* owner) { return owner->hash; }
+
+String* new_prefix_of(State& state, String* owner, std::size_t length) {
+  const Pin pin(state.heap, owner);
+  auto* string = new (state.heap.allocate(sizeof(String) + sizeof(void*))) String(length);
+  string->flags = String::shares_bytes | String::concatenated;
+  string->bytes = owner->bytes;
+  string->owner() = owner;
+  bytes_used(owner) = static_cast<std::uint32_t>(length);
+  return string;
+}
+
+String* join_long(State& state, std::span<const Value> pieces) {
+  NumeralBuffer buffer;
+  std::size_t length = 0;
+  for (const Value& piece : pieces) length += text_of(piece, buffer).size();
+
+  String* first = pieces[0].is_string() ? pieces[0].as_string() : nullptr;
+  if (first != nullptr && (first->flags & String::shares_bytes) != 0 &&
+      bytes_used(first->owner()) == first->length && length <= first->owner()->length) {
+    state.charge_bytes(length - first->length);
+    String* result = new_prefix_of(state, first->owner(), length);
+    copy_pieces(pieces.subspan(1), result->bytes + first->length);
+    return result;
+  }
+
+  // Room is kept after a string that grows by little at a time, unless the budget is close.
+  const bool growing = first != nullptr && (first->flags & String::concatenated) != 0 &&
+                       first->length >= least_growable_length &&
+                       length - first->length < first->length / 2 &&
+                       length < std::min(String::max_length, state.heap.limit()) / 4;
+  String* result = new_long_string(state, growing ? length + length / 2 : length);
+  if (growing) result = new_prefix_of(state, result, length);
+  state.charge_bytes(length);
+  result->flags |= String::concatenated;
+  copy_pieces(pieces, result->bytes);
+  return result;
+}
+
+}  // namespace
+
+std::uint32_t hash_bytes(std::uint64_t seed, std::string_view text) {
+  const char* bytes = text.data();
+  const std::size_t size = text.size();
+  // Every product has the secret on both sides, so no input can force one to zero.
+  const std::uint64_t secret = std::rotl(seed, 29) * 0x9e37'79b9'7f4a'7c15;
+  std::uint64_t state = seed + size;
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+  if (size > 16) {
+    for (std::size_t offset = 0; offset + 16 < size; offset += 16) {
+      state = mix(read<std::uint64_t>(bytes + offset) ^ secret,
+                  read<std::uint64_t>(bytes + offset + 8) ^ state);
+    }
+    first = read<std::uint64_t>(bytes + size - 16);
+    last = read<std::uint64_t>(bytes + size - 8);
+  } else if (size >= 8) {
+    first = read<std::uint64_t>(bytes);
+    last = read<std::uint64_t>(bytes + size - 8);
+  } else if (size >= 4) {
+    first = read<std::uint32_t>(bytes) << 32 | read<std::uint32_t>(bytes + size - 4);
+  } else if (size > 0) {
+    first = read<std::uint8_t>(bytes) << 16 | read<std::uint8_t>(bytes + size / 2) << 8 |
+            read<std::uint8_t>(bytes + size - 1);
+  }
+  const std::uint64_t hash = mix(mix(first ^ secret, last ^ state) ^ seed, secret + size);
+  return static_cast<std::uint32_t>(hash) | 0x8000'0000;
+}
+
+String* new_string(State& state, std::string_view text) {
+  if (text.size() > String::max_short_length) {
+    String* string = new_long_string(state, text.size());
+    std::copy(text.begin(), text.end(), string->bytes);
+    return string;
+  }
+  const std::uint32_t hash = hash_bytes(state.hash_seed, text);
+  if (String* found = state.strings.find(text, hash)) return found;
+  auto* string = new (state.heap.allocate(sizeof(String) + text.size())) String(text.size());
+  string->hash = hash;
+  std::copy(text.begin(), text.end(), string->bytes);
+  state.strings.add(string);
+  return string;
+}
+
+String* new_long_string(State& state, std::size_t length) {
+  if (length > String::max_length) {
+    if (state.heap.limit() != Heap::unlimited && length >= state.heap.limit()) {
+      state.heap.make_room(length);
+    }
+    raise_error(*state.current, "resulting string too large");
+  }
+  return new (state.heap.allocate(sizeof(String) + length)) String(length);
+}
+
+String* join_values(State& state, std::span<const Value> pieces) {
+  state.charge_values(pieces.size());
+  std::array<char, least_growable_length> joined;
+  std::size_t length = 0;
+  NumeralBuffer buffer;
+  for (const Value& piece : pieces) {
+    const std::string_view text = text_of(piece, buffer);
+    if (text.size() > joined.size() - length) return join_long(state, pieces);
+    std::copy(text.begin(), text.end(), joined.data() + length);
+    length += text.size();
+  }
+  return new_string(state, {joined.data(), length});
+}
+
+}  // namespace ember

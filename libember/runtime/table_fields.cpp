@@ -1,0 +1,229 @@
+// A table's fields: slots under a shape, or entries in a dictionary.
+#include <algorithm>
+#include <bit>
+
+#include "runtime/operations.h"
+#include "runtime/state.h"
+#include "runtime/watch.h"
+#include "support/format.h"
+
+namespace ember {
+namespace {
+
+constexpr std::size_t max_hinted_slots = 24;
+
+bool is_long_string(const Value& key) { return key.is_string() && !key.as_string()->is_short(); }
+
+std::uint32_t hash_of(const Dictionary& dictionary, const Value& key) {
+  if (!key.is_string()) return dictionary.hash_payload(key.payload);
+  String* string = key.as_string();
+  if (!string->is_short() && (string->flags & String::hashed) == 0) {
+    string->hash = hash_bytes(dictionary.seed, string->view());
+    string->flags |= String::hashed;
+  }
+  return string->hash;
+}
+
+bool is_index(const Value& key) { return key.is_integer() && key.as_integer() > 0; }
+
+void link_entry(Dictionary& dictionary, const Value& key, const Value& value, Watch watch) {
+  std::uint32_t& bucket = dictionary.bucket(hash_of(dictionary, key));
+  Entry& entry = dictionary.entries()[dictionary.used];
+  entry.value = value;
+  entry.key_tag = key.tag;
+  entry.watch = watch;
+  entry.next = bucket;
+  entry.key_payload = key.payload;
+  bucket = ++dictionary.used;
+  if (is_index(key)) ++dictionary.index_keys;
+}
+
+bool is_metamethod_name(const Value& key) {
+  return key.is_string() && (key.as_string()->flags & String::metamethod_name) != 0;
+}
+
+Shape* with_metamethod(State& state, Shape* shape, String* name) {
+  return shape->find(name) >= 0 ? shape
+                                : state.shapes.with_key(state, shape, name, KeySource::literal);
+}
+
+}  // namespace
+
+Entry* Table::find_entry(State& state, const Value& key) const {
+  if (is_long_string(key)) state.charge_bytes(key.as_string()->length);
+  if (!is_dictionary()) return nullptr;
+  const std::uint32_t hash = hash_of(*dictionary, key);
+  if (!is_long_string(key)) return dictionary->find(key.tag, key.payload, hash);
+  for (std::uint32_t link = dictionary->bucket(hash); link != 0;) {
+    Entry& entry = dictionary->entries()[link - 1];
+    if (entry.key_tag == Tag::string && entry.key().as_string()->hash == hash &&
+        entry.key().as_string()->view() == key.as_string()->view()) {
+      return &entry;
+    }
+    link = entry.next;
+  }
+  return nullptr;
+}
+
+void Table::set_field(State& state, String* short_key, const Value& value, KeySource source) {
+  if (is_dictionary()) return set_entry(state, short_key, value);
+  if (const int slot = shape->find(short_key); slot >= 0) {
+    slots[slot] = value;
+    state.heap.barrier(this, value);
+  } else if (!value.is_nil()) {
+    add_field(state, short_key, value, source);
+  }
+}
+
+void Table::initialize_field(State& state, String* key, const Value& value) {
+  if (!key->is_short() || find_field(key) != nullptr) return set(state, key, value);
+  add_field(state, key, value, KeySource::literal);
+}
+
+void Table::add_field(State& state, String* key, const Value& value, KeySource source) {
+  const Value field = value;
+  const Pin pinned_table(state.heap, this);
+  const Pin pinned_key(state.heap, key);
+  const Pin pinned_value(state.heap, field);
+  Shape* grown = is_dictionary() ? nullptr : state.shapes.with_key(state, shape, key, source);
+  if (grown == nullptr) return add_entry(state, key, field);
+
+  if (shape->count == slot_capacity) {
+    const Pin pinned_shape(state.heap, grown);
+    grow_slots(state, source);
+  }
+  if (state.traces.tables) {
+    state.traces.write(formatted("table: shape #{} + {} -> shape #{}", shape->number,
+                                 brief_text(key), grown->number));
+  }
+  slots[shape->count] = field;
+  shape = grown;
+  state.heap.barrier(this, field);
+  if (grown->mark == 0) state.heap.remember(this);
+}
+
+void Table::grow_slots(State& state, KeySource source) {
+  const std::size_t count = slot_capacity;
+  const std::size_t capacity = std::clamp<std::size_t>(2 * count, 4, Shape::max_keys);
+  std::uint8_t& hint = state.slot_hints[site];
+  const bool outgrew_its_cell = slots == inline_values();
+  if (site != 0 && source == KeySource::literal && outgrew_its_cell && count >= hint &&
+      count < max_hinted_slots) {
+    hint = static_cast<std::uint8_t>(count + 1);
+  }
+  auto* grown = static_cast<Value*>(state.heap.allocate(capacity * sizeof(Value)));
+  std::copy_n(slots, count, grown);
+  slots = grown;
+  slot_capacity = static_cast<std::uint8_t>(capacity);
+  state.heap.remember(this);
+}
+
+void Table::set_entry(State& state, const Value& key, const Value& value) {
+  Entry* entry = find_entry(state, key);
+  if (entry != nullptr && entry->value.is_nil() && is_long_string(key)) {
+    // The collector may or may not have dropped such a key, so it never gets its place back.
+    if (!value.is_nil()) remove_entry(*entry);
+    entry = nullptr;
+  }
+  if (entry == nullptr) {
+    if (!value.is_nil()) add_entry(state, key, value);
+    return;
+  }
+  if (entry->value.is_nil()) {
+    if (relies_on_absence(*this, key)) announce_change(state, this, key.as_string());
+    const auto index = static_cast<std::uint32_t>(entry - dictionary->entries());
+    dictionary->first_live = std::min(dictionary->first_live, index);
+  } else if (is_watched(entry->watch) && !is_same_value(entry->value, value)) {
+    announce_change(state, this, key.as_string());
+  }
+  entry->value = value;
+  state.heap.barrier(this, value);
+}
+
+void Table::add_entry(State& state, const Value& key, const Value& value) {
+  if (relies_on_absence(*this, key)) announce_change(state, this, key.as_string());
+  const bool needs_room = !is_dictionary() || dictionary->used == dictionary->capacity;
+  const Value new_key = key;
+  const Value new_value = value;
+  if (needs_room || is_metamethod_name(key)) [[unlikely]] {
+    const Pin pinned_table(state.heap, this);
+    const Pin pinned_key(state.heap, new_key);
+    const Pin pinned_value(state.heap, new_value);
+    if (needs_room) {
+      const bool absorbed = is_dictionary() && absorb_dense_items(state);
+      if (absorbed && is_index(new_key)) return set_item(state, new_key.as_integer(), new_value);
+      resize_dictionary(state, 1);
+    }
+    if (is_metamethod_name(new_key)) {
+      shape = with_metamethod(state, shape, new_key.as_string());
+      state.heap.remember(this);
+    }
+  }
+  link_entry(*dictionary, new_key, new_value, Watch::none);
+  if (is_index(new_key)) flags |= has_sparse_items;
+  state.heap.barrier(this, new_key);
+  state.heap.barrier(this, new_value);
+}
+
+void Table::remove_entry(Entry& entry) {
+  if (is_index(entry.key()) && --dictionary->index_keys == 0) flags &= ~has_sparse_items;
+  entry.key_tag = Tag::nil;
+  entry.value = Value();
+}
+
+void Table::become_dictionary(State& state) {
+  if (!is_dictionary()) resize_dictionary(state, 1);
+}
+
+// A small dictionary keeps its cleared string keys, and has the capacity that doubling would have
+// reached. It then behaves exactly as a shape would, whenever the one became the other.
+void Table::resize_dictionary(State& state, std::size_t extra) {
+  const Pin pinned_table(state.heap, this);
+  Dictionary* old = is_dictionary() ? dictionary : nullptr;
+  const auto is_kept = [&](const Entry& entry) {
+    return !entry.value.is_nil() || (old->capacity <= Shape::max_keys && keeps_its_place(entry));
+  };
+  Shape* new_shape = old != nullptr ? shape : state.shapes.dictionary;
+  std::size_t wanted = shape->count;
+  if (old != nullptr) {
+    wanted = std::count_if(old->entries(), old->entries() + old->used, is_kept);
+    wanted += wanted / 4;  // Or a nearly full table that churns would be rebuilt at every step.
+  } else if (shape->metamethods != 0) {
+    for (int slot = 0; slot < shape->count; ++slot) {
+      if (!is_metamethod_name(shape->key_at(slot))) continue;
+      new_shape = with_metamethod(state, new_shape, shape->key_at(slot));
+    }
+  }
+  const Pin pinned_shape(state.heap, new_shape);
+  if (wanted + extra > max_items) raise_error(*state.current, "table overflow");
+  const std::size_t capacity = std::bit_ceil(std::max<std::size_t>(4, wanted + extra));
+  auto* resized = new (state.heap.allocate(Dictionary::allocation_size(capacity)))
+      Dictionary{static_cast<std::uint32_t>(capacity), 0, 0, 0, state.hash_seed};
+  std::fill_n(resized->buckets(), capacity, 0);
+
+  if (state.traces.tables) {
+    state.traces.write(
+        old != nullptr
+            ? formatted("table: hash resized from {} to {} entries", old->capacity, capacity)
+            : formatted("table: shape #{} -> hash of {} entries", shape->number, capacity));
+  }
+  if (old != nullptr) {
+    for (const Entry& entry : std::span(old->entries(), old->used)) {
+      if (is_kept(entry)) link_entry(*resized, entry.key(), entry.value, entry.watch);
+    }
+    resized->broken_watches = old->broken_watches;
+    state.heap.discard(old, Dictionary::allocation_size(old->capacity));
+  } else {
+    for (int slot = 0; slot < shape->count; ++slot) {
+      link_entry(*resized, shape->key_at(slot), slots[slot], Watch::none);
+    }
+  }
+  dictionary = resized;
+  shape = new_shape;
+  slot_capacity = 0;
+  flags = (flags & ~has_sparse_items) | uses_dictionary |
+          (resized->index_keys > 0 ? has_sparse_items : 0);
+  state.heap.remember(this);
+}
+
+}  // namespace ember

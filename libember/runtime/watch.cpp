@@ -1,0 +1,76 @@
+#include "runtime/watch.h"
+
+#include "runtime/operations.h"
+#include "runtime/state.h"
+
+namespace ember {
+namespace {
+
+constexpr std::uint32_t max_broken_watches = 16;
+
+// Starts watching the table itself: its metatable, and keys that it lacks.
+bool watch_table(State& state, Table* table) {
+  table->become_dictionary(state);
+  table->flags |= Table::watched;
+  return table->dictionary->broken_watches < max_broken_watches;
+}
+
+void record(Dependencies* dependencies, Table* table, String* key) {
+  if (dependencies != nullptr) dependencies->push_back({table, key});
+}
+
+}  // namespace
+
+std::optional<Value> watch_field(State& state, Table* table, String* key,
+                                 Dependencies* dependencies) {
+  const bool steady = watch_table(state, table);
+  Entry* entry = table->dictionary->find(key);
+  if (entry != nullptr && entry->watch == Watch::unstable) return std::nullopt;
+  record(dependencies, table, key);
+  if (entry == nullptr || entry->value.is_nil()) {
+    if (!steady) return std::nullopt;
+    key->flags |= String::absence_watched;
+    return Value();
+  }
+  if (entry->watch == Watch::none) entry->watch = Watch::watched;
+  if (entry->watch == Watch::changed_once) entry->watch = Watch::watched_again;
+  return entry->value;
+}
+
+std::optional<Value> watch_inherited(State& state, Table* metatable, String* key,
+                                     Dependencies* dependencies) {
+  for (int depth = 1; depth < free_index_depth; ++depth) {
+    const auto index =
+        watch_field(state, metatable, state.name_of(Metamethod::index), dependencies);
+    if (!index || index->is_nil()) return index;
+    if (!index->is_table()) return std::nullopt;
+
+    Table* parent = index->as_table();
+    const Pin pin(state.heap, parent);
+    const auto found = watch_field(state, parent, key, dependencies);
+    if (!found || !found->is_nil()) return found;
+    record(dependencies, parent, nullptr);
+    metatable = parent->metatable;
+    if (metatable == nullptr) return Value();
+  }
+  return std::nullopt;
+}
+
+void announce_change(State& state, Table* table, String* key) {
+  if (state.speculating) throw Retry{};
+  Entry* entry = key != nullptr ? table->dictionary->find(key) : nullptr;
+  if (entry != nullptr && is_watched(entry->watch)) {
+    entry->watch = entry->watch == Watch::watched ? Watch::changed_once : Watch::unstable;
+  } else if (table->dictionary->broken_watches <= max_broken_watches) {
+    // The last of these reaches everything that relied on the table, and nothing new may.
+    if (++table->dictionary->broken_watches > max_broken_watches) {
+      if (state.watch_listener != nullptr) state.watch_listener->watched_object_changed(table);
+    }
+  } else {
+    return;
+  }
+  ++state.watch_epoch;
+  if (state.watch_listener != nullptr) state.watch_listener->watched_value_changed(table, key);
+}
+
+}  // namespace ember
