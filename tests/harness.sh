@@ -28,6 +28,7 @@ capture() {
 }
 
 # Records the exit status of the command before it as the result of check $1, which wanted $2.
+# shellcheck disable=SC2319  # That command is usually a condition.
 verdict() {
   local result=$? name=${1//[$'\n#']/ }
   checks=$((checks + 1))

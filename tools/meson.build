@@ -1,0 +1,44 @@
+program_options = dependency('boost', modules: ['program_options'], static: true)
+
+tools_library = static_library(
+  'tools',
+  files(
+    'command_line.cpp',
+    'files.cpp',
+    'runner.cpp',
+    'script_options.cpp',
+    'stage.cpp',
+    'tool.cpp',
+  ),
+  dependencies: [support_layer, program_options],
+  kwargs: layer_options,
+)
+tools_layer = declare_dependency(link_with: tools_library, dependencies: support_layer)
+
+# A stage runs for less time than it would take to load the C++ library, so it carries its own copy.
+# Sanitizers need the shared one.
+stage_link_arguments = ['-Wl,--gc-sections']
+if get_option('b_sanitize') == 'none'
+  stage_link_arguments += ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL']
+endif
+
+# ember-NAME is built from ember_NAME.cpp and these layers.
+stage_layers = {
+  'lex': [syntax_layer],
+  'parse': [syntax_layer],
+  'compile': [compiler_layer],
+}
+
+executables = []
+foreach name, layers : stage_layers
+  executables += executable(
+    'ember-' + name,
+    'ember_' + name + '.cpp',
+    dependencies: [tools_layer, layers],
+    link_args: stage_link_arguments,
+    install: true,
+  )
+endforeach
+
+alias_target('executables', executables)
+tools_folder = meson.current_build_dir()

@@ -6,6 +6,7 @@ support_library = static_library(
     'numeral.cpp',
     'descriptor.cpp',
     'excerpt.cpp',
+    'limit.cpp',
     'render.cpp',
     'suggest.cpp',
     'source.cpp',

@@ -1,0 +1,63 @@
+// Gets a script ready to run from a stage's command line.
+#include "runner.h"
+
+#include <unistd.h>
+
+#include "script_options.h"
+#include "support/descriptor.h"
+#include "tool.h"
+
+namespace ember::tools {
+namespace {
+
+// A stream says which file it came from, and `require` may read beside that file. Since a stream
+// can lie, a path outside the working folder counts only if that source file really is there.
+std::string recorded_path(const Source& source) {
+  if (!source.name.starts_with('@')) return "";
+  std::string path = source.name.substr(1);
+  if (!path.starts_with('/') && path.find("..") == std::string::npos) return path;
+  const bool is_source = path.ends_with(".ember") || path.ends_with(".lua");
+  if (!is_source || path.find('\0') != std::string::npos || access(path.c_str(), R_OK) != 0)
+    return "";
+  const InputFile file(path);
+  return is_regular_file(file.descriptor()) && source.text == file.read_all() ? path : "";
+}
+
+int trace_descriptor(const CommandLine& line) {
+  const auto path = line.value(Flag::output_file);
+  if (!line.has(Flag::trace)) {
+    if (path) usage_error("-o names the file for --trace, which was not given");
+    return -1;
+  }
+  return !path ? STDERR_FILENO : *path == "-" ? STDOUT_FILENO : open_for_writing(*path);
+}
+
+}  // namespace
+
+RunOptions prepare_run(Stage& stage, const Source& source) {
+  const CommandLine& line = stage.line();
+  stage.input().close();
+  RunOptions options;
+  read_script_flags(line, options);
+  options.script_path = line.value(Flag::script_name).value_or(stage.input_path());
+  if (options.script_path.empty()) options.script_path = recorded_path(source);
+  options.arguments = line.operands;
+
+  const std::string format = line.value(Flag::output).value_or("text");
+  if (format != "text" && format != "json") usage_error("--output must be text or json");
+  options.output_json = format == "json";
+  if (line.value(Flag::input) == "-" && stage.reads_stdin()) {
+    usage_error("the script and --input cannot both come from stdin");
+  }
+  options.input = read_input_flag(line);
+  options.instruction_trace_descriptor = trace_descriptor(line);
+  return options;
+}
+
+int conclude_run(const Stage& stage, const RunResult& result) {
+  if (result.diagnostic) report(stage.line(), *result.diagnostic);
+  if (stage.line().has(Flag::stats)) write_all(STDERR_FILENO, format_statistics(result.statistics));
+  return result.status;
+}
+
+}  // namespace ember::tools
