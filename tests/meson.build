@@ -5,6 +5,8 @@ unit_test_sources = files(
   'unit/main.cpp',
   'unit/render_test.cpp',
   'unit/stream_test.cpp',
+  'unit/syntax_stream_test.cpp',
+  'unit/syntax_test.cpp',
   'unit/verifier_test.cpp',
 )
 unit_test_layers = [

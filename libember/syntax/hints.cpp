@@ -186,12 +186,21 @@ private:
     std::string_view target = between(site_.statement_start.begin, site_.previous.end);
     std::string_view value = rest_of_line(here_.end + 1);
     value = trimmed(value.substr(0, std::min(value.find("--"), value.find(" end"))));
-    if (is_plain(target) && is_plain(value)) {
+    if (is_plain(target) && is_plain(value) && !continues_on_next_line()) {
       replace(diagnostic_.location.span, formatted("= {} {}", target, symbol));
     }
     if (!is_plain(target)) target = "x";
     return help(formatted("Lua has no `{0}=`: write `{1} = {1} {0} {2}`", symbol, target,
                           is_plain(value) ? value : "(...)"));
+  }
+
+  bool continues_on_next_line() const {
+    const std::size_t next =
+        text_.find_first_not_of(" \t\r\n", here_.end + rest_of_line(here_.end).size());
+    if (next == absent) return false;
+    const std::string_view rest = text_.substr(next);
+    return !characters::starts_name(rest.front()) || rest.starts_with("and ") ||
+           rest.starts_with("or ");
   }
 
   // The parser may have taken the first half of it as an operator of Lua's.

@@ -36,12 +36,12 @@ private:
 
   // In lexer_strings.cpp.
   std::string_view scan_quoted_string();
-  void scan_escape();
+  bool scan_escape();
   void scan_decimal_escape(const char* escape);
   void scan_unicode_escape(const char* escape);
   int scan_hexadecimal_digit(const char* escape);
   [[noreturn]] void fail_in_escape(const char* escape, std::string_view message);
-  [[noreturn]] void fail_unfinished_string();
+  [[noreturn]] void fail_unfinished_string(bool could_go_on);
   bool at_long_bracket() const;
   std::string_view scan_long_bracket(std::string_view what);
 

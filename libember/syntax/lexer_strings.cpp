@@ -16,6 +16,7 @@ using namespace characters;
 std::string_view Lexer::scan_quoted_string() {
   const char quote = *token_start_;
   decoded_.clear();
+  bool breaks_line = false;
   for (bool escaped = false;; escaped = true) {
     const char* run = cursor_;
     cursor_ = std::find_if(cursor_, end_,
@@ -23,32 +24,28 @@ std::string_view Lexer::scan_quoted_string() {
     if (*cursor_ == quote && !escaped) return {run, cursor_++};
     decoded_.append(run, cursor_);
     if (*cursor_ == quote) break;
-    if (*cursor_ != '\\') fail_unfinished_string();
-    scan_escape();
+    if (*cursor_ != '\\') fail_unfinished_string(breaks_line && run == end_);
+    breaks_line = scan_escape();
   }
   ++cursor_;
   return decoded_;
 }
 
-void Lexer::fail_unfinished_string() {
+void Lexer::fail_unfinished_string(bool could_go_on) {
   const std::string near = cursor_ == end_ ? "" : *token_start_ + decoded_;
   Diagnostic diagnostic = error(span_from(token_start_), "unfinished string", near);
   diagnostic.help =
       formatted("close it with {} on the same line; [[ ... ]] can span lines", *token_start_);
-  // Only a `\` or `\z` at the end of a line lets a quoted string go on.
-  if (cursor_ == end_) {
-    const std::string_view spelled(token_start_, end_);
-    const std::string_view trimmed = spelled.substr(0, spelled.find_last_not_of(" \t\r\n") + 1);
-    diagnostic.input_ran_out = trimmed.ends_with('\\') || trimmed.ends_with("\\z");
-  }
+  diagnostic.input_ran_out = could_go_on;
   throw DiagnosticError(std::move(diagnostic));
 }
 
-void Lexer::scan_escape() {
+// Returns whether the escape is one that lets the string go on in the next line.
+bool Lexer::scan_escape() {
   constexpr std::string_view letters = "abfnrtv\\\"'";
   constexpr std::string_view meanings = "\a\b\f\n\r\t\v\\\"'";
   const char* escape = cursor_++;
-  if (cursor_ == end_) return;
+  if (cursor_ == end_) return true;
 
   if (const std::size_t index = letters.find(*cursor_); index != std::string_view::npos) {
     decoded_ += meanings[index];
@@ -75,6 +72,7 @@ void Lexer::scan_escape() {
   } else {
     fail_in_escape(escape, "invalid escape sequence");
   }
+  return is_newline(escape[1]) || escape[1] == 'z';
 }
 
 void Lexer::scan_decimal_escape(const char* escape) {
