@@ -8,5 +8,6 @@ layer_options = {'gnu_symbol_visibility': 'hidden', 'pic': true}
 
 subdir('support')
 subdir('syntax')
+subdir('analysis')
 subdir('bytecode')
 subdir('compiler')

@@ -1,5 +1,6 @@
 # One name to a line, in alphabetical order.
 unit_test_sources = files(
+  'unit/analysis_test.cpp',
   'unit/bytecode_format_test.cpp',
   'unit/compiler_test.cpp',
   'unit/main.cpp',
@@ -10,6 +11,7 @@ unit_test_sources = files(
   'unit/verifier_test.cpp',
 )
 unit_test_layers = [
+  analysis_layer,
   compiler_layer,
   support_layer,
 ]

@@ -58,14 +58,21 @@ void Document::add_defined_globals(Names& names) const {
   }
 }
 
+bool Document::is_undefined(const GlobalRead& read, const Names& known) {
+  return !read.symbol->defined && !read.name->name.empty() && !known.contains(read.name->name);
+}
+
+bool Document::is_clean(const Names& known) const {
+  return parsed_.errors.empty() &&
+         std::none_of(symbols_.global_reads.begin(), symbols_.global_reads.end(),
+                      [&](const GlobalRead& read) { return is_undefined(read, known); });
+}
+
 std::vector<Diagnostic> Document::check(const Names& known) const {
   std::vector<Diagnostic> found = parsed_.errors;
   const Names skipped = found.empty() ? Names() : skipped_names();
   for (const GlobalRead& read : symbols_.global_reads) {
-    const std::string_view name = read.name->name;
-    if (read.symbol->defined || name.empty() || known.contains(name) || skipped.contains(name)) {
-      continue;
-    }
+    if (!is_undefined(read, known) || skipped.contains(read.name->name)) continue;
     if (found.size() > parsed_.errors.size() + max_diagnostics) break;
     found.push_back(undefined_global(read, known));
   }

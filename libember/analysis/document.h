@@ -34,6 +34,8 @@ public:
 
   // In check.cpp.
   void add_defined_globals(Names& names) const;
+  // Whether `check` is sure to find nothing.
+  bool is_clean(const Names& known) const;
   // Syntax errors, and reads of globals that are neither `known` nor defined here; in source order.
   std::vector<Diagnostic> check(const Names& known) const;
 
@@ -48,6 +50,7 @@ public:
   std::vector<OutlineEntry> outline() const;
 
 private:
+  static bool is_undefined(const GlobalRead& read, const Names& known);
   Names skipped_names() const;
   Diagnostic undefined_global(const GlobalRead& read, const Names& known) const;
 

@@ -107,6 +107,7 @@ private:
       Symbol* holder =
           index < node.targets.size() ? assign(node.targets[index], node, given) : nullptr;
       if (given != nullptr) value(*given, holder);
+      if (is_global(holder, "_ENV")) environment_replaced_ = true;
     }
   }
 
@@ -132,7 +133,6 @@ private:
   Symbol* assign(const Expression& target, const Node& statement, const Expression* given) {
     Symbol* symbol = target.is<Name>() ? &name(target.as<Name>()) : read(target);
     if (symbol == nullptr) return nullptr;
-    if (symbol->kind == SymbolKind::global && symbol->name == "_ENV") environment_replaced_ = true;
     const bool ends_in_index =
         target.is<Suffixed>() && target.as<Suffixed>().suffixes.back().is<Index>();
     define(*symbol, ends_in_index ? target.span : name_span(target, symbol->name), statement,

@@ -1,0 +1,159 @@
+// The protocol's life cycle, and the taking apart of its messages. editor_file.cpp words the
+// answers.
+#include "language_server.h"
+
+#include <rapidjson/document.h>
+#include <rapidjson/pointer.h>
+
+#include <utility>
+
+#include "support/format.h"
+
+namespace ember::tools {
+namespace {
+
+using Json = rapidjson::Value;
+
+// The codes are the protocol's.
+enum ErrorCode {
+  parse_error = -32700,
+  invalid_request = -32600,
+  method_not_found = -32601,
+  invalid_parameters = -32602,
+  not_initialized = -32002,
+};
+
+struct ProtocolError {
+  ErrorCode code;
+  std::string message;
+};
+
+// A change of 1 asks the editor to send the whole text each time.
+constexpr std::string_view capabilities =
+    R"({"capabilities":{"textDocumentSync":{"openClose":true,"change":1},"hoverProvider":true,)"
+    R"("definitionProvider":true,"documentSymbolProvider":true,)"
+    R"("codeActionProvider":{"codeActionKinds":["quickfix"]}},)"
+    R"("serverInfo":{"name":"ember","version":")" EMBER_VERSION R"("}})";
+
+// `path` is a JSON pointer.
+const Json* find(const Json& message, const std::string& path) {
+  return rapidjson::Pointer(path.c_str()).Get(message);
+}
+
+std::string_view string_at(const Json& message, const std::string& path) {
+  const Json* value = find(message, path);
+  if (value == nullptr || !value->IsString()) {
+    throw ProtocolError{invalid_parameters, formatted("{} must be a string", path)};
+  }
+  return {value->GetString(), value->GetStringLength()};
+}
+
+analysis::EditorPosition position_at(const Json& message, const std::string& path) {
+  const Json* line = find(message, path + "/line");
+  const Json* character = find(message, path + "/character");
+  if (line == nullptr || character == nullptr || !line->IsUint() || !character->IsUint()) {
+    throw ProtocolError{invalid_parameters, formatted("{} must be a position", path)};
+  }
+  return {line->GetUint(), character->GetUint()};
+}
+
+std::string_view uri_of(const Json& message) {
+  return string_at(message, "/params/textDocument/uri");
+}
+
+std::string id_text(const Json* id) {
+  if (id != nullptr && id->IsInt64()) return std::to_string(id->GetInt64());
+  if (id != nullptr && id->IsString()) return json_string({id->GetString(), id->GetStringLength()});
+  return "null";
+}
+
+}  // namespace
+
+LanguageServer::LanguageServer(analysis::Names known_globals, Sender send)
+    : known_globals_(std::move(known_globals)), send_(std::move(send)) {}
+
+void LanguageServer::receive(std::string_view text) {
+  rapidjson::Document message;
+  message.Parse<rapidjson::kParseIterativeFlag>(text.data(), text.size());
+  const Json* id = find(message, "/id");
+  const Json* method = find(message, "/method");
+  const bool is_notification = id == nullptr && method != nullptr;
+  try {
+    if (message.HasParseError()) throw ProtocolError{parse_error, "this is not JSON"};
+    if (method == nullptr) throw ProtocolError{invalid_request, "there is no method"};
+    if (is_notification) return take_notice(string_at(message, "/method"), message);
+    const std::string result = answer(string_at(message, "/method"), message);
+    send_(formatted(R"({{"jsonrpc":"2.0","id":{},"result":{}}})", id_text(id), result));
+  } catch (const ProtocolError& error) {
+    // A notification gets no answer, so its fault goes to the editor's log.
+    send_(is_notification
+              ? formatted(R"({{"jsonrpc":"2.0","method":"window/logMessage",)"
+                          R"("params":{{"type":1,"message":{}}}}})",
+                          json_string(error.message))
+              : formatted(R"({{"jsonrpc":"2.0","id":{},"error":{{"code":{},"message":{}}}}})",
+                          id_text(id), static_cast<int>(error.code), json_string(error.message)));
+  }
+}
+
+std::string LanguageServer::answer(std::string_view method, const Json& message) {
+  if (shut_down_) throw ProtocolError{invalid_request, "the server has been shut down"};
+  if (method == "initialize") {
+    initialized_ = true;
+    return std::string(capabilities);
+  }
+  if (!initialized_) throw ProtocolError{not_initialized, "`initialize` must come first"};
+  if (method == "shutdown") {
+    shut_down_ = true;
+    return "null";
+  }
+  if (method == "textDocument/hover") {
+    return file_of(message).hover(position_at(message, "/params/position"));
+  }
+  if (method == "textDocument/definition") {
+    return file_of(message).definitions(position_at(message, "/params/position"));
+  }
+  if (method == "textDocument/documentSymbol") return file_of(message).symbols();
+  if (method == "textDocument/codeAction") {
+    return file_of(message).fixes(position_at(message, "/params/range/start").line,
+                                  position_at(message, "/params/range/end").line);
+  }
+  throw ProtocolError{method_not_found, formatted("there is no method {}", method)};
+}
+
+void LanguageServer::take_notice(std::string_view method, const Json& message) {
+  if (method == "exit") exited_ = true;
+  if (!initialized_ || shut_down_) return;
+  if (method == "textDocument/didOpen") {
+    open(std::string(uri_of(message)), string_at(message, "/params/textDocument/text"));
+  } else if (method == "textDocument/didChange") {
+    const Json* changes = find(message, "/params/contentChanges");
+    if (changes == nullptr || !changes->IsArray() || changes->Empty()) return;
+    const Json& last = (*changes)[changes->Size() - 1];
+    if (const Json* range = find(last, "/range"); range != nullptr && !range->IsNull()) {
+      throw ProtocolError{invalid_parameters, "a change must hold the whole text"};
+    }
+    open(std::string(uri_of(message)), string_at(last, "/text"));
+  } else if (method == "textDocument/didClose") {
+    files_.erase(std::string(uri_of(message)));
+    publish(uri_of(message), "[]");
+  }
+}
+
+void LanguageServer::open(const std::string& uri, std::string_view text) {
+  files_.erase(uri);
+  publish(uri, files_.try_emplace(uri, uri, text, known_globals_).first->second.diagnostics());
+}
+
+void LanguageServer::publish(std::string_view uri, std::string_view diagnostics) const {
+  send_(formatted(R"({{"jsonrpc":"2.0","method":"textDocument/publishDiagnostics",)"
+                  R"("params":{{"uri":{},"diagnostics":{}}}}})",
+                  json_string(uri), diagnostics));
+}
+
+const EditorFile& LanguageServer::file_of(const Json& message) const {
+  const auto file = files_.find(uri_of(message));
+  if (file == files_.end()) throw ProtocolError{invalid_parameters, "the document is not open"};
+  return file->second;
+}
+
+}  // namespace ember::tools
