@@ -22,8 +22,15 @@ if get_option('b_sanitize') == 'none'
   stage_link_arguments += ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL']
 endif
 
+language_server_layer = declare_dependency(
+  sources: files('editor_file.cpp', 'language_server.cpp'),
+  dependencies: [analysis_layer, json_library],
+)
+
 # ember-NAME is built from ember_NAME.cpp and these layers.
 stage_layers = {
+  'check': [analysis_layer],
+  'lsp': [language_server_layer],
   'lex': [syntax_layer],
   'parse': [syntax_layer],
   'compile': [compiler_layer],
