@@ -1,0 +1,18 @@
+# NAME_fuzzer.cpp is a libFuzzer target, and corpus/NAME holds its inputs. scripts/fuzz builds it
+# with libFuzzer; in any other build it replays the corpus as a test.
+fuzz_targets = [
+  'repl',
+]
+
+fuzzing = '-fsanitize=fuzzer-no-link' in get_option('cpp_args')
+foreach name : fuzz_targets
+  fuzzer = executable(
+    name + '-fuzzer',
+    [name + '_fuzzer.cpp'] + (fuzzing ? [] : ['replay.cpp']),
+    dependencies: [engine_layer, support_layer],
+    link_args: fuzzing ? ['-fsanitize=fuzzer'] : [],
+  )
+  if not fuzzing
+    test('corpus-' + name, fuzzer, args: meson.current_source_dir() / 'corpus' / name, timeout: 600)
+  endif
+endforeach
