@@ -61,11 +61,11 @@ SourcePointer StreamReader::begin_text(StreamKind kind) {
   StreamScanner trailer(dump_);
   while (trailer.next_line() && !trailer.at_trailer()) trailer.skip_line();
   const std::size_t body_end = trailer.offset();
-  const bool has_end_mark =
-      dump_->text->find(framing::end_directive, body_end) != std::string::npos;
-  if (!has_end_mark) fail_truncated();
+  for (StreamScanner ahead = trailer; ahead.peek_word() != framing::end_directive;) {
+    ahead.skip_line();
+    if (!ahead.next_line()) fail_truncated();
+  }
   for (; !trailer.accept(framing::end_directive); trailer.next_line()) {
-    if (trailer.at_line_end()) fail_truncated();
     if (!trailer.accept(framing::source_directive)) trailer.fail_expected("`.source` or `.end`");
     if (!source->text) source->text.emplace();
     *source->text += trailer.quoted();

@@ -1,0 +1,189 @@
+// `ember repl` behind a real pseudo-terminal. EMBER names the driver.
+#include <poll.h>
+#include <pty.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <utmp.h>
+
+#include <array>
+#include <boost/test/unit_test.hpp>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+namespace {
+
+class Terminal {
+public:
+  Terminal() {
+    const winsize window{24, 80, 0, 0};
+    BOOST_REQUIRE(openpty(&master_, &slave_, nullptr, nullptr, &window) == 0);
+    close(mkstemp(history_.data()));
+    original_ = settings();
+    start();
+  }
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() {
+    if (child_ > 0 && kill(child_, SIGKILL) == 0) waitpid(child_, nullptr, 0);
+    close(master_);
+    close(slave_);
+    unlink(history_.c_str());
+  }
+
+  void start() {
+    const char* driver = std::getenv("EMBER");
+    BOOST_REQUIRE(driver != nullptr);
+    child_ = fork();
+    if (child_ == 0) {
+      login_tty(slave_);
+      setenv("EMBER_HISTORY", history_.c_str(), 1);
+      setenv("EDITRC", "/dev/null", 1);
+      setenv("TERM", "xterm", 1);
+      setenv("LC_ALL", "C", 1);
+      setenv("PAGER", "echo paged; wc -l", 1);
+      setenv("EDITOR", "sed -i s/old/new/", 1);
+      unsetenv("NO_COLOR");
+      execl(driver, driver, nullptr);
+      _exit(127);
+    }
+    await("Ctrl-D to exit\r\n> ");
+  }
+
+  // Keys typed while the terminal is not yet in libedit's hands would be echoed and edited by the
+  // kernel, so this waits for that.
+  void type(std::string_view keys) {
+    for (int tries = 0; (settings().c_lflag & ICANON) != 0 && tries < patience; ++tries)
+      usleep(1000);
+    press(keys);
+  }
+  void press(std::string_view keys) const {
+    BOOST_REQUIRE(write(master_, keys.data(), keys.size()) == static_cast<ssize_t>(keys.size()));
+  }
+
+  // Reads until the text has appeared, and forgets the screen up to there.
+  void await(std::string_view text) {
+    while (screen_.find(text) == std::string::npos) {
+      pollfd input{master_, POLLIN, 0};
+      std::array<char, 4096> buffer{};
+      BOOST_REQUIRE_MESSAGE(
+          poll(&input, 1, patience) == 1 && read(master_, buffer.data(), buffer.size() - 1) > 0,
+          "waited for `" << text << "`, saw `" << screen_ << "`");
+      screen_ += buffer.data();
+    }
+    screen_.erase(0, screen_.find(text) + text.size());
+  }
+
+  void enter(std::string_view keys, const std::string& result) {
+    type(keys);
+    await("\n" + result + "\r\n> ");
+  }
+
+  // Ctrl-C does nothing until the editor is asleep, waiting for a key.
+  void cancel() {
+    type("");
+    usleep(100'000);
+    press("\x03");
+    await("\n> ");
+  }
+
+  int leave(std::string_view keys) {
+    type(keys);
+    int status = 0;
+    waitpid(std::exchange(child_, 0), &status, 0);
+    const termios now = settings();
+    BOOST_CHECK(now.c_lflag == original_.c_lflag && now.c_iflag == original_.c_iflag &&
+                now.c_oflag == original_.c_oflag &&
+                std::memcmp(now.c_cc, original_.c_cc, NCCS) == 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+  }
+
+  void terminate() {
+    type("");
+    kill(child_, SIGTERM);
+  }
+
+private:
+  static constexpr int patience = 30'000;  // Milliseconds.
+
+  termios settings() const {
+    termios now{};
+    tcgetattr(master_, &now);
+    return now;
+  }
+
+  int master_ = -1;
+  int slave_ = -1;
+  pid_t child_ = 0;
+  termios original_{};
+  std::string history_ = "/tmp/ember-history-XXXXXX";
+  std::string screen_;
+};
+
+BOOST_FIXTURE_TEST_SUITE(terminal, Terminal)
+
+BOOST_AUTO_TEST_CASE(arrows_edit_and_history_outlives_the_session) {
+  enter("6 * 7\033[D\033[D\033[D\033[D0\r", "420");
+  enter("1 + 1\r", "2");
+  enter("\033[A\033[A + 1\r", "421");
+  BOOST_CHECK_EQUAL(leave("\x04"), 0);
+  start();
+  enter("\033[A\r", "421");
+  enter(
+      "\x12"
+      "1 + 1\r",
+      "2");
+}
+
+BOOST_AUTO_TEST_CASE(tab_completes_and_lists) {
+  enter("stri\t.up\t('a')\r", "A");
+  type("math.ma\t");
+  await("maxinteger");
+}
+
+BOOST_AUTO_TEST_CASE(a_pasted_function_and_utf8_arrive_whole) {
+  enter("function size(s)\r\tlocal n = utf8.len(s)\r\treturn n\rend\rsize 'é日本'\r", "3");
+  enter("'é日x\x7F\x7F'\r", "é");
+}
+
+BOOST_AUTO_TEST_CASE(control_c_clears_input_or_interrupts) {
+  cancel();
+  type("half a line");
+  await("half a line");
+  cancel();
+  type("function f()\r");
+  await(">> ");
+  cancel();
+  enter(".limits instructions=none\r", "instructions: none  memory: 2,147,483,648  depth: 200,000");
+  type("x = 5 print(x * 111) while true do end\r");
+  await("555");
+  press("\x03");
+  await("interrupted");
+  await("\n> ");
+  enter("x\r", "5");
+}
+
+BOOST_AUTO_TEST_CASE(long_output_is_paged_and_errors_are_coloured) {
+  enter(".tokens 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\r", "paged\r\n30");
+  type("error 'x'\r");
+  await("\033[1;31merror:");
+}
+
+BOOST_AUTO_TEST_CASE(edit_uses_the_editor) {
+  enter("'old'\r", "old");
+  enter(".edit\r", "new");
+}
+
+BOOST_AUTO_TEST_CASE(every_way_out_restores_the_terminal) {
+  BOOST_CHECK_EQUAL(leave(".exit\r"), 0);
+  start();
+  BOOST_CHECK_EQUAL(leave("os.exit(3)\r"), 3);
+  start();
+  terminate();
+  BOOST_CHECK_EQUAL(leave(""), -SIGTERM);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
