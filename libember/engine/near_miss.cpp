@@ -47,7 +47,7 @@ void for_each_variable(const Frame& frame, auto visit) {
   for (int index = 0; index < code.upvalue_count; ++index) {
     visit(code.upvalue_name(index), *frame.function().as_closure()->upvalues()[index]->location);
   }
-  for (int slot = 0; slot < ast::max_local_variables; ++slot) {
+  for (int slot = 0; slot < max_local_variables; ++slot) {
     const std::string_view name = code.local_name(&frame, slot);
     if (name.empty()) break;
     visit(name, frame.base[slot]);
