@@ -38,7 +38,7 @@ struct SessionOptions {
   std::optional<std::uint32_t> jit_threshold;
   std::optional<std::int64_t> seed;
   std::string script_path;  // `require` looks in its folder first. Empty if there is no file.
-  bool loads_modules_from_files = true;
+  std::optional<std::string> module_path;  // Replaces all the usual places.
 };
 
 }  // namespace ember

@@ -39,9 +39,7 @@ Session::Session(const SessionOptions& options, BackendKind backend)
 
   library_options_.grants = options.grants;
   library_options_.seed = options.seed;
-  if (options.loads_modules_from_files) {
-    library_options_.module_path = default_module_path(folder_of(options.script_path));
-  }
+  library_options_.module_path = options.module_path ? *options.module_path : default_module_path(folder_of(options.script_path));
   environment_ = open_libraries(*state_, library_options_);
   thread().push(environment_);
 

@@ -60,6 +60,8 @@ public:
       return handle_current_exception(running, checkpoint);
     }
   }
+  // The second half of `protect`, to be called inside a `catch`.
+  Completion handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint);
 
   // Each pushes a main function, whose first upvalue is the globals table and the rest fresh nils.
   // A program may keep the tree that it was compiled from, for `walk_everything`.
@@ -70,7 +72,9 @@ public:
   Closure* push_source(SourcePointer source, BackendKind backend,
                        SourceForm form = SourceForm::string);
 
-  // The same, for source or a dump of a tree or of bytecode. Bytecode always runs on the VM.
+  // Halts if the tree might not fit in the memory budget.
+  ast::Chunk parse_within_budget(SourcePointer source, SourceForm form);
+  // Pushes source, or a dump of a tree or of bytecode. Bytecode always runs on the VM.
   Closure* push_chunk(std::string_view chunk, std::string_view name, BackendKind backend,
                       SourceForm form = SourceForm::string);
 
@@ -109,7 +113,6 @@ private:
   void flush_instruction_trace();
   void start_traces(const SessionOptions& options);
   Diagnostic recover_from_script_error(Thread& running, const Thread::Checkpoint& checkpoint);
-  Completion handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint);
 
   Budgets budgets_;
   LibraryOptions library_options_;

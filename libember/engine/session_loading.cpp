@@ -48,6 +48,11 @@ std::string_view without_first_line_comment(std::string_view file) {
 
 }  // namespace
 
+ast::Chunk Session::parse_within_budget(SourcePointer source, SourceForm form) {
+  make_room_to_parse(state_->heap, source, form);
+  return parse(std::move(source), form);
+}
+
 Closure* Session::load(Thread& thread, std::string_view chunk, std::string_view chunk_name,
                        bool from_file) {
   state_->charge(cost_of_loading + static_cast<Integer>(chunk.size()));
@@ -71,8 +76,7 @@ Closure* Session::instantiate(Thread& thread, std::string_view chunk, std::strin
   if (!would_fit(heap, needed)) heap.make_room(needed);
   if (kind == StreamKind::source) {
     auto source = std::make_shared<const Source>(Source{std::string(name), std::string(chunk)});
-    make_room_to_parse(heap, source, form);
-    return instantiate(thread, parse(std::move(source), form), backend);
+    return instantiate(thread, parse_within_budget(std::move(source), form), backend);
   }
   try {
     StreamReader reader(chunk, std::string(name));
@@ -122,8 +126,7 @@ Closure* Session::push_tree(SharedTree tree) {
 }
 
 Closure* Session::push_source(SourcePointer source, BackendKind backend, SourceForm form) {
-  make_room_to_parse(state_->heap, source, form);
-  return with_globals(instantiate(thread(), parse(std::move(source), form), backend));
+  return with_globals(instantiate(thread(), parse_within_budget(std::move(source), form), backend));
 }
 
 Closure* Session::push_chunk(std::string_view chunk, std::string_view name, BackendKind backend,

@@ -1,0 +1,99 @@
+// Ember for C++ hosts. This is the one header to include; share/doc/embedding.md is its manual.
+//
+//     ember::Engine engine;
+//     engine.define("twice", [](int number) { return 2 * number; });
+//     int answer = engine.evaluate<int>("return twice(21)");
+//
+// Anything that fails throws ember::Error, and leaves the engine usable.
+#pragma once
+
+#include "ember/handle.h"
+#include "ember/options.h"
+
+namespace ember {
+
+struct CompiledScript;
+
+// Source that has been compiled once, for any number of engines on any threads.
+class EMBER_API Script {
+public:
+  // What `Engine::load` and `ember run` accept.
+  std::string bytecode() const;
+
+private:
+  friend class Engine;
+  explicit Script(std::shared_ptr<const CompiledScript> compiled) : compiled_(std::move(compiled)) {}
+
+  std::shared_ptr<const CompiledScript> compiled_;
+};
+
+// One Lua universe. Engines share nothing, so each may have a thread of its own.
+class EMBER_API Engine {
+public:
+  explicit Engine(const EngineOptions& options = {});
+  Engine(Engine&& other) noexcept = default;
+  Engine& operator=(Engine other) noexcept {
+    std::swap(core_, other.core_);
+    std::swap(globals_, other.globals_);
+    return *this;
+  }
+  // Runs the scripts' finalizers, under the budgets.
+  ~Engine();
+
+  // A new engine with the same options and definitions, and nothing that any script has done.
+  Engine fresh() const;
+
+  // Running scripts. A chunk is source or bytecode, and `name` is what errors call it.
+  Script compile(std::string_view source, std::string_view name = "script");
+  Handle load(const Script& script);
+  Handle load(std::string_view chunk, std::string_view name = "script");
+  template <typename Result = void>
+  Result evaluate(const Script& script) {
+    return load(script).call<Result>();
+  }
+  template <typename Result = void>
+  Result evaluate(std::string_view chunk, std::string_view name = "script") {
+    return load(chunk, name).call<Result>();
+  }
+
+  // The globals of this engine alone.
+  const Handle& globals() const { return globals_; }
+  template <typename Type = Handle>
+  Type get(std::string_view name) const {
+    return globals_.get<Type>(name);
+  }
+  template <typename Type>
+  void set(std::string_view name, Type&& value) {
+    globals_.set(name, std::forward<Type>(value));
+  }
+
+  // Definitions, which `fresh` engines get too.
+  template <typename Type>
+  void define(std::string name, Type value) {
+    define_global({std::move(name), std::move(value)});
+  }
+  // From now on, a `std::shared_ptr<Class>` converts to an object with these methods.
+  template <typename Class>
+  void define_class(std::string name, Members methods) {
+    define_class(typeid(Class), {std::move(name), std::move(methods)});
+  }
+  // What `require(name)` gives: a table of host values, or the result of a chunk.
+  void define_module(std::string name, Members members);
+  void define_script_module(std::string name, std::string chunk);
+  // Takes what `print` and `io.write` would have sent to stdout.
+  void capture_output(std::function<void(std::string_view)> receiver);
+
+  void set_limits(const Limits& limits);
+  Counters counters() const;
+  // Stops the call in progress, if there is one. Only this may be used from another thread.
+  void interrupt() const;
+
+private:
+  void define_global(Member global);
+  void define_class(std::type_index type, Member methods);
+
+  std::shared_ptr<EngineCore> core_;
+  Handle globals_;
+};
+
+}  // namespace ember

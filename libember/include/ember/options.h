@@ -1,0 +1,55 @@
+// What a host decides about an engine. The defaults are safe for scripts that it did not write.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ember {
+
+// `std::nullopt` lifts a limit.
+struct Limits {
+  std::optional<std::uint64_t> instructions = 10'000'000;      // For each call from the host.
+  std::optional<std::uint64_t> memory = std::uint64_t{64} << 20;  // In bytes, for the whole engine.
+  std::optional<std::uint64_t> depth = 200'000;
+};
+
+// Everything of one sort, or only what is listed.
+struct Permission {
+  bool all = false;
+  std::vector<std::string> only{};
+};
+
+struct Permissions {
+  Permission read{};         // Files and folders.
+  Permission write{};        // Files and folders.
+  Permission environment{};  // Names of environment variables.
+  bool run = false;          // Other programs.
+  bool debug = false;        // All of the debug library.
+};
+
+// What runs source. Bytecode always runs on the VM.
+enum class Runner : std::uint8_t { vm, tree_walker };
+
+struct EngineOptions {
+  Limits limits{};
+  Permissions permissions{};
+  Runner runner = Runner::vm;
+  bool jit = true;
+  std::optional<std::int64_t> seed{};  // For `math.random`.
+  // Where `require` may look for files, as in "policies/?.lua;policies/?/init.lua".
+  std::string module_path{};
+  bool trace_host = false;  // Writes each value that crosses to or from C++ on stderr.
+};
+
+struct Counters {
+  std::uint64_t instructions = 0;  // Of the latest call from the host.
+  std::uint64_t allocations = 0;
+  std::uint64_t live_objects = 0;
+  std::uint64_t collections = 0;
+  std::uint64_t bytes_in_use = 0;
+  std::uint64_t peak_bytes = 0;
+};
+
+}  // namespace ember
