@@ -11,6 +11,8 @@ subdir('syntax')
 subdir('analysis')
 subdir('bytecode')
 subdir('compiler')
+subdir('runtime')
+subdir('walker')
 
 if is_variable('engine_layer')
   repl_library = static_library(

@@ -49,6 +49,17 @@ void print_json(Thread& thread, std::size_t first) {
   write_output("\n");
 }
 
+// `os.exit(code, true)` closes the variables that are still in scope, so it must come before the
+// stack is abandoned.
+void call_main(Thread& thread, std::size_t slot) {
+  try {
+    thread.call(slot, all_results);
+  } catch (const ExitRequest& request) {
+    if (request.close_state) thread.state.close();
+    throw;
+  }
+}
+
 bool was_halted(const Completion& end) {
   using enum DiagnosticKind;
   if (!end.diagnostic) return false;
@@ -79,14 +90,14 @@ RunResult run_script(Session& session, const RunOptions& options, auto push_main
       push_decoded_json(thread, options.input);
       state.globals->set_named(state, "input", thread.pop());
     }
-    thread.call(slot, all_results);
+    call_main(thread, slot);
     options.output_json ? print_json(thread, slot) : print_results(thread, slot);
     thread.set_size(slot);
   });
 
   RunResult result;
   const RunStatistics before_closing = session.statistics();
-  if (end.exit ? end.exit->close_state : !was_halted(end)) {
+  if (!end.exit && !was_halted(end)) {
     Completion closed = session.close();
     if (!end.diagnostic && !closed.succeeded()) end = std::move(closed);
   }

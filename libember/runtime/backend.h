@@ -27,6 +27,8 @@ public:
   // at `slot`, and the top follows them. A script error leaves as a ScriptError, frames intact.
   // A closure that this backend cannot run goes on to its code's own backend.
   virtual void call(Thread& thread, std::size_t slot, int wanted) = 0;
+  // The same for a native function. A backend with small C++ stacks finds it a larger one.
+  virtual void call_native(Thread& thread, std::size_t slot, int wanted);
   // Continues a coroutine, already made current, with `count` values on top of its stack. If it
   // has not `started`, its body is just below them.
   virtual Transfer resume(Thread& coroutine, int count) = 0;

@@ -92,17 +92,12 @@ void Thread::call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
 
 void Thread::call_yieldable(std::size_t slot, int wanted) {
   if (!at(slot).is_function() && !resolve_callee(slot)) raise_pending_error(*this);
-  at(slot).is_closure() ? backend->call(*this, slot, wanted) : call_native(slot, wanted);
+  at(slot).is_closure() ? backend->call(*this, slot, wanted) : backend->call_native(*this, slot, wanted);
 }
 
-void Thread::call_native(std::size_t slot, int wanted) {
-  state.charge(1);
-  push_frame(slot, wanted);
-  frame->flags = std::exchange(next_frame_flags, 0);
-  if (hooked || state.traces.host) observe_native_call(*this);
-  const int count = complete_outcome(*this, invoke_native(*this));
-  if (hooked || state.traces.host) observe_native_return(*this, count);
-  pop_frame(count);
+void Backend::call_native(Thread& thread, std::size_t slot, int wanted) {
+  enter_native(thread, slot, wanted);
+  leave_native(thread, complete_outcome(thread, invoke_native(thread)));
 }
 
 bool Thread::protected_call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
@@ -141,7 +136,9 @@ void Thread::recover(const Checkpoint& checkpoint, std::optional<std::size_t> ha
     // The error waits on the stack, since `__close` may raise and catch others.
     const std::size_t slot = to_close[to_close_count - 1] + 1;
     set_size(slot);
-    PendingError pending = state.error;
+    // `pcall` needs only the value, and nothing may be owned across a yield.
+    PendingError pending = yieldable ? PendingError{} : state.error;
+    pending.value = state.error.value;
     push(pending.value);
     push_close_call(pending.value);
     if (succeeds([&] { yieldable ? call_yieldable(slot + 1, 0) : call(slot + 1, 0); })) {

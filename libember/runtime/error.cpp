@@ -78,6 +78,10 @@ void raise_pending_error(Thread& thread) {
   throw ScriptError{};
 }
 
+void charge_for_unwinding(Thread& thread, std::size_t depth) {
+  thread.state.charge(unwinding_charge * static_cast<Integer>(thread.depth() - depth));
+}
+
 std::string_view message_type_name(State& state, const Value& value) {
   if (value.is_table() || value.is_userdata()) {
     const Value name = state.metamethod(value, Metamethod::name);

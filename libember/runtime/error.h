@@ -69,6 +69,9 @@ void set_operand_error(Thread& thread, std::string_view before, std::string_view
 // Throws for the error already set. Use this, not `throw`: it charges for the unwinding.
 [[noreturn]] void raise_pending_error(Thread& thread);
 
+// For whoever has caught a ScriptError that passed through C++ calls for the frames above `depth`.
+void charge_for_unwinding(Thread& thread, std::size_t depth);
+
 // The type's name for messages: `__name` if the value has one.
 std::string_view message_type_name(State& state, const Value& value);
 

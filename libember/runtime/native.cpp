@@ -16,6 +16,7 @@ int call_protected(Thread& thread, bool has_handler) {
   const Thread::Checkpoint start = thread.checkpoint(slot);
   const bool succeeded = succeeds([&] { thread.call_yieldable(slot, all_results); });
   if (!succeeded) {
+    charge_for_unwinding(thread, start.depth);
     if (has_handler) thread.run_message_handler(base);
     thread.recover(start, has_handler ? std::optional(base) : std::nullopt, true);
   }

@@ -11,6 +11,7 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "runtime/state.h"
 
@@ -137,5 +138,16 @@ int finish_protected_call(Thread& thread, std::size_t slot, bool succeeded);
 // Hooks and the host trace. Call them only if the thread is hooked or that trace is on.
 void observe_native_call(Thread& thread);
 void observe_native_return(Thread& thread, int count);
+// What comes before and after, for a call made by C++ recursion.
+inline void enter_native(Thread& thread, std::size_t slot, int wanted) {
+  thread.state.charge(1);
+  thread.push_frame(slot, wanted);
+  thread.frame->flags = std::exchange(thread.next_frame_flags, 0);
+  if (thread.hooked || thread.state.traces.host) observe_native_call(thread);
+}
+inline void leave_native(Thread& thread, int count) {
+  if (thread.hooked || thread.state.traces.host) observe_native_return(thread, count);
+  thread.pop_frame(count);
+}
 
 }  // namespace ember

@@ -204,7 +204,6 @@ private:
   void move_stack(std::size_t capacity);
   void move_frames(std::size_t capacity);
   void close_upvalues_slowly(const Value* level);
-  void call_native(std::size_t slot, int wanted);
 };
 
 Thread* new_thread(State& state);

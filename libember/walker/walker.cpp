@@ -28,10 +28,10 @@ public:
 private:
   void run_body() {
     const std::size_t slot = thread_.size() - transfer.count - 1;
-    try {
-      thread_.call_yieldable(slot, all_results);
+    if (succeeds([&] { thread_.call_yieldable(slot, all_results); })) {
       transfer = {Transfer::Kind::returned, static_cast<int>(thread_.size() - slot)};
-    } catch (const ScriptError&) {
+    } else {
+      charge_for_unwinding(thread_, 0);
       transfer = {Transfer::Kind::failed, 0};
     }
   }
@@ -102,12 +102,7 @@ void Walker::call_native(Thread& thread, std::size_t slot, int wanted) {
     return stack.extend(NativeStack::walker_room,
                         [=, this, &thread] { call_native(thread, slot, wanted); });
   }
-  const std::uint16_t flags = std::exchange(thread.next_frame_flags, 0);
-  thread.push_frame(slot, wanted);
-  thread.frame->flags = flags;
-  if (thread.hooked || state_.traces.host) [[unlikely]]
-    observe_native_call(thread);
-
+  enter_native(thread, slot, wanted);
   // The functions that the VM knows by name are all small.
   Outcome outcome{};
   if (thread.at(slot).as_native()->intrinsic != Intrinsic::none) {
@@ -115,13 +110,13 @@ void Walker::call_native(Thread& thread, std::size_t slot, int wanted) {
   } else {
     stack.with_native_room([&] { outcome = invoke_native(thread); });
   }
-  const int count = outcome.action == Outcome::Action::return_values
-                        ? outcome.count
-                        : complete_outcome(thread, outcome);
-
-  if (thread.hooked || state_.traces.host) [[unlikely]]
-    observe_native_return(thread, count);
-  thread.pop_frame(count);
+  int count = outcome.count;
+  if (outcome.action == Outcome::Action::resume && state_.current->backend != this) {
+    stack.with_native_room([&] { count = complete_outcome(thread, outcome); });
+  } else if (outcome.action != Outcome::Action::return_values) {
+    count = complete_outcome(thread, outcome);
+  }
+  leave_native(thread, count);
 }
 
 Transfer Walker::resume(Thread& coroutine, int count) {
