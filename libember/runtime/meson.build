@@ -24,6 +24,8 @@ runtime_library = static_library(
     'watch.cpp',
   ),
   dependencies: support_layer,
+  # Or else runtime/string.h would hide the C library's.
+  implicit_include_directories: false,
   kwargs: layer_options,
 )
 runtime_layer = declare_dependency(link_with: runtime_library, dependencies: support_layer)
