@@ -12,6 +12,7 @@ subdir('analysis')
 subdir('bytecode')
 subdir('compiler')
 subdir('runtime')
+subdir('stdlib')
 subdir('walker')
 
 if is_variable('engine_layer')

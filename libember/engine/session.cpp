@@ -41,7 +41,6 @@ Session::Session(const SessionOptions& options, BackendKind backend)
   library_options_.seed = options.seed;
   library_options_.module_path = options.module_path ? *options.module_path : default_module_path(folder_of(options.script_path));
   environment_ = open_libraries(*state_, library_options_);
-  thread().push(environment_);
 
   state_->heap.set_stress(options.gc_stress);
   start_traces(options);

@@ -56,6 +56,7 @@ void Marker::mark_roots() {
   mark_object(state_.current);
   mark_object(state_.globals);
   mark_object(state_.registry);
+  mark_object(state_.environment);
   mark_object(state_.shapes.empty);
   mark_object(state_.shapes.dictionary);
   mark(state_.error.value);

@@ -66,12 +66,14 @@ String* State::make_character(unsigned char byte) {
 void State::refill() {
   if (speculating) throw Retry{};
   meter.refill();
+  if (at_next_refill != nullptr) std::exchange(at_next_refill, nullptr)();
   // Finalizers cannot run in the middle of a library function, so they still need their poll.
   if (heap.has_pending_finalizers() && !running_finalizer) meter.request_poll();
 }
 
 void State::poll() {
   meter.refill();
+  if (at_next_refill != nullptr) std::exchange(at_next_refill, nullptr)();
   current->shrink();
   run_finalizers();
 }

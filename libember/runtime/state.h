@@ -116,6 +116,7 @@ public:
   std::array<String*, metamethod_names.size()> event_names{};
   std::array<String*, tag_count> type_names{};
   std::array<String*, 256> characters{};
+  Resource* environment = nullptr;  // The standard library's own.
   PendingError error;
 
   Backend* backend = nullptr;
@@ -123,6 +124,8 @@ public:
   Traces traces;
   // Receives errors raised by finalizers.
   std::function<void(std::string_view)> warn;
+  // Called once, when the running slice of fuel ends: output that is held back waits no longer.
+  void (*at_next_refill)() = nullptr;
   bool running_finalizer = false;
   bool closing = false;
 

@@ -80,7 +80,7 @@ struct Table : Object {
   void trim_items() {
     while (length > 0 && items[length - 1].is_nil()) --length;
   }
-  void become_dictionary(State& state);
+  void become_dictionary(State& state, std::size_t extra_fields = 1);
 
   // Traversal. A position is 0 at the start, then counts up through the array part, then counts
   // down from -1 through the fields. `advance` gives false at the end.

@@ -171,8 +171,8 @@ void Table::remove_entry(Entry& entry) {
   entry.value = Value();
 }
 
-void Table::become_dictionary(State& state) {
-  if (!is_dictionary()) resize_dictionary(state, 1);
+void Table::become_dictionary(State& state, std::size_t extra_fields) {
+  if (!is_dictionary()) resize_dictionary(state, extra_fields);
 }
 
 // A small dictionary keeps its cleared string keys, and has the capacity that doubling would have

@@ -1,5 +1,5 @@
 // Opening the standard library. Start here to read this folder: each `..._library.cpp` lists its
-// functions in a table, and `open_libraries` puts them all in a new set of globals.
+// functions in a table, and `open_libraries` puts them all in the globals.
 #pragma once
 
 #include <span>
@@ -10,29 +10,45 @@
 
 namespace ember {
 
-// One set of globals and libraries. A State may have many, and uses one at a time.
-class Environment : public Userdata {
+class File;
+
+// Resolved once, at the first use of a file, so that no script can redirect them by renaming links.
+struct GrantedPaths {
+  std::vector<std::string> read;
+  std::vector<std::string> write;
+  std::vector<std::string> modules;
+};
+
+// What `collectgarbage` remembers. Ember has one collector, so the mode and the pace only read
+// back.
+struct CollectorSettings {
+  bool generational = true;
+  Integer pause = 200;
+  Integer step_multiplier = 100;
+  std::size_t stepped_bytes = 0;
+};
+
+// What the libraries of one State keep, out of any script's reach.
+class Environment : public Resource {
 public:
   explicit Environment(const LibraryOptions& options) : options(options) {}
   void trace(Marker& marker) override;
 
   const LibraryOptions& options;
-  Table* globals = nullptr;
-  Table* registry = nullptr;
   Table* loaded = nullptr;  // The first values of `package.loaded` and `package.preload`.
   Table* preload = nullptr;
+  Table* package = nullptr;
   Table* file_metatable = nullptr;
-  Value default_input;
-  Value default_output;
-  std::array<Table*, tag_count> type_metatables{};  // As of when another one was entered.
+  File* standard_output = nullptr;
+  File* default_input = nullptr;
+  File* default_output = nullptr;
+  std::optional<GrantedPaths> granted_paths;
+  CollectorSettings collector;
   bool warnings_on = false;
 };
 
-// Makes a new environment and enters it. The options must outlive the State, and may change between
-// runs. An environment stays alive while it is entered; to come back to one, keep it as a Value.
+// Fills the globals of a new State. The options must outlive it.
 Environment* open_libraries(State& state, const LibraryOptions& options);
-// Makes it the source of State::globals, State::registry and the metatable of strings.
-void enter_environment(State& state, Environment& environment);
 // Call it when a run ends. Throws a DiagnosticError of kind `output` if anything written to the
 // standard output was lost.
 void flush_standard_output();
@@ -52,14 +68,19 @@ void add_functions(State& state, Table* table, std::span<const LibraryFunction> 
 Table* push_library(Thread& thread, std::span<const LibraryFunction> functions,
                     std::size_t extra_fields = 0, Value shared = {});
 
-// For a function whose shared value is its environment.
 inline Environment& environment_of(const NativeCall& call) {
-  return static_cast<Environment&>(*call.self().values()[0].as_userdata());
+  return static_cast<Environment&>(*call.state().environment);
 }
 
 // The position in `names` of a string argument. An empty `otherwise` makes it required.
 std::size_t check_option(const NativeCall& call, int number, std::string_view otherwise,
                          std::span<const std::string_view> names);
+
+// As much of a script's text as a message should repeat.
+constexpr std::string_view excerpt_of(std::string_view text) { return text.substr(0, 4096); }
+
+// Sets a field to a new string. The table must be reachable.
+void set_text_field(State& state, Table* table, std::string_view name, std::string_view text);
 
 // Each pushes its table, and may leave other values above it. The caller gives it its name.
 void open_base_library(Thread& thread, Environment& environment);

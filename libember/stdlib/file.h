@@ -1,0 +1,99 @@
+// An open file: what `io.open` returns, and what `print` writes to. Its work is all charged.
+#pragma once
+
+#include <cstdio>
+#include <string_view>
+#include <utility>
+
+#include "stdlib/library.h"
+
+namespace ember {
+
+class File final : public Userdata {
+public:
+  enum class Kind : std::uint8_t { ordinary, process, standard };
+  enum class Buffering : std::uint8_t { none, full, line };
+  using Sink = std::function<void(std::string_view)>;
+
+  // What the C library holds for an open stream.
+  static constexpr std::size_t stream_bytes = 5000;
+
+  explicit File(Kind kind, std::FILE* stream = nullptr) : kind(kind), stream(stream) {}
+  ~File() override {
+    if (stream != nullptr && kind != Kind::standard) close();
+  }
+
+  // These give false and set `errno` when they fail; except that losing standard output ends the
+  // run.
+  bool write(State& state, std::string_view text);
+  bool flush(State& state);
+  // What `fclose` or `pclose` gives.
+  int close();
+
+  // These give nil at the end of the file, and after a failure, which `take_error` then reports.
+  void begin_reading(State& state);
+  Value read_line(State& state, bool keep_newline);
+  Value read_bytes(State& state, std::size_t count);
+  Value read_number(State& state);
+  String* read_all(State& state);
+  // The `errno` of a failed read, or zero.
+  int take_error() { return std::exchange(read_error_, 0); }
+
+  Kind kind;
+  Buffering buffering = Buffering::full;
+  std::FILE* stream;           // Null once closed.
+  const Sink* sink = nullptr;  // Takes what is written, in place of the stream.
+
+private:
+  std::string_view available(State& state);
+  void consume(std::size_t count);
+  void turn(State& state, bool writing);
+
+  int read_error_ = 0;
+  bool writing_ = false;
+};
+
+// Gathers small pieces on the C++ stack, so that one `print` or `write` is usually one write.
+class FileWriter {
+public:
+  FileWriter(State& state, File& file) : state_(state), file_(file) {}
+
+  void append(std::string_view text) {
+    if (text.size() > buffer_.size() - size_) [[unlikely]] {
+      finish();
+      if (text.size() > buffer_.size()) return send(text);
+    }
+    size_ += text.copy(buffer_.data() + size_, text.size());
+  }
+  // A string or a number.
+  void append_value(const Value& value, bool marks_floats = true);
+  // Writes what was gathered. False, with `errno` set, if any write has failed.
+  bool finish() {
+    if (size_ > 0) send({buffer_.data(), std::exchange(size_, 0)});
+    return succeeded_;
+  }
+
+private:
+  void send(std::string_view text) { succeeded_ = succeeded_ && file_.write(state_, text); }
+
+  State& state_;
+  File& file_;
+  std::array<char, 1024> buffer_;
+  std::size_t size_ = 0;
+  bool succeeded_ = true;
+};
+
+// Null if the value is anything else.
+File* as_file(const Value& value);
+// Pushes a file with the metatable of files.
+File* push_file(Thread& thread, Environment& environment, File::Kind kind);
+
+// Writes "Lua warning: MESSAGE" to the standard error.
+void write_warning(State& state, std::string_view message);
+
+// Lua's results for a system call: true; or nil, a message and `errno`. The name may be empty.
+Outcome system_result(const NativeCall& call, bool succeeded, std::string_view name = {});
+// The same for a command's wait status: true or nil, "exit" or "signal", and the number.
+Outcome command_result(const NativeCall& call, int status);
+
+}  // namespace ember

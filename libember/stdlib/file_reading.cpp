@@ -1,0 +1,177 @@
+// The formats of `file:read`. Lines are found in the C library's own buffer, so most become a
+// string without a copy in between.
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <limits>
+
+#include "stdlib/access.h"
+#include "stdlib/file.h"
+#include "stdlib/string_builder.h"
+#include "support/numeral.h"
+
+namespace ember {
+namespace {
+
+constexpr std::size_t max_numeral_length = 200;
+
+// Engines on other threads may be reading the standard input too.
+class SharedStreamLock {
+public:
+  explicit SharedStreamLock(const File& file)
+      : stream_(file.kind == File::Kind::standard ? file.stream : nullptr) {
+    if (stream_ != nullptr) flockfile(stream_);
+  }
+  SharedStreamLock(const SharedStreamLock&) = delete;
+  SharedStreamLock& operator=(const SharedStreamLock&) = delete;
+  ~SharedStreamLock() {
+    if (stream_ != nullptr) funlockfile(stream_);
+  }
+
+private:
+  std::FILE* stream_;
+};
+
+// These are the two fields that glibc's `getc_unlocked` macro reads, so they cannot change.
+std::string_view buffered_bytes(const std::FILE* stream) {
+  if (stream->_IO_read_ptr >= stream->_IO_read_end) return {};
+  return {stream->_IO_read_ptr, stream->_IO_read_end};
+}
+
+}  // namespace
+
+void File::begin_reading(State& state) {
+  state.charge(2);
+  if (writing_ && stream != stdout) std::fflush(stream);
+  turn(state, false);
+  read_error_ = 0;
+}
+
+void File::consume(std::size_t count) { stream->_IO_read_ptr += count; }
+
+// Some unread bytes, waiting for them if need be; or none, at the end.
+std::string_view File::available(State& state) {
+  if (const std::string_view bytes = buffered_bytes(stream); !bytes.empty()) return bytes;
+  flush_standard_output();
+  const int byte = std::getc(stream);
+  if (byte == EOF) {
+    if (std::ferror(stream) != 0) read_error_ = errno;
+    std::clearerr(stream);
+    state.charge(system_call_cost);
+    return {};
+  }
+  std::ungetc(byte, stream);
+  return buffered_bytes(stream);
+}
+
+Value File::read_line(State& state, bool keep_newline) {
+  const SharedStreamLock lock(*this);
+  StringBuilder line(state);
+  while (true) {
+    const std::string_view bytes = available(state);
+    if (bytes.empty()) return line.size() == 0 ? Value() : line.finish();
+    const std::size_t newline = bytes.find('\n');
+    if (newline == std::string_view::npos) {
+      line.append(bytes);
+      consume(bytes.size());
+      continue;
+    }
+    const std::string_view last_part = bytes.substr(0, keep_newline ? newline + 1 : newline);
+    consume(newline + 1);
+    if (line.size() == 0) {
+      state.charge_bytes(last_part.size());
+      return new_string(state, last_part);
+    }
+    line.append(last_part);
+    return line.finish();
+  }
+}
+
+Value File::read_bytes(State& state, std::size_t count) {
+  const SharedStreamLock lock(*this);
+  std::string_view bytes = available(state);
+  if (bytes.empty()) return {};
+  StringBuilder text(state);
+  do {
+    bytes = bytes.substr(0, count - text.size());
+    text.append(bytes);
+    consume(bytes.size());
+  } while (text.size() < count && !(bytes = available(state)).empty());
+  return text.finish();
+}
+
+String* File::read_all(State& state) {
+  // A file of known size goes straight into its string.
+  struct stat status{};
+  state.charge(2 * system_call_cost);
+  const bool is_regular = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
+  const off_t expected = is_regular ? status.st_size - ftello(stream) : 0;
+  if (expected <= static_cast<off_t>(String::max_short_length)) {
+    const Value text = read_bytes(state, std::numeric_limits<std::size_t>::max());
+    return text.is_nil() ? new_string(state, "") : text.as_string();
+  }
+  String* whole = new_long_string(state, static_cast<std::size_t>(expected));
+  const Pin pin(state.heap, whole);
+  state.charge(expected / 32);
+  const std::size_t count = std::fread(whole->bytes, 1, whole->length, stream);
+  const Value rest = read_bytes(state, std::numeric_limits<std::size_t>::max());
+  if (count == whole->length && rest.is_nil()) return whole;
+
+  const Pin rest_pin(state.heap, rest);
+  StringBuilder text(state);
+  text.append(whole->view().substr(0, count));
+  if (!rest.is_nil()) text.append_value(rest);
+  return text.finish();
+}
+
+// Takes the longest prefix of a numeral, whether or not that turns out to be one.
+Value File::read_number(State& state) {
+  const SharedStreamLock lock(*this);
+  std::array<char, max_numeral_length + 1> numeral;
+  std::size_t length = 0;
+  bool at_end = false;
+  const auto peek = [&]() -> char {
+    const std::string_view bytes = at_end ? std::string_view() : available(state);
+    at_end = bytes.empty();
+    return at_end ? '\0' : bytes.front();
+  };
+  const auto accept_if = [&](auto is_wanted) {
+    const char next = peek();
+    if (length == numeral.size() || !is_wanted(next)) return false;
+    numeral[length++] = next;
+    consume(1);
+    return true;
+  };
+  const auto accept = [&](char one, char other) {
+    return accept_if([&](char next) { return next == one || next == other; });
+  };
+  const auto accept_digits = [&](bool hexadecimal) {
+    const std::size_t before = length;
+    while (accept_if([&](char next) {
+      const int letter = next | 0x20;
+      return (next >= '0' && next <= '9') || (hexadecimal && letter >= 'a' && letter <= 'f');
+    })) {
+    }
+    return length > before;
+  };
+
+  for (char next = peek(); next == ' ' || (next >= '\t' && next <= '\r'); next = peek()) {
+    state.charge(1);
+    consume(1);
+  }
+  accept('-', '+');
+  bool has_digits = accept('0', '0');
+  const bool hexadecimal = has_digits && accept('x', 'X');
+  has_digits = accept_digits(hexadecimal) || (has_digits && !hexadecimal);
+  if (accept('.', '.')) has_digits = accept_digits(hexadecimal) || has_digits;
+  if (has_digits && (hexadecimal ? accept('p', 'P') : accept('e', 'E'))) {
+    accept('-', '+');
+    accept_digits(false);
+  }
+  state.charge(static_cast<Integer>(length));
+  if (length > max_numeral_length) return {};
+  const std::optional<Number> number = parse_number({numeral.data(), length});
+  return number ? Value::number(*number) : Value();
+}
+
+}  // namespace ember

@@ -1,0 +1,183 @@
+// `load`, `loadfile` and `dofile`, and what they cost.
+#include "stdlib/loading.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include "stdlib/access.h"
+#include "stdlib/string_builder.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace ember {
+namespace {
+
+constexpr char binary_signature = '\x1b';
+constexpr int load_cost = 200;
+
+// Counts the memory that the parser and compiler are about to use, for as long as they run.
+class WorkingMemory {
+public:
+  WorkingMemory(Heap& heap, std::size_t bytes) : heap_(heap), bytes_(bytes) {
+    heap.add_external(bytes);
+  }
+  WorkingMemory(const WorkingMemory&) = delete;
+  WorkingMemory& operator=(const WorkingMemory&) = delete;
+  ~WorkingMemory() { heap_.remove_external(bytes_); }
+
+private:
+  Heap& heap_;
+  std::size_t bytes_;
+};
+
+// No fewer than the tokens in the text: each word, and each other visible byte.
+std::size_t count_possible_tokens(std::string_view text) {
+  std::size_t count = 0;
+  bool in_word = false;
+  for (const char byte : text) {
+    const int letter = byte | 0x20;
+    const bool is_word = (letter >= 'a' && letter <= 'z') || byte == '_';
+    const bool continues = in_word && is_word;
+    count += !continues && byte != ' ' && byte != '\n' ? 1 : 0;
+    in_word = is_word;
+  }
+  return count;
+}
+
+// What follows a file's byte order mark and `#` line.
+std::string_view file_body(std::string_view text) {
+  text = without_byte_order_mark(text);
+  if (!text.starts_with('#')) return text;
+  const std::size_t newline = text.find('\n');
+  return newline == std::string_view::npos ? std::string_view() : text.substr(newline + 1);
+}
+
+void set_first_upvalue(State& state, Closure& closure, const Value& value) {
+  if (closure.upvalue_count > 0) closure.upvalues()[0]->overwrite(state, value);
+}
+
+// The results of `load` and `loadfile`, given the function or message on top.
+Outcome load_result(const NativeCall& call, bool loaded, int environment_number) {
+  Thread& thread = call.thread();
+  if (!loaded) {
+    call.push(thread.top[-1]);
+    thread.top[-2] = {};
+    return Outcome::values(2);
+  }
+  if (call.has(environment_number)) {
+    set_first_upvalue(call.state(), *thread.top[-1].as_closure(), call.at(environment_number));
+  }
+  return Outcome::values(1);
+}
+
+// Calls argument 1 for pieces until it has no more. Pushes the text, or an error and gives false.
+bool push_pieces(const NativeCall& call) {
+  Thread& thread = call.thread();
+  StringBuilder text(call.state());
+  while (true) {
+    const std::size_t slot = thread.size();
+    call.state().charge(4);
+    call.push(call.at(1));
+    if (!thread.protected_call(slot, 1)) return false;
+    const Value piece = thread.at(slot);
+    if (piece.is_nil() || (piece.is_string() && piece.as_string()->length == 0)) break;
+    if (!piece.is_string() && !piece.is_number()) {
+      set_error_message(thread, "reader function must return a string", 1);
+      call.push(call.state().error.value);
+      return false;
+    }
+    text.append_value(piece);
+    thread.set_size(slot);
+  }
+  call.push(text.finish());
+  return true;
+}
+
+bool load_named_file(const NativeCall& call, std::string_view mode) {
+  Environment& environment = environment_of(call);
+  if (call.is_absent(1)) {
+    File input(File::Kind::standard, stdin);
+    return load_open_file(call, input, {}, mode);
+  }
+  const std::string_view path = call.check_string(1)->view();
+  File& file = *push_file(call.thread(), environment, File::Kind::ordinary);
+  file.stream = Access(call).open_file(path, "r");
+  if (file.stream != nullptr) return load_open_file(call, file, path, mode);
+  call.push_text(formatted("cannot open {}: {}", excerpt_of(path), std::strerror(errno)));
+  return false;
+}
+
+}  // namespace
+
+bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view chunk_name,
+                std::string_view mode, bool from_file) {
+  // The most that one token was measured to take, as syntax tree and bytecode together.
+  constexpr std::size_t bytes_per_token = 160;
+  constexpr std::size_t copies_of_text = 4;
+  constexpr Integer cost_per_token = 4;
+
+  State& state = call.state();
+  mode = excerpt_of(mode);
+  state.charge(load_cost + static_cast<Integer>((chunk.size() + chunk_name.size()) / 4));
+  const bool is_binary = (from_file ? file_body(chunk) : chunk).starts_with(binary_signature);
+  if (mode.find(is_binary ? 'b' : 't') == std::string_view::npos) {
+    call.push_text(formatted("attempt to load a {} chunk (mode is '{}')",
+                             is_binary ? "binary" : "text", mode));
+    return false;
+  }
+
+  const std::size_t tokens = is_binary ? chunk.size() / 2 : count_possible_tokens(chunk);
+  state.charge(cost_per_token * static_cast<Integer>(tokens));
+  const WorkingMemory memory(
+      state.heap, bytes_per_token * tokens + copies_of_text * (chunk.size() + chunk_name.size()));
+  try {
+    Closure* closure = state.loader->load(call.thread(), chunk, chunk_name, from_file);
+    set_first_upvalue(state, *closure, state.globals);
+    return true;
+  } catch (const DiagnosticError& error) {
+    if (error.diagnostic.kind == DiagnosticKind::output) throw;
+    state.charge(load_cost);
+    call.push_text(lua_message(error.diagnostic));
+    return false;
+  }
+}
+
+bool load_open_file(const NativeCall& call, File& file, std::string_view path,
+                    std::string_view mode) {
+  path = excerpt_of(path);
+  String* text = file.read_all(call.state());
+  call.push(text);
+  if (file.kind != File::Kind::standard) file.close();
+  if (const int error = file.take_error()) {
+    call.push_text(
+        formatted("cannot read {}: {}", path.empty() ? "stdin" : path, std::strerror(error)));
+    return false;
+  }
+  return load_chunk(call, text->view(), path.empty() ? "=stdin" : formatted("@{}", path), mode,
+                    true);
+}
+
+Outcome load(NativeCall call) {
+  const std::string_view mode = call.optional_text(3, "bt");
+  if (call[1].is_string() || call[1].is_number()) {
+    const std::string_view chunk = call.check_string(1)->view();
+    return load_result(call, load_chunk(call, chunk, call.optional_text(2, chunk), mode), 4);
+  }
+  const std::string_view name = call.optional_text(2, "=(load)");
+  call.check_function(1);
+  const bool loaded =
+      push_pieces(call) && load_chunk(call, call.thread().top[-1].as_string()->view(), name, mode);
+  return load_result(call, loaded, 4);
+}
+
+Outcome load_file(NativeCall call) {
+  return load_result(call, load_named_file(call, call.optional_text(2, "bt")), 3);
+}
+
+Outcome do_file(NativeCall call) {
+  if (load_named_file(call, "bt")) return Outcome::call(0, all_results);
+  set_error_value(call.thread(), call.thread().top[-1]);
+  return Outcome::raise();
+}
+
+}  // namespace ember
