@@ -24,7 +24,7 @@ int compile_tree(Stage& stage) {
   } else {
     write_bytecode(stage.writer(), program);
   }
-  return 0;
+  stage.finish();
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ int lex_source(Stage& stage) {
   if (line.has(Flag::dot)) usage_error("--dot draws an AST or bytecode, not tokens");
   if (line.has(Flag::reformat)) {
     write_tokens(stage.writer(), *read_tokens(stage.reader()));
-    return 0;
+    stage.finish();
   }
   const auto path = line.value(Flag::chunk_name);
   const auto source = std::make_shared<Source>(
@@ -24,7 +24,7 @@ int lex_source(Stage& stage) {
   reject_failed_stream(*source->text);
   require_stream_kind(detect_stream(*source->text).kind, StreamKind::source);
   lex(stage.writer(), source);
-  return 0;
+  stage.finish();
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ int parse_tokens(Stage& stage) {
   } else {
     write_ast(stage.writer(), chunk);
   }
-  return 0;
+  stage.finish();
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ void write_and_close(int descriptor, std::string_view bytes, std::string_view pa
     close(descriptor);
     throw;
   }
-  if (close(descriptor) != 0) fail(DiagnosticKind::output, "write", path, errno);
+  close_output(descriptor, path);
 }
 
 mode_t default_mode() {
@@ -92,6 +92,10 @@ int open_for_writing(const std::string& path) {
       open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, new_file_mode);
   if (descriptor < 0) fail(DiagnosticKind::usage, "write", path, errno);
   return descriptor;
+}
+
+void close_output(int descriptor, std::string_view path) {
+  if (close(descriptor) != 0) fail(DiagnosticKind::output, "write", path, errno);
 }
 
 void replace_file(const std::string& path, std::string_view bytes) {

@@ -37,6 +37,9 @@ bool is_regular_file(int descriptor);
 // Creates or empties a file, and returns its descriptor.
 int open_for_writing(const std::string& path);
 
+// Some file systems report a failed write only here.
+void close_output(int descriptor, std::string_view path);
+
 // The file keeps its old contents unless all of the new ones could be written.
 void replace_file(const std::string& path, std::string_view bytes);
 

@@ -1,15 +1,35 @@
 // Sets a stage up from its command line, and sees that a failure is reported exactly once.
 #include "stage.h"
 
+#include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "support/descriptor.h"
 #include "support/format.h"
 #include "tool.h"
 
 namespace ember::tools {
+namespace {
+
+// For a large program, faulting memory in page by page takes longer than parsing it. So this grows
+// malloc's heap in one step, and asks for huge pages beyond the part that a small program touches.
+void prefer_huge_pages() {
+  constexpr int reserved = 256 << 20;
+  constexpr int small_part = 1 << 20;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  char* begin = static_cast<char*>(sbrk(0));
+  void* volatile block = std::malloc(reserved);
+  std::free(block);
+  if (sbrk(0) > begin + small_part)
+    madvise(begin + small_part, reserved - small_part, MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 void pass_failure_on(StreamWriter& writer, int status) {
   if (!is_pipe(STDOUT_FILENO)) return;
@@ -39,9 +59,7 @@ int Stage::run(Words words, const Description& description) {
   if ((flags & writer_flags) != 0) open_output();
   open_input();
   try {
-    const int status = description.work(*this);
-    if (output_path_) replace_file(*output_path_, output_);
-    return status;
+    return description.work(*this);
   } catch (const DiagnosticError&) {
     reader_->drain();
     throw;
@@ -82,6 +100,7 @@ void Stage::open_input() {
 }
 
 void Stage::open_output() {
+  prefer_huge_pages();
   if (line_.has(Flag::binary) + line_.has(Flag::json) + line_.has(Flag::dot) > 1) {
     usage_error("choose one of --binary, --json and --dot");
   }
@@ -101,6 +120,15 @@ void Stage::open_output() {
 void Stage::write_picture(std::string picture) {
   output_ = std::move(picture);
   if (!output_path_) write_all(STDOUT_FILENO, output_);
+}
+
+void Stage::finish() {
+  if (output_path_) {
+    replace_file(*output_path_, output_);
+  } else {
+    close_output(STDOUT_FILENO, "stdout");
+  }
+  std::exit(0);
 }
 
 }  // namespace ember::tools

@@ -33,6 +33,8 @@ public:
   StreamWriter& writer() { return *writer_; }
   // For output that is no stream, and so has no framing.
   void write_picture(std::string picture);
+  // Delivers the output and exits, without the time it would take to free a large program.
+  [[noreturn]] void finish();
 
 private:
   int run(Words words, const Description& description);

@@ -79,7 +79,7 @@ void StreamWriter::write(std::string_view bytes) {
   while (!bytes.empty()) {
     if (next_ == limit_) flush();
     const std::size_t size = std::min(bytes.size(), static_cast<std::size_t>(limit_ - next_));
-    next_ = std::copy_n(bytes.data(), size, next_);
+    next_ = std::copy_n(bytes.begin(), size, next_);
     bytes.remove_prefix(size);
   }
 }
