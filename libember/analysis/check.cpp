@@ -89,8 +89,10 @@ std::vector<Diagnostic> Document::check(const Names& known) const {
   return found;
 }
 
-// Recovery leaves some text out of the tree, and any name there may have been a declaration.
+// Any name on a broken line, or in text that recovery left out, may have been a declaration.
 Names Document::skipped_names() const {
+  std::set<std::uint32_t> broken_lines;
+  for (const Diagnostic& error : parsed_.errors) broken_lines.insert(error.location.span.line);
   Names names;
   Lexer lexer(parsed_.chunk.source, SourceForm::file);
   Token token;
@@ -100,7 +102,8 @@ Names Document::skipped_names() const {
     } catch (const DiagnosticError&) {
       token.kind = TokenKind::stray;
     }
-    if (token.kind == TokenKind::name && mention_at(token.span.begin) == nullptr) {
+    if (token.kind == TokenKind::name &&
+        (broken_lines.contains(token.span.line) || mention_at(token.span.begin) == nullptr)) {
       names.emplace(token.text);
     }
   } while (token.kind != TokenKind::end_of_input);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -41,9 +42,13 @@ public:
 private:
   static constexpr std::size_t alignment = 8;
 
+  struct Free {
+    void operator()(std::byte* block) const { std::free(block); }
+  };
+
   void grow(std::size_t needed);
 
-  std::vector<std::unique_ptr<std::byte[]>> blocks_;
+  std::vector<std::unique_ptr<std::byte, Free>> blocks_;
   std::byte* next_ = nullptr;
   std::size_t room_ = 0;
   std::size_t size_ = 0;

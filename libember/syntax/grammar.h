@@ -89,10 +89,15 @@ private:
   Diagnostic error_near_token(std::string_view message, Expectation expectation) const;
   std::string token_as_lua_shows_it() const;
   void panic(Diagnostic diagnostic);
+
+  // In parse_recovery.cpp.
   bool calm_down();
+  std::size_t indentation_at(Span span) const;
   void skip_token();
   bool at_likely_statement() const;
   void skip_to_statement(bool in_loop_header);
+  void skip_intended_block(Span outer);
+  void skip_rest_of_block(Opener opener);
   bool skip_to_next_item();
 
   // A node that begins at the current token.

@@ -239,12 +239,14 @@ private:
   }
 
   bool foreign_word() {
-    if (!site_.expected.statement || site_.previous.begin != site_.statement_start.begin) {
-      return false;
-    }
+    // After a `return`, the parser stops at the word itself.
+    const bool stands_alone = site_.expected.statement && site_.previous == site_.statement_start;
+    const Span word = stands_alone ? site_.previous : here_;
     for (const Habit& habit : word_habits) {
-      if (between(site_.previous.begin, site_.previous.end) != habit.written) continue;
-      if (!habit.replacement.empty()) replace(site_.previous, habit.replacement);
+      const bool follows_return = expects(TokenKind::end) && habit.replacement == "elseif";
+      if (!(stands_alone || follows_return) || between(word.begin, word.end) != habit.written)
+        continue;
+      if (!habit.replacement.empty()) replace(word, habit.replacement);
       return help(habit.help);
     }
     return false;

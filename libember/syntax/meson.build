@@ -19,6 +19,7 @@ syntax_library = static_library(
     'origins.cpp',
     'parse_errors.cpp',
     'parse_expressions.cpp',
+    'parse_recovery.cpp',
     'parse_statements.cpp',
     'parser.cpp',
     'positions.cpp',

@@ -1,4 +1,4 @@
-// How the parser words its errors, and how it finds its feet after one.
+// How the parser words its errors.
 #include <utility>
 
 #include "support/format.h"
@@ -95,25 +95,7 @@ void Parser::fail_unclosed(TokenKind kind, Opener opener) {
     if (kind == TokenKind::end) point_at_missing_end(diagnostic, opener.span, closed_blocks_);
   }
   panic(std::move(diagnostic));
-
-  // The block goes on after a statement that follows its `return`, or after a misplaced `else`.
-  const bool closes_block = kind == TokenKind::end || kind == TokenKind::until;
-  if (!closes_block || hidden_kind_ == TokenKind::end_of_input || !calm_down()) return;
-  const std::size_t mark = lists_.mark();
-  while (!at(TokenKind::end) && !at(TokenKind::until) && !at(TokenKind::end_of_input)) {
-    if (at_block_end()) {
-      fail_expecting(kind);
-      if (calm_down()) advance();
-      if (previous_kind_ == TokenKind::elseif) fail_expecting(kind);
-    }
-    statements(false);
-  }
-  lists_.finish<ast::Statement>(mark);
-  if (!accept(kind)) fail_expecting(kind);
-  if (hidden_kind_ != TokenKind::end_of_input && panicking_ && calm_down()) {
-    advance();
-    fail_expecting(kind);
-  }
+  if (kind == TokenKind::end || kind == TokenKind::until) skip_rest_of_block(opener);
 }
 
 void Parser::fail_too_deep() {
@@ -134,71 +116,6 @@ void Parser::panic(Diagnostic diagnostic) {
   if (++panic_count_ == max_panics) recovering_ = false;
   panicking_ = true;
   hidden_kind_ = std::exchange(token_.kind, TokenKind::end_of_input);
-}
-
-// Ends the panic, if there is to be a recovery.
-bool Parser::calm_down() {
-  if (!recovering_) return false;
-  if (panicking_) token_.kind = hidden_kind_;
-  panicking_ = false;
-  return true;
-}
-
-// A function is parsed even so, or its `end` would close something else.
-void Parser::skip_token() {
-  if (at(TokenKind::function)) {
-    enter_level();
-    function_body(open(), false);
-    --level_;
-  } else {
-    advance();
-  }
-  calm_down();
-}
-
-// A name or `function` may be the middle of the broken statement. It is taken for a new statement
-// when it starts a line that is indented no deeper.
-bool Parser::at_likely_statement() const {
-  using enum TokenKind;
-  if (at(name) || at(function)) {
-    const std::string_view text = *chunk_.source->text;
-    return token_.span.line > previous_.line && token_.span.begin > statement_start_.begin &&
-           indentation(text, token_.span.begin) <= indentation(text, statement_start_.begin);
-  }
-  if (at(end_of_input)) return true;
-  // A keyword that was meant as a name, as in `t.end`, begins nothing.
-  const bool misused = previous_kind_ == dot || previous_kind_ == colon || previous_kind_ == local;
-  if (misused && token_.span.line == previous_.line) return false;
-  return at_block_end() || at(if_) || at(while_) || at(for_) || at(do_) || at(repeat) ||
-         at(local) || at(return_) || at(break_) || at(goto_);
-}
-
-void Parser::skip_to_statement(bool in_loop_header) {
-  if (!calm_down()) return;
-  while (!at_likely_statement()) {
-    if (accept(TokenKind::then)) break;
-    skip_token();
-  }
-  if (in_loop_header) accept(TokenKind::do_);
-  if (panicking_) skip_to_statement(false);
-}
-
-// Skips past the table's next separator, or to its `}`. If a statement comes first, the table was
-// never closed, and the panic goes on.
-bool Parser::skip_to_next_item() {
-  if (!calm_down()) return false;
-  for (int depth = 0; !at_likely_statement();) {
-    if (at(TokenKind::open_brace) || at(TokenKind::open_paren)) ++depth;
-    if (at(TokenKind::close_paren) && depth > 0) --depth;
-    if (at(TokenKind::close_brace) && depth-- == 0) return true;
-    skip_token();
-    if (depth == 0 && token_.span.line > previous_.line && previous_kind_ == TokenKind::comma) {
-      return true;
-    }
-  }
-  if (!panicking_) hidden_kind_ = std::exchange(token_.kind, TokenKind::end_of_input);
-  panicking_ = true;
-  return false;
 }
 
 }  // namespace ember

@@ -32,6 +32,7 @@ void Parser::statements(bool in_loop) {
     --level_;
     if (panicking_) {
       skip_to_statement(false);
+      skip_intended_block(outer_statement);
     } else if (returns) {
       break;
     }

@@ -168,6 +168,7 @@ BOOST_AUTO_TEST_CASE(habits_from_other_languages_get_fixes) {
   BOOST_TEST(fixed("t.n += 1") == "t.n = t.n + 1");
   BOOST_TEST(fixed("n -= a + b") == "no fix");
   BOOST_TEST(fixed("n *= a\n  + b") == "no fix");
+  BOOST_TEST(fixed("if a then return 1 elif b then end") == "if a then return 1 elseif b then end");
   BOOST_TEST(fixed("// note") == "-- note");
   BOOST_TEST(fixed("if a = 1 then end") == "if a == 1 then end");
   BOOST_TEST(fixed("while a\nend") == "while a do\nend");
@@ -189,6 +190,10 @@ BOOST_AUTO_TEST_CASE(recovery_finds_each_error_once) {
   BOOST_TEST(error_lines("while a != b do\n  g(1 2, function()\n    h()\n  end)\nend") == "1 2 ");
   BOOST_TEST(error_lines("function f()\n  return 1\n  x = 2\n  y = 3\nend\nbreak +") == "3 6 ");
   BOOST_TEST(error_lines("f()\nend\nlocal a <const> = 1\na = 2") == "2 4 ");
+  BOOST_TEST(error_lines("def f(x)\n  local y = = x\n  g(y)\nend\n// if it's so\nf(") ==
+             "1 2 5 6 ");
+  BOOST_TEST(error_lines("do\n  if a then\n    return\n  while b do end\nend\nx = = 1") == "4 6 ");
+  BOOST_TEST(error_lines("if a then\n  return 1\nelif b then\n  g()\nelse\nend") == "3 ");
   BOOST_TEST(error_lines("if a then\n  f()\nelif b then\n  g()\nend") == "3 ");
   BOOST_TEST(error_lines("x = = 1\nfunction f()\n  goto nowhere\nend") == "1 3 ");
 }
