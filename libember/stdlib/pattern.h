@@ -12,13 +12,13 @@ namespace ember {
 
 struct PatternItem {
   enum class Kind : std::uint8_t {
-    literal,         // The bytes of `text`.
-    one,             // A byte of `set`.
-    optional,        // `?`
-    longest,         // `*`, and `+` after a `one`.
-    shortest,        // `-`
-    whole_run,       // A repetition for which only the longest choice could ever succeed.
-    open_capture,    // Also `()`, which nothing closes.
+    literal,       // The bytes of `text`.
+    one,           // A byte of `set`.
+    optional,      // `?`
+    longest,       // `*`, and `+` after a `one`.
+    shortest,      // `-`
+    whole_run,     // A repetition for which only the longest choice could ever succeed.
+    open_capture,  // Also `()`, which nothing closes.
     close_capture,
     back_reference,  // `%1`
     balanced,        // `%b`, with its two bytes in `text`.

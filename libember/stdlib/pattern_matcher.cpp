@@ -1,5 +1,5 @@
-// The matcher walks the items in a loop, and recurses only where it may have to come back and choose
-// again. Captures need no undoing: whichever attempt succeeds has set every one of them.
+// The matcher walks the items in a loop, and recurses only where it may have to come back and
+// choose again. Captures need no undoing: whichever attempt succeeds has set every one of them.
 #include "stdlib/pattern_matcher.h"
 
 #include <cstring>

@@ -18,10 +18,7 @@ void StringBuilder::append_number(const Value& number) {
 void StringBuilder::grow(std::size_t count) {
   const std::size_t used = size();
   const std::size_t needed = used + std::min(count, Heap::unlimited / 2);
-  if (needed > String::max_length) {
-    state_.heap.make_room(needed);
-    raise_error(*state_.current, "resulting string too large", 1);
-  }
+  if (needed > String::max_length) new_long_string(state_, needed);  // It refuses.
   const std::size_t capacity = std::min(std::max(needed, 2 * used), String::max_length);
   state_.heap.add_external(capacity - external_bytes_);
   const bool was_inline = external_bytes_ == 0;

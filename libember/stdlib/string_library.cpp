@@ -76,7 +76,7 @@ Outcome change_case(NativeCall call) {
 }
 
 Outcome string_reverse(NativeCall call) {
-  const std::string_view text = call.check_string(1)->view();
+  std::string_view text = call.check_string(1)->view();
   return filled_result(call, text.size(), [text](char* bytes) mutable {
     for (std::uint64_t word = 0; text.size() >= sizeof word; bytes += sizeof word) {
       std::memcpy(&word, text.end() - sizeof word, sizeof word);

@@ -124,8 +124,8 @@ Outcome table_move(NativeCall call) {
 
   if (!move_in_bulk(call.state(), source.plain(List::read), first, count, target.plain(List::write),
                     to)) {
-    const bool backwards = to > first && to <= last &&
-                           (call.is_absent(5) || equal(call.thread(), call[1], call[5]));
+    const bool backwards =
+        to > first && to <= last && (call.is_absent(5) || equal(call.thread(), call[1], call[5]));
     for (Integer done = 0; done < count; ++done) {
       const Integer step = backwards ? count - 1 - done : done;
       target.copy(to + step, source, first + step);

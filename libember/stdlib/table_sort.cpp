@@ -1,6 +1,6 @@
 // `table.sort`: quicksort with the median of three as its pivot, which leaves equal elements where
-// Lua programmers find them elsewhere. It only ever exchanges elements and checks its own bounds, so
-// no order function, and no error on the way, can lose one or lead it astray.
+// Lua programmers find them elsewhere. It only ever exchanges elements and checks its own bounds,
+// so no order function, and no error on the way, can lose one or lead it astray.
 //
 // The algorithm is written once, over an `Elements` that can hold three values at a time.
 #include <algorithm>
@@ -146,8 +146,7 @@ bool sort_plainly(const NativeCall& call, const Table& table) {
     return false;
   }
   switch (tag) {
-    case Tag::integer:
-      return sort([](Unsigned x, Unsigned y) { return Integer(x) < Integer(y); });
+    case Tag::integer: return sort([](Unsigned x, Unsigned y) { return Integer(x) < Integer(y); });
     case Tag::floating:
       return sort([](Unsigned x, Unsigned y) {
         return std::bit_cast<double>(x) < std::bit_cast<double>(y);

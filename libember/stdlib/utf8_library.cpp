@@ -3,6 +3,7 @@
 
 #include "stdlib/library.h"
 #include "stdlib/substring.h"
+#include "support/utf8.h"
 
 namespace ember {
 namespace {
@@ -36,18 +37,6 @@ inline Decoded decode(std::string_view text, std::size_t offset, bool lax) {
   return {static_cast<Integer>(code), size};
 }
 
-void encode(Unsigned code, StringBuilder& text) {
-  if (code < least_code[2]) return text.append(static_cast<char>(code));
-  std::size_t size = 2;
-  while (size + 1 < least_code.size() && code >= least_code[size + 1]) ++size;
-  char* bytes = text.reserve(size);
-  for (std::size_t index = size - 1; index > 0; --index, code >>= 6) {
-    bytes[index] = static_cast<char>(0x80 | (code & 0x3F));
-  }
-  bytes[0] = static_cast<char>(0xFF00 >> size | code);
-  text.advance(size);
-}
-
 // Unlike the string library, this one refuses positions that are out of range.
 std::size_t position_argument(const NativeCall& call, int number, Integer otherwise,
                               std::size_t length) {
@@ -57,13 +46,13 @@ std::size_t position_argument(const NativeCall& call, int number, Integer otherw
 
 Outcome utf8_char(NativeCall call) {
   call.state().charge(call.count() / 2);
-  StringBuilder text(call.state());
+  std::string text;
   for (int number = 1; number <= call.count(); ++number) {
     const auto code = static_cast<Unsigned>(call.check_integer(number));
     if (code > max_code) call.argument_error(number, "value out of range");
-    encode(code, text);
+    append_utf8(text, static_cast<std::uint32_t>(code));
   }
-  return call.result(text.finish());
+  return call.result(new_substring(call.state(), text));
 }
 
 Outcome utf8_codepoint(NativeCall call) {

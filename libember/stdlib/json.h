@@ -1,0 +1,25 @@
+// JSON as Lua values, for the module `ember.json` and for a run's input and output.
+#pragma once
+
+#include "runtime/state.h"
+#include "support/source.h"
+
+namespace ember {
+
+// Arrays and objects may nest this deeply, in either direction.
+inline constexpr std::size_t max_json_depth = 1000;
+
+// `null` is a value of its own, since a table cannot hold nil.
+inline Value json_null() { return Value::light_userdata(0); }
+// The metatable that marks a table as an array, so that an empty one stays `[]`.
+Table* json_array_metatable(State& state);
+
+// Both push the value and charge for it. Bad JSON makes the first raise a script error, and the
+// second throw a DiagnosticError that points into the source.
+void push_decoded_json(Thread& thread, std::string_view text);
+void push_decoded_json(Thread& thread, const SourcePointer& source);
+
+// One line of JSON. It raises a script error for a value that JSON cannot hold.
+String* encode_json(Thread& thread, Value value);
+
+}  // namespace ember

@@ -1,0 +1,166 @@
+// Lua values to JSON text, through RapidJSON's writer. Tables are read raw, so no script code runs.
+#include <rapidjson/writer.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "stdlib/json.h"
+#include "stdlib/string_builder.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace ember {
+namespace {
+
+// RapidJSON's notion of an output stream.
+struct Output {
+  using Ch = char;
+  void Put(char byte) { text.append(byte); }
+  void Flush() {}
+
+  StringBuilder text;
+};
+
+// The stack holds the path from the outermost value to the current one: value, key, value, ... That
+// keeps them alive, shows a cycle, and lets an error say where it is.
+class Encoder {
+public:
+  explicit Encoder(Thread& thread)
+      : thread_(thread),
+        state_(thread.state),
+        first_slot_(thread.size()),
+        output_{StringBuilder(state_)},
+        writer_(output_) {}
+
+  String* encode(Value value) {
+    thread_.push(value);
+    array_metatable_ = json_array_metatable(state_);
+    state_.charge(4);
+    write(value);
+    thread_.set_size(first_slot_);
+    return output_.text.finish();
+  }
+
+private:
+  void write(Value value) {
+    state_.charge(1);
+    switch (value.tag) {
+      case Tag::nil: writer_.Null(); break;
+      case Tag::boolean_false:
+      case Tag::boolean_true: writer_.Bool(value.is_truthy()); break;
+      case Tag::integer: writer_.Int64(value.as_integer()); break;
+      case Tag::floating: write_float(value.as_float()); break;
+      case Tag::string: write_string(value.as_string()->view()); break;
+      case Tag::table: write_table(*value.as_table()); break;
+      default:
+        if (value.tag != json_null().tag || value.payload != json_null().payload) {
+          refuse(formatted("a {}", type_name(value.tag)));
+        }
+        writer_.Null();
+    }
+  }
+
+  void write_float(double number) {
+    if (!std::isfinite(number)) refuse(std::isnan(number) ? "NaN" : "infinity");
+    state_.charge(2);
+    writer_.Double(number);
+  }
+
+  void write_string(std::string_view text) {
+    state_.charge(static_cast<Integer>(text.size() / 16));
+    // With no branch in it, this loop takes many bytes at a time.
+    unsigned char escapes = 0;
+    unsigned char bits = 0;
+    for (const unsigned char byte : text) {
+      escapes |= static_cast<unsigned char>((byte < ' ') | (byte == '"') | (byte == '\\'));
+      bits |= byte;
+    }
+    if (bits >= 0x80) check_encoding(text);
+    if (escapes != 0) {
+      state_.charge_values(text.size());
+      writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
+      return;
+    }
+    writer_.RawValue("\"", 1, rapidjson::kStringType);
+    output_.text.append(text);
+    output_.text.append('"');
+  }
+
+  void check_encoding(std::string_view text) {
+    state_.charge_values(text.size());
+    while (!text.empty()) {
+      const Character character =
+          (text[0] & 0x80) == 0 ? Character{0, 1, true} : first_character(text);
+      if (!character.valid) refuse("a string that is not UTF-8");
+      text.remove_prefix(character.size);
+    }
+  }
+
+  void write_table(Table& table) {
+    check_nesting(table);
+    const bool is_array = table.length > 0 || table.metatable == array_metatable_;
+    is_array ? writer_.StartArray() : writer_.StartObject();
+    const std::size_t slot = thread_.size();
+    Integer count = 0;
+    Value key;
+    Value value;
+    for (Integer position = 0; table.advance(state_, position, key, value);) {
+      if (is_array ? position != ++count : !key.is_string()) refuse_key(key, is_array);
+      thread_.push(key);
+      thread_.push(value);
+      if (!is_array) write(key);
+      write(value);
+      thread_.set_size(slot);
+    }
+    is_array ? writer_.EndArray() : writer_.EndObject();
+  }
+
+  void check_nesting(const Table& table) {
+    const std::size_t depth = (thread_.size() - first_slot_) / 2;
+    state_.charge_values(depth);
+    for (std::size_t level = 0; level < depth; ++level) {
+      if (thread_.at(first_slot_ + 2 * level).as_table() == &table) {
+        refuse("a table that contains itself");
+      }
+    }
+    if (depth == max_json_depth) refuse(formatted("more than {} levels of tables", max_json_depth));
+  }
+
+  [[noreturn]] void refuse_key(const Value& key, bool is_array) {
+    if (key.is_integer() && key.as_integer() > 0) refuse("an array with gaps");
+    if (is_array && key.is_string()) refuse("a table with both items and named fields");
+    refuse(formatted("a {} as a key", type_name(key.tag)));
+  }
+
+  [[noreturn]] void refuse(std::string_view what) {
+    constexpr std::size_t longest_path = 100;
+    std::string path;
+    std::size_t slot = first_slot_ + 1;
+    for (; slot < thread_.size() && path.size() < longest_path; slot += 2) {
+      const Value key = thread_.at(slot);
+      if (key.is_integer()) {
+        append_formatted(path, "[{}]", key.as_integer());
+      } else {
+        append_formatted(path, "[{}]",
+                         quoted_string(key.as_string()->view().substr(0, longest_path)));
+      }
+    }
+    raise_error(thread_,
+                formatted("JSON cannot hold {}{}{}{}", what, path.empty() ? "" : ", at ", path,
+                          slot < thread_.size() ? "..." : ""),
+                1);
+  }
+
+  Thread& thread_;
+  State& state_;
+  std::size_t first_slot_;
+  const Table* array_metatable_ = nullptr;
+  Output output_;
+  rapidjson::Writer<Output> writer_;
+};
+
+}  // namespace
+
+String* encode_json(Thread& thread, Value value) { return Encoder(thread).encode(value); }
+
+}  // namespace ember
