@@ -1,0 +1,28 @@
+if not is_variable('vm_layer')
+  vm_layer = declare_dependency(include_directories: 'interim')
+endif
+
+engine_base = declare_dependency(
+  include_directories: public_includes,
+  dependencies: [compiler_layer, stdlib_layer, vm_layer, walker_layer],
+)
+engine_library = static_library(
+  'engine',
+  files(
+    'api_core.cpp',
+    'api_engine.cpp',
+    'api_error.cpp',
+    'api_host.cpp',
+    'api_stack.cpp',
+    'near_miss.cpp',
+    'run.cpp',
+    'session.cpp',
+    'session_failures.cpp',
+    'session_loading.cpp',
+    'statistics.cpp',
+    'traceback.cpp',
+  ),
+  dependencies: engine_base,
+  kwargs: layer_options,
+)
+engine_layer = declare_dependency(link_with: engine_library, dependencies: engine_base)
