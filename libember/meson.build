@@ -4,6 +4,7 @@
 # Only fmt's headers are used: support/format.cpp compiles its engine, once.
 fmt_headers = dependency('fmt').partial_dependency(includes: true)
 private_includes = include_directories('.')
+public_includes = include_directories('include')
 layer_options = {'gnu_symbol_visibility': 'hidden', 'pic': true}
 
 subdir('support')
@@ -14,6 +15,7 @@ subdir('compiler')
 subdir('runtime')
 subdir('stdlib')
 subdir('walker')
+subdir('engine')
 
 if is_variable('engine_layer')
   repl_library = static_library(

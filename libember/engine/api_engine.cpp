@@ -3,6 +3,7 @@
 #include "compiler/compiler.h"
 #include "engine/api_core.h"
 #include "stdlib/library.h"
+#include "stdlib/loading.h"
 
 namespace ember {
 
@@ -51,10 +52,11 @@ Engine Engine::fresh() const {
 
 Script Engine::compile(std::string_view source, std::string_view name) {
   return within_engine<Script>(core_.get(), [&](Stack&) {
+    const WorkingMemory memory(core_->session->state().heap, source, name);
     auto compiled = std::make_shared<CompiledScript>();
-    compiled->tree = core_->session->parse_within_budget(
-        std::make_shared<const Source>(Source{chunk_name(name), std::string(source)}),
-        SourceForm::file);
+    compiled->tree =
+        parse(std::make_shared<const Source>(Source{chunk_name(name), std::string(source)}),
+              SourceForm::file);
     compiled->program = ember::compile(compiled->tree);
     return Script(std::move(compiled));
   });

@@ -39,7 +39,8 @@ Error::Error(const Diagnostic& diagnostic)
       help(diagnostic.help),
       input_ran_out(diagnostic.input_ran_out),
       diagnostic_(std::make_shared<const Diagnostic>(diagnostic)) {
-  for (const Note& note : diagnostic.notes) notes.push_back({note.message, place_of(note.location)});
+  for (const Note& note : diagnostic.notes)
+    notes.push_back({note.message, place_of(note.location)});
   for (const TracebackEntry& entry : diagnostic.traceback) {
     const auto& [source, span] = entry.location;
     traceback.push_back(

@@ -32,7 +32,9 @@ public:
   std::type_index type;
 
 private:
-  static bool is_exactly(const Userdata& userdata) { return typeid(userdata) == typeid(HostObject); }
+  static bool is_exactly(const Userdata& userdata) {
+    return typeid(userdata) == typeid(HostObject);
+  }
 };
 
 Outcome call_host_function(NativeCall call) {

@@ -39,7 +39,9 @@ Session::Session(const SessionOptions& options, BackendKind backend)
 
   library_options_.grants = options.grants;
   library_options_.seed = options.seed;
-  library_options_.module_path = options.module_path ? *options.module_path : default_module_path(folder_of(options.script_path));
+  library_options_.module_path = options.module_path
+                                     ? *options.module_path
+                                     : default_module_path(folder_of(options.script_path));
   environment_ = open_libraries(*state_, library_options_);
 
   state_->heap.set_stress(options.gc_stress);

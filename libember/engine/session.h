@@ -3,7 +3,7 @@
 //
 //     Completion end = session.protect([&] {
 //       const std::size_t slot = session.thread().size();
-//       session.push_source(source, BackendKind::vm);
+//       session.push_chunk(source, "=example", BackendKind::vm);
 //       session.thread().call(slot, all_results);
 //       ...the results are from `slot` up...
 //     });
@@ -68,12 +68,7 @@ public:
   Closure* push_program(std::shared_ptr<const Program> program,
                         std::shared_ptr<const ast::Chunk> tree = {});
   Closure* push_tree(std::shared_ptr<const ast::Chunk> tree);
-  // Parses, and compiles for the VM. Neither is charged as instructions.
-  Closure* push_source(SourcePointer source, BackendKind backend,
-                       SourceForm form = SourceForm::string);
 
-  // Halts if the tree might not fit in the memory budget.
-  ast::Chunk parse_within_budget(SourcePointer source, SourceForm form);
   // Pushes source, or a dump of a tree or of bytecode. Bytecode always runs on the VM.
   Closure* push_chunk(std::string_view chunk, std::string_view name, BackendKind backend,
                       SourceForm form = SourceForm::string);

@@ -15,21 +15,6 @@ namespace {
 constexpr char binary_signature = '\x1b';
 constexpr int load_cost = 200;
 
-// Counts the memory that the parser and compiler are about to use, for as long as they run.
-class WorkingMemory {
-public:
-  WorkingMemory(Heap& heap, std::size_t bytes) : heap_(heap), bytes_(bytes) {
-    heap.add_external(bytes);
-  }
-  WorkingMemory(const WorkingMemory&) = delete;
-  WorkingMemory& operator=(const WorkingMemory&) = delete;
-  ~WorkingMemory() { heap_.remove_external(bytes_); }
-
-private:
-  Heap& heap_;
-  std::size_t bytes_;
-};
-
 // No fewer than the tokens in the text: each word, and each other visible byte.
 std::size_t count_possible_tokens(std::string_view text) {
   std::size_t count = 0;
@@ -42,14 +27,6 @@ std::size_t count_possible_tokens(std::string_view text) {
     in_word = is_word;
   }
   return count;
-}
-
-// What follows a file's byte order mark and `#` line.
-std::string_view file_body(std::string_view text) {
-  text = without_byte_order_mark(text);
-  if (!text.starts_with('#')) return text;
-  const std::size_t newline = text.find('\n');
-  return newline == std::string_view::npos ? std::string_view() : text.substr(newline + 1);
 }
 
 void set_first_upvalue(State& state, Closure& closure, const Value& value) {
@@ -109,11 +86,27 @@ bool load_named_file(const NativeCall& call, std::string_view mode) {
 
 }  // namespace
 
-bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view chunk_name,
-                std::string_view mode, bool from_file) {
+std::string_view file_body(std::string_view text) {
+  text = without_byte_order_mark(text);
+  if (!text.starts_with('#')) return text;
+  const std::size_t newline = text.find('\n');
+  return newline == std::string_view::npos ? std::string_view() : text.substr(newline + 1);
+}
+
+WorkingMemory::WorkingMemory(Heap& heap, std::string_view chunk, std::string_view chunk_name)
+    : possible_tokens(file_body(chunk).starts_with(binary_signature)
+                          ? chunk.size() / 2
+                          : count_possible_tokens(chunk)),
+      heap_(heap) {
   // The most that one token was measured to take, as syntax tree and bytecode together.
   constexpr std::size_t bytes_per_token = 160;
   constexpr std::size_t copies_of_text = 4;
+  bytes_ = bytes_per_token * possible_tokens + copies_of_text * (chunk.size() + chunk_name.size());
+  heap.add_external(bytes_);
+}
+
+bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view chunk_name,
+                std::string_view mode, bool from_file) {
   constexpr Integer cost_per_token = 4;
 
   State& state = call.state();
@@ -126,10 +119,8 @@ bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view
     return false;
   }
 
-  const std::size_t tokens = is_binary ? chunk.size() / 2 : count_possible_tokens(chunk);
-  state.charge(cost_per_token * static_cast<Integer>(tokens));
-  const WorkingMemory memory(
-      state.heap, bytes_per_token * tokens + copies_of_text * (chunk.size() + chunk_name.size()));
+  const WorkingMemory memory(state.heap, chunk, chunk_name);
+  state.charge(cost_per_token * static_cast<Integer>(memory.possible_tokens));
   try {
     Closure* closure = state.loader->load(call.thread(), chunk, chunk_name, from_file);
     set_first_upvalue(state, *closure, state.globals);

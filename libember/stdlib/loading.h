@@ -7,6 +7,24 @@
 
 namespace ember {
 
+// What follows a file's byte order mark and `#` line.
+std::string_view file_body(std::string_view text);
+
+// Counts the memory that the parser and compiler are about to use, for as long as they run.
+class WorkingMemory {
+public:
+  WorkingMemory(Heap& heap, std::string_view chunk, std::string_view chunk_name);
+  WorkingMemory(const WorkingMemory&) = delete;
+  WorkingMemory& operator=(const WorkingMemory&) = delete;
+  ~WorkingMemory() { heap_.remove_external(bytes_); }
+
+  const std::size_t possible_tokens;
+
+private:
+  Heap& heap_;
+  std::size_t bytes_;
+};
+
 // Each pushes a function whose first upvalue holds the globals, and gives true; or
 // pushes a message and gives false. `mode` has "t" to allow text and "b" to allow binary chunks.
 bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view chunk_name,

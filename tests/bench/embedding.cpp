@@ -85,8 +85,9 @@ void compare_host_to_script(ember::Engine& engine, lua_State* lua) {
             lua_pushinteger(lua, 1);
             return call_for_integer(lua, 2);
           }));
-  compare("host to script, strings", 200'000,
-          repeated([allows = engine.get("allows")](int) { return allows.call<bool>("ada", "read"); }),
+  compare("host to script, strings", 200'000, repeated([allows = engine.get("allows")](int) {
+            return allows.call<bool>("ada", "read");
+          }),
           repeated([lua, allows = reference_to(lua, "allows")](int) {
             lua_rawgeti(lua, LUA_REGISTRYINDEX, allows);
             lua_pushlstring(lua, "ada", 3);

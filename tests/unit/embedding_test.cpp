@@ -140,8 +140,8 @@ BOOST_AUTO_TEST_CASE(objects_have_methods_and_are_shared) {
     BOOST_TEST(error_of(engine, "a:depsoit(1)").help == "did you mean `deposit`?");
     engine.evaluate("a, b = nil collectgarbage()");
     BOOST_TEST(account.use_count() == 1);
-    BOOST_TEST((error_of([&] { engine.set("p", std::make_shared<Point>()); }).kind ==
-                ErrorKind::usage));
+    BOOST_TEST(
+        (error_of([&] { engine.set("p", std::make_shared<Point>()); }).kind == ErrorKind::usage));
   });
 }
 
@@ -192,8 +192,8 @@ BOOST_AUTO_TEST_CASE(budgets_cannot_be_caught) {
 BOOST_AUTO_TEST_CASE(a_full_heap_can_be_emptied) {
   const auto test = [](Engine& engine) {
     for (int round = 0; round < 3; ++round) {
-      BOOST_TEST((error_of(engine, "while true do list = {list} end").kind ==
-                  ErrorKind::memory_budget));
+      BOOST_TEST(
+          (error_of(engine, "while true do list = {list} end").kind == ErrorKind::memory_budget));
       engine.evaluate("list = nil");
       BOOST_TEST(engine.evaluate<int>("return #('x'):rep(1e6)") == 1'000'000);
     }
@@ -205,8 +205,8 @@ BOOST_AUTO_TEST_CASE(copies_for_the_host_are_bounded) {
   Engine engine({.limits = {.memory = 4 << 20}});
   const Handle copies = engine.evaluate<Handle>(
       "local t, s = {}, ('x'):rep(1e6) for i = 1, 100 do t[i] = s end return t");
-  BOOST_TEST((error_of([&] { copies.as<std::vector<std::string>>(); }).kind ==
-              ErrorKind::memory_budget));
+  BOOST_TEST(
+      (error_of([&] { copies.as<std::vector<std::string>>(); }).kind == ErrorKind::memory_budget));
 }
 
 BOOST_AUTO_TEST_CASE(each_call_has_its_own_budget) {
@@ -225,8 +225,9 @@ BOOST_AUTO_TEST_CASE(another_thread_can_interrupt) {
   const auto test = [](Engine& engine) {
     std::jthread interrupter;
     engine.define("started", [&] { interrupter = std::jthread([&] { engine.interrupt(); }); });
-    BOOST_TEST((error_of(engine, "started() while true do pcall(load 'repeat until false') end")
-                    .kind == ErrorKind::interrupted));
+    BOOST_TEST(
+        (error_of(engine, "started() while true do pcall(load 'repeat until false') end").kind ==
+         ErrorKind::interrupted));
   };
   on_both_runners(test, {.instructions = std::nullopt});
 }

@@ -22,7 +22,8 @@ public:
 
 private:
   friend class Engine;
-  explicit Script(std::shared_ptr<const CompiledScript> compiled) : compiled_(std::move(compiled)) {}
+  explicit Script(std::shared_ptr<const CompiledScript> compiled)
+      : compiled_(std::move(compiled)) {}
 
   std::shared_ptr<const CompiledScript> compiled_;
 };

@@ -56,8 +56,8 @@ private:
   static std::function<Result(Class&, Parameters...)>* signature_of(
       Result (Class::*)(Parameters...));
   template <typename Result, typename... Parameters>
-  static std::function<Result(Class&, Parameters...)>* signature_of(
-      Result (Class::*)(Parameters...) const);
+  static std::function<Result(Class&, Parameters...)>* signature_of(Result (Class::*)(Parameters...)
+                                                                        const);
 };
 
 // A name and a value of any type that converts. It keeps a copy, and each engine gets its own.

@@ -10,7 +10,7 @@ namespace ember {
 
 // `std::nullopt` lifts a limit.
 struct Limits {
-  std::optional<std::uint64_t> instructions = 10'000'000;      // For each call from the host.
+  std::optional<std::uint64_t> instructions = 10'000'000;         // For each call from the host.
   std::optional<std::uint64_t> memory = std::uint64_t{64} << 20;  // In bytes, for the whole engine.
   std::optional<std::uint64_t> depth = 200'000;
 };
