@@ -5,6 +5,7 @@ unit_test_sources = files(
   'unit/compiler_test.cpp',
   'unit/main.cpp',
   'unit/render_test.cpp',
+  'unit/repl_test.cpp',
   'unit/stream_test.cpp',
   'unit/syntax_stream_test.cpp',
   'unit/syntax_test.cpp',
@@ -13,13 +14,9 @@ unit_test_sources = files(
 unit_test_layers = [
   analysis_layer,
   compiler_layer,
+  repl_layer,
   support_layer,
 ]
-
-if is_variable('engine_layer')
-  unit_test_sources += files('unit/repl_test.cpp')
-  unit_test_layers += repl_layer
-endif
 
 boost_test = dependency('boost', modules: ['unit_test_framework'])
 unit_tests = executable(
@@ -35,23 +32,21 @@ test('unit', unit_tests, timeout: 600)
 # These use the built executables; see harness.sh.
 shell_test = {'protocol': 'tap', 'depends': executables, 'timeout': 1200}
 
-if is_variable('engine_layer')
-  foreach mode : ['gc-stress', 'vm', 'walker', 'text', 'no-jit', 'jit-0', 'jit-3']
-    test('scripts-' + mode, find_program('run-scripts'), args: [tools_folder, mode], kwargs: shell_test)
-  endforeach
+foreach mode : ['gc-stress', 'vm', 'walker', 'text', 'no-jit', 'jit-0', 'jit-3']
+  test('scripts-' + mode, find_program('run-scripts'), args: [tools_folder, mode], kwargs: shell_test)
+endforeach
 
-  foreach name : ['check', 'diagnostics', 'driver', 'editors', 'flags', 'layers', 'repl', 'stages']
-    test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
-  endforeach
+foreach name : ['check', 'diagnostics', 'driver', 'editors', 'flags', 'layers', 'repl', 'stages']
+  test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
+endforeach
 
-  terminal_tests = executable(
-    'terminal-tests',
-    'tools/terminal_test.cpp',
-    objects: unit_tests.extract_objects('unit/main.cpp'),
-    dependencies: boost_test,
-    override_options: ['optimization=0'],
-  )
-  test('terminal', terminal_tests, env: {'EMBER': driver.full_path()}, depends: driver, timeout: 600)
+terminal_tests = executable(
+  'terminal-tests',
+  'tools/terminal_test.cpp',
+  objects: unit_tests.extract_objects('unit/main.cpp'),
+  dependencies: boost_test,
+  override_options: ['optimization=0'],
+)
+test('terminal', terminal_tests, env: {'EMBER': driver.full_path()}, depends: driver, timeout: 600)
 
-  subdir('fuzz')
-endif
+subdir('fuzz')

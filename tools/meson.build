@@ -34,22 +34,20 @@ stage_layers = {
   'lex': [syntax_layer],
   'parse': [syntax_layer],
   'compile': [compiler_layer],
+  'vm': [engine_layer],
+  'interp': [engine_layer],
 }
 
-executables = []
-if is_variable('engine_layer')
-  stage_layers += {'vm': [engine_layer], 'interp': [engine_layer]}
-  driver = executable(
-    'ember',
-    files('ember.cpp', 'line_editor.cpp', 'pipeline.cpp', 'plan.cpp', 'repl_terminal.cpp'),
-    link_with: libember,
-    dependencies: [tools_layer, dependency('libedit')],
-    link_args: ['-Wl,--gc-sections'],
-    install: true,
-    install_rpath: '$ORIGIN' / '..' / get_option('libdir'),
-  )
-  executables += driver
-endif
+driver = executable(
+  'ember',
+  files('ember.cpp', 'line_editor.cpp', 'pipeline.cpp', 'plan.cpp', 'repl_terminal.cpp'),
+  link_with: libember,
+  dependencies: [tools_layer, dependency('libedit')],
+  link_args: ['-Wl,--gc-sections'],
+  install: true,
+  install_rpath: '$ORIGIN' / '..' / get_option('libdir'),
+)
+executables = [driver]
 foreach name, layers : stage_layers
   executables += executable(
     'ember-' + name,

@@ -26,3 +26,20 @@ engine_library = static_library(
   kwargs: layer_options,
 )
 engine_layer = declare_dependency(link_with: engine_library, dependencies: engine_base)
+
+repl_library = static_library(
+  'repl',
+  files(
+    'repl.cpp',
+    'repl_commands.cpp',
+    'repl_display.cpp',
+    'repl_entry.cpp',
+    'repl_evaluator.cpp',
+    'repl_names.cpp',
+    'repl_oracle.cpp',
+    'repl_script.cpp',
+  ),
+  dependencies: engine_layer,
+  kwargs: layer_options,
+)
+repl_layer = declare_dependency(link_with: repl_library, dependencies: engine_layer)
