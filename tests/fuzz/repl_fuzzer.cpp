@@ -34,7 +34,6 @@ private:
     file_.clear();
     SessionOptions options;
     options.budgets = budgets;
-    options.loads_modules_from_files = false;
     repl_.emplace(static_cast<ReplHost&>(*this), options, RenderOptions{ErrorFormat::json});
     repl_->session().library_options().output = [](std::string_view) {};
   }
