@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "bytecode/flow.h"
 #include "bytecode/verifier.h"
 
 namespace ember {
@@ -16,10 +17,6 @@ enum class ConstantTag : std::uint8_t { nil, false_, true_, integer, floating, s
 enum class Positions : std::uint8_t { none, lines, spans };
 
 constexpr int origin_kind_bits = 4;
-
-bool is_target(OperandKind kind) {
-  return kind == OperandKind::forward || kind == OperandKind::backward;
-}
 
 class BinaryWriter {
 public:

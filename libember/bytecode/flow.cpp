@@ -56,31 +56,24 @@ RegisterUse register_use(const Prototype& prototype, const Instruction& instruct
   return use;
 }
 
-std::optional<std::uint32_t> jump_target(const Instruction& instruction) {
-  const OperandKind kind = describe(instruction.opcode).operands[2];
-  if (kind != OperandKind::forward && kind != OperandKind::backward) return std::nullopt;
-  return instruction.c;
-}
-
-bool falls_through(Opcode opcode) {
-  return opcode != Opcode::jump && opcode != Opcode::loop && opcode != Opcode::each_prepare &&
-         opcode != Opcode::tail_call && opcode != Opcode::return_values;
-}
-
 std::vector<std::uint32_t> find_block_starts(const Prototype& prototype) {
   const std::size_t size = prototype.code.size();
-  std::vector<bool> is_start(size + 1);
-  is_start.front() = is_start.back() = true;
+  // First a flag for each offset; then, in place, the list of the flagged ones.
+  std::vector<std::uint32_t> starts(size + 1);
+  starts.front() = starts.back() = 1;
   for (std::size_t offset = 0; offset < size; ++offset) {
     const Instruction& instruction = prototype.code[offset];
-    const auto target = jump_target(instruction);
-    if (target) is_start[*target] = true;
-    if (target || !falls_through(instruction.opcode)) is_start[offset + 1] = true;
+    const bool jumps = is_target(describe(instruction.opcode).operands[2]);
+    starts[jumps ? instruction.c : 0] = 1;
+    starts[offset + 1] |= jumps || !falls_through(instruction.opcode) ? 1 : 0;
   }
-  std::vector<std::uint32_t> starts;
+  std::size_t count = 0;
   for (std::size_t offset = 0; offset <= size; ++offset) {
-    if (is_start[offset]) starts.push_back(offset);
+    const std::uint32_t is_start = starts[offset];
+    starts[count] = offset;
+    count += is_start;
   }
+  starts.resize(count);
   return starts;
 }
 

@@ -27,8 +27,19 @@ struct RegisterUse {
 // through open upvalues and to-be-closed variables is left out: see find_open_registers.
 RegisterUse register_use(const Prototype& prototype, const Instruction& instruction);
 
-std::optional<std::uint32_t> jump_target(const Instruction& instruction);
-bool falls_through(Opcode opcode);
+constexpr bool is_target(OperandKind kind) {
+  return kind == OperandKind::forward || kind == OperandKind::backward;
+}
+
+constexpr std::optional<std::uint32_t> jump_target(const Instruction& instruction) {
+  if (!is_target(describe(instruction.opcode).operands[2])) return std::nullopt;
+  return instruction.c;
+}
+
+constexpr bool falls_through(Opcode opcode) {
+  return opcode != Opcode::jump && opcode != Opcode::loop && opcode != Opcode::each_prepare &&
+         opcode != Opcode::tail_call && opcode != Opcode::return_values;
+}
 
 // The offset at which each basic block starts, in order, and then the size of the code.
 std::vector<std::uint32_t> find_block_starts(const Prototype& prototype);

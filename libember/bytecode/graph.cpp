@@ -1,4 +1,5 @@
-// Draws basic blocks, with an arrow for each way that control can leave one.
+// Draws basic blocks, with an arrow for each way that control can leave one. Jumps forward
+// are blue and jumps back red, dashed if conditional. A block that nothing enters is grey.
 #include "bytecode/graph.h"
 
 #include "bytecode/flow.h"
@@ -30,7 +31,7 @@ void append_label_line(std::string& dot, std::string_view text) {
 }
 
 void append_block(std::string& dot, const Program& program, const Prototype& prototype,
-                  std::uint32_t start, std::uint32_t end) {
+                  std::uint32_t start, std::uint32_t end, bool is_entered) {
   const auto node = [&](std::uint32_t offset) {
     return formatted("f{}_{}", prototype.ordinal, offset);
   };
@@ -40,7 +41,7 @@ void append_block(std::string& dot, const Program& program, const Prototype& pro
     append_label_line(
         dot, formatted("{:04}  {}", offset, format_instruction(program, prototype, offset)));
   }
-  dot += "];\n";
+  dot += is_entered ? "];\n" : ", style=dotted, fontcolor=gray];\n";
 
   const Instruction& last = prototype.code[end - 1];
   const bool goes_on = falls_through(last.opcode);
@@ -56,8 +57,15 @@ void append_function(std::string& dot, const Program& program, const Prototype& 
   append_label_line(dot, formatted("f{}: {}", prototype.ordinal, prototype.name));
   dot += ";\n";
   const std::vector<std::uint32_t> starts = find_block_starts(prototype);
+  std::vector<bool> is_entered(prototype.code.size() + 1);
+  is_entered.front() = true;
+  for (std::size_t offset = 0; offset < prototype.code.size(); ++offset) {
+    if (falls_through(prototype.code[offset].opcode)) is_entered[offset + 1] = true;
+    if (const auto target = jump_target(prototype.code[offset])) is_entered[*target] = true;
+  }
   for (std::size_t block = 0; block + 1 < starts.size(); ++block) {
-    append_block(dot, program, prototype, starts[block], starts[block + 1]);
+    append_block(dot, program, prototype, starts[block], starts[block + 1],
+                 is_entered[starts[block]]);
   }
   dot += "  }\n";
   for (const Prototype& child : prototype.children) append_function(dot, program, child);

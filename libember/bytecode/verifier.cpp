@@ -267,7 +267,7 @@ private:
 
   void check_open_registers(const Instruction& instruction, const OpenRegisters& open) const {
     if (const auto first = first_discarded(instruction)) {
-      require(((open.captured | open.to_close) >> *first).none(),
+      require(((open.captured | open.to_close) & registers_from(*first)).none(),
               "the instruction discards a register that may be captured or waiting to be closed");
     }
     switch (instruction.opcode) {
