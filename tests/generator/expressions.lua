@@ -56,9 +56,10 @@ return {
   index = { { 2, "$position" }, "$position.0", "#$an_array", { 3, "$integer % #$an_array % 3 + 1" } },
   field = { { 3, "x" }, { 2, "y" } },
 
+  -- Lua 5.4.4 subtracts a constant 0 by adding it, which loses the sign of -0.0.
   number = {
     leaf = "number_leaf",
-    { 4, "$number_leaf" }, { 3, "$integer" }, { 6, "($number + $number)" }, { 3, "($number - $number)" },
+    { 4, "$number_leaf" }, { 3, "$integer" }, { 6, "($number + $number)" }, "($number - @number)", "($number - $small)", "($number - ($number * @number))",
     { 3, "($number * $number)" }, "($number / $divisor)", "($number // $divisor)", { 2, "($number % $divisor)" },
     "($number % $float_constant)", "($number / $number)", "($number ^ 2)", "(- $number)", '($number + "$small")',
     { 2, "($boolean and $number or $number)" }, "(tonumber($any) or $number)",
