@@ -1,0 +1,63 @@
+-- Worst cases for files, processes, the clock and modules. They run in a scratch folder.
+local kinds = require "kinds"
+local charged, flat, runaway = kinds.charged, kinds.flat, kinds.runaway
+local TEXT = "local s = text()"
+local FILE = "local f = file_of(text())"
+local SOURCE = "file_of('--' .. text(), 'big.lua'):close() package.path = './?.lua'"
+
+return {
+  dofile = charged(SOURCE, "dofile('big.lua')"),
+  ["dofile endless"] = runaway("", "dofile('/dev/zero')"),
+  loadfile = charged(SOURCE, "loadfile('big.lua')"),
+  ["loadfile missing"] = flat(TEXT, "loadfile(s)"),
+  require = charged(SOURCE, "require 'big' package.loaded.big = nil"),
+  ["require missing"] = charged("", "pcall(require, 'missing')"),
+  ["require searchers"] = charged("package.searchers = list(20000, rawlen)", "pcall(require, 'missing')"),
+  ["require name"] = charged("local s = ('x'):rep(50000)", "pcall(require, s)"),
+  ["package.loadlib"] = flat(TEXT, "package.loadlib(s, s)"),
+  ["package.searchers.1"] = flat(TEXT, "package.searchers[1](s)"),
+  ["package.searchers.2"] = charged("package.path = ('a/../'):rep(700) .. '?'", "package.searchers[2]('x')"),
+  ["package.searchers.3"] = charged("package.cpath = ('?;'):rep(100)", "package.searchers[3]('x')"),
+  ["package.searchpath"] = runaway("", "package.searchpath(text(), text('?'))"),
+  ["package.searchpath separator"] = runaway(TEXT, "package.searchpath(s, '', s:sub(1, 500000) .. 'y')"),
+
+  ["io.close"] = flat("", "io.close(io.open('/dev/null'))"),
+  ["io.flush"] = flat("", "io.write('x') io.flush()"),
+  ["io.input"] = flat("", "pcall(io.input, '/dev/null')"),
+  ["io.lines"] = runaway("", "for _ in io.lines('/dev/zero') do end"),
+  ["io.lines formats"] = flat("local f = io.lines('/dev/zero', table.unpack(list(250, 0)))", "f()"),
+  ["io.open"] = flat(TEXT, "io.open(s) pcall(io.open, '', s)"),
+  ["io.output"] = flat("", "io.output('data'):close()"),
+  ["io.popen"] = charged("", "io.popen(':'):close()"),
+  ["io.read"] = runaway("io.input('/dev/zero')", "io.read(1 << 60)"),
+  ["io.read at the end"] = flat("", "io.read()"),
+  ["io.tmpfile"] = charged("", "io.tmpfile():close()"),
+  ["io.type"] = flat("", "io.type(io.stdin)"),
+  ["io.write"] = charged(TEXT, "io.write(s)"),
+  ["io.write empty"] = charged("local t = list(50000, '')", "io.write(table.unpack(t))"),
+  ["file.close"] = flat("", "io.open('data', 'w'):write('x'):close()"),
+  ["file.flush"] = flat(FILE, "f:write('x'):flush()"),
+  ["file.lines"] = flat(FILE .. " local t = list(250)", "f:lines(table.unpack(t))"),
+  ["file.read"] = charged(FILE, "f:seek('set') f:read('a')"),
+  ["file.read number"] = charged("local f = file_of((' '):rep(100000))", "f:seek('set') f:read('n')"),
+  ["file.read after write"] = flat(FILE, "f:write('x') f:read(1)"),
+  ["file.seek"] = flat(FILE, "f:seek('end')"),
+  ["file.setvbuf"] = flat(FILE, "f:setvbuf('no') f:write('x')"),
+  ["file.write"] = charged(FILE .. TEXT, "f:seek('set') f:write(s)"),
+  ["file.__close"] = flat("", "local _ <close> = io.open('/dev/null')"),
+  ["file.__gc"] = flat("", "io.open('/dev/null')"),
+  ["file.__tostring"] = flat("", "tostring(io.stdin)"),
+
+  ["os.clock"] = flat("", "os.clock()"),
+  ["os.date"] = charged("local s = ('%c%Z'):rep(1000)", "os.date(s)"),
+  ["os.date table"] = flat("", "os.date('*t', pass << 20)"),
+  ["os.difftime"] = flat("", "os.difftime(1, 2)"),
+  ["os.execute"] = charged("", "os.execute(':')"),
+  ["os.exit"] = runaway("keep = setmetatable({}, { __gc = spin })", "os.exit(0, true)"),
+  ["os.getenv"] = charged(TEXT, "os.getenv(s)"),
+  ["os.remove"] = flat("", "os.remove('missing')"),
+  ["os.rename"] = flat("file_of(''):close()", "os.rename('data', 'moved') os.rename('moved', 'data')"),
+  ["os.setlocale"] = flat(TEXT, "os.setlocale(s)"),
+  ["os.time"] = flat("", "os.time { year = pass, month = 1, day = 1, isdst = true }"),
+  ["os.tmpname"] = charged("local remove, name = os.remove", "remove(os.tmpname())"),
+}
