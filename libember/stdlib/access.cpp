@@ -153,7 +153,7 @@ std::FILE* Access::open_file(std::string_view path, std::string_view mode) const
 
 std::optional<std::FILE*> Access::open_module(std::string_view path) const {
   const std::string name = system_path(path);
-  if (grants_.read.all && is_module_name(name) && access(name.c_str(), R_OK) != 0) return nullptr;
+  if (name.empty() || (grants_.read.all && access(name.c_str(), R_OK) != 0)) return nullptr;
   const std::string resolved = resolve(name, LastLink::follow);
   const bool is_module =
       is_module_name(resolved) && is_within_any(resolved, granted_paths().modules);

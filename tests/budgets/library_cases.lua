@@ -138,7 +138,7 @@ local cases = {
 }
 
 -- Huge and tiny arguments are the slow ones for these.
-for name in ("abs acos asin atan ceil cos cosh deg exp floor frexp log log10 modf pow rad sin sinh sqrt tan tanh"):gmatch("%S+") do
+for name in ("abs acos asin atan atan2 ceil cos cosh deg exp floor frexp log log10 modf pow rad sin sinh sqrt tan tanh"):gmatch("%S+") do
   cases["math." .. name] = flat("local f = math." .. name, "f(1e300 + pass, 1e-310) f(1e-310, 1.5)")
 end
 
