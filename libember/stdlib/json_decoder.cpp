@@ -22,8 +22,11 @@ struct Problem {
 // Every unfinished table is on the stack, and above an object is the key that awaits its value.
 class TableBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TableBuilder> {
 public:
-  explicit TableBuilder(Thread& thread)
-      : thread_(thread), state_(thread.state), array_metatable_(json_array_metatable(state_)) {}
+  TableBuilder(Thread& thread, bool has_code_escapes)
+      : thread_(thread),
+        state_(thread.state),
+        array_metatable_(json_array_metatable(state_)),
+        has_code_escapes_(has_code_escapes) {}
 
   bool Null() { return add(json_null()); }
   bool Bool(bool truth) { return add(Value::boolean(truth)); }
@@ -33,12 +36,12 @@ public:
     return !std::isinf(number.number_as_float()) && add(number);
   }
   bool String(const char* text, std::size_t length, bool /*copy*/) {
-    return add(StringBuilder::string_from(state_, {text, length}));
+    return is_whole({text, length}) && add(StringBuilder::string_from(state_, {text, length}));
   }
   bool Key(const char* text, std::size_t length, bool /*copy*/) {
     state_.charge(2);
     thread_.push(StringBuilder::string_from(state_, {text, length}));
-    return true;
+    return is_whole({text, length});
   }
   bool StartObject() { return open(false); }
   bool EndObject(std::size_t count) { return close(count); }
@@ -46,8 +49,18 @@ public:
   bool EndArray(std::size_t count) { return close(count); }
 
   bool is_too_deep() const { return depth_ > max_json_depth; }
+  const char* broken_string() const { return broken_string_; }
 
 private:
+  // RapidJSON lets the second half of a surrogate pair stand alone, which UTF-8 cannot express.
+  bool is_whole(std::string_view text) {
+    if (!has_code_escapes_) return true;
+    for (std::size_t at = 0; (at = text.find('\xED', at)) != std::string_view::npos; ++at) {
+      if (!first_character(text.substr(at)).valid) broken_string_ = text.data();
+    }
+    return broken_string_ == nullptr;
+  }
+
   // Neighbours tend to be alike, so a table starts with room for what the last one as deep held.
   std::uint8_t& expected_size() { return recent_sizes_[depth_ % recent_sizes_.size()]; }
 
@@ -85,6 +98,8 @@ private:
   Thread& thread_;
   State& state_;
   Table* array_metatable_;
+  bool has_code_escapes_;
+  const char* broken_string_ = nullptr;
   std::size_t depth_ = 0;
   std::array<std::uint8_t, 16> recent_sizes_{};
 };
@@ -136,9 +151,8 @@ std::optional<Problem> decode(Thread& thread, std::string_view text) {
   }
   // The parser unescapes strings in place, and may look a whole character past the end.
   StringBuilder copy(thread.state);
-  copy.reserve(text.size() + 4);
+  char* bytes = copy.reserve(text.size() + 4);
   thread.state.charge(static_cast<Integer>(4 + text.size() / 16));
-  char* bytes = copy.reserve(0);
   copy.append(text);
   copy.append_repeated('\0', 4);
   rapidjson::InsituStringStream stream(bytes);
@@ -146,11 +160,14 @@ std::optional<Problem> decode(Thread& thread, std::string_view text) {
 
   constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseValidateEncodingFlag |
                              rapidjson::kParseNumbersAsStringsFlag;
-  TableBuilder builder(thread);
+  TableBuilder builder(thread, text.find("\\u") != std::string_view::npos);
   rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
   if (!result.IsError()) {
     if (stream.Tell() == text.size()) return std::nullopt;
     result.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream.Tell());
+  } else if (builder.broken_string() != nullptr) {
+    result.Set(rapidjson::kParseErrorStringUnicodeSurrogateInvalid,
+               builder.broken_string() - 1 - bytes);
   }
   const std::size_t offset = std::min(result.Offset(), text.size());
   if (builder.is_too_deep()) {
