@@ -56,8 +56,8 @@ private:
   }
 
   static std::size_t content_length(const std::string& header) {
-    constexpr std::string_view field = "Content-Length:";
-    const char* value = strcasestr(header.c_str(), field.data());
+    const std::string field = "Content-Length:";
+    const char* value = strcasestr(header.c_str(), field.c_str());
     if (value == nullptr) fail("a message has no Content-Length");
     for (value += field.size(); *value == ' ';) ++value;
     std::size_t size = 0;

@@ -2,17 +2,13 @@
 // answers.
 #include "language_server.h"
 
-#include <rapidjson/document.h>
-#include <rapidjson/pointer.h>
-
+#include <limits>
 #include <utility>
 
 #include "support/format.h"
 
 namespace ember::tools {
 namespace {
-
-using Json = rapidjson::Value;
 
 // The codes are the protocol's.
 enum ErrorCode {
@@ -35,35 +31,42 @@ constexpr std::string_view capabilities =
     R"("codeActionProvider":{"codeActionKinds":["quickfix"]}},)"
     R"("serverInfo":{"name":"ember","version":")" EMBER_VERSION R"("}})";
 
-// `path` is a JSON pointer.
-const Json* find(const Json& message, const std::string& path) {
-  return rapidjson::Pointer(path.c_str()).Get(message);
+// `path` is member names joined by dots.
+const JsonValue* find(const JsonValue& message, std::string_view path) {
+  const std::size_t dot = path.find('.');
+  const JsonValue* member = message.find(path.substr(0, dot));
+  return member == nullptr || dot == std::string_view::npos ? member
+                                                            : find(*member, path.substr(dot + 1));
 }
 
-std::string_view string_at(const Json& message, const std::string& path) {
-  const Json* value = find(message, path);
-  if (value == nullptr || !value->IsString()) {
+std::string_view string_at(const JsonValue& message, const std::string& path) {
+  const JsonValue* value = find(message, path);
+  if (value == nullptr || value->type != JsonType::string) {
     throw ProtocolError{invalid_parameters, formatted("{} must be a string", path)};
   }
-  return {value->GetString(), value->GetStringLength()};
+  return value->text;
 }
 
-analysis::EditorPosition position_at(const Json& message, const std::string& path) {
-  const Json* line = find(message, path + "/line");
-  const Json* character = find(message, path + "/character");
-  if (line == nullptr || character == nullptr || !line->IsUint() || !character->IsUint()) {
-    throw ProtocolError{invalid_parameters, formatted("{} must be a position", path)};
-  }
-  return {line->GetUint(), character->GetUint()};
+std::uint32_t number_at(const JsonValue& message, const std::string& path) {
+  const JsonValue* value = find(message, path);
+  const auto number =
+      value == nullptr ? std::nullopt : value->bounded(std::numeric_limits<std::uint32_t>::max());
+  if (!number)
+    throw ProtocolError{invalid_parameters, formatted("{} must be a whole number", path)};
+  return *number;
 }
 
-std::string_view uri_of(const Json& message) {
-  return string_at(message, "/params/textDocument/uri");
+analysis::EditorPosition position_at(const JsonValue& message, const std::string& path) {
+  return {number_at(message, path + ".line"), number_at(message, path + ".character")};
 }
 
-std::string id_text(const Json* id) {
-  if (id != nullptr && id->IsInt64()) return std::to_string(id->GetInt64());
-  if (id != nullptr && id->IsString()) return json_string({id->GetString(), id->GetStringLength()});
+std::string_view uri_of(const JsonValue& message) {
+  return string_at(message, "params.textDocument.uri");
+}
+
+std::string id_text(const JsonValue* id) {
+  if (id != nullptr && id->type == JsonType::number) return std::string(id->text);
+  if (id != nullptr && id->type == JsonType::string) return json_string(id->text);
   return "null";
 }
 
@@ -73,16 +76,16 @@ LanguageServer::LanguageServer(analysis::Names known_globals, Sender send)
     : known_globals_(std::move(known_globals)), send_(std::move(send)) {}
 
 void LanguageServer::receive(std::string_view text) {
-  rapidjson::Document message;
-  message.Parse<rapidjson::kParseIterativeFlag>(text.data(), text.size());
-  const Json* id = find(message, "/id");
-  const Json* method = find(message, "/method");
+  const JsonTree tree{std::string(text)};
+  const JsonValue& message = tree.root();
+  const JsonValue* id = find(message, "id");
+  const JsonValue* method = find(message, "method");
   const bool is_notification = id == nullptr && method != nullptr;
   try {
-    if (message.HasParseError()) throw ProtocolError{parse_error, "this is not JSON"};
+    if (!tree.error().empty()) throw ProtocolError{parse_error, "this is not JSON"};
     if (method == nullptr) throw ProtocolError{invalid_request, "there is no method"};
-    if (is_notification) return take_notice(string_at(message, "/method"), message);
-    const std::string result = answer(string_at(message, "/method"), message);
+    if (is_notification) return take_notice(string_at(message, "method"), message);
+    const std::string result = answer(string_at(message, "method"), message);
     send_(formatted(R"({{"jsonrpc":"2.0","id":{},"result":{}}})", id_text(id), result));
   } catch (const ProtocolError& error) {
     // A notification gets no answer, so its fault goes to the editor's log.
@@ -95,7 +98,7 @@ void LanguageServer::receive(std::string_view text) {
   }
 }
 
-std::string LanguageServer::answer(std::string_view method, const Json& message) {
+std::string LanguageServer::answer(std::string_view method, const JsonValue& message) {
   if (shut_down_) throw ProtocolError{invalid_request, "the server has been shut down"};
   if (method == "initialize") {
     initialized_ = true;
@@ -107,32 +110,32 @@ std::string LanguageServer::answer(std::string_view method, const Json& message)
     return "null";
   }
   if (method == "textDocument/hover") {
-    return file_of(message).hover(position_at(message, "/params/position"));
+    return file_of(message).hover(position_at(message, "params.position"));
   }
   if (method == "textDocument/definition") {
-    return file_of(message).definitions(position_at(message, "/params/position"));
+    return file_of(message).definitions(position_at(message, "params.position"));
   }
   if (method == "textDocument/documentSymbol") return file_of(message).symbols();
   if (method == "textDocument/codeAction") {
-    return file_of(message).fixes(position_at(message, "/params/range/start").line,
-                                  position_at(message, "/params/range/end").line);
+    return file_of(message).fixes(position_at(message, "params.range.start").line,
+                                  position_at(message, "params.range.end").line);
   }
   throw ProtocolError{method_not_found, formatted("there is no method {}", method)};
 }
 
-void LanguageServer::take_notice(std::string_view method, const Json& message) {
+void LanguageServer::take_notice(std::string_view method, const JsonValue& message) {
   if (method == "exit") exited_ = true;
   if (!initialized_ || shut_down_) return;
   if (method == "textDocument/didOpen") {
-    open(std::string(uri_of(message)), string_at(message, "/params/textDocument/text"));
+    open(std::string(uri_of(message)), string_at(message, "params.textDocument.text"));
   } else if (method == "textDocument/didChange") {
-    const Json* changes = find(message, "/params/contentChanges");
-    if (changes == nullptr || !changes->IsArray() || changes->Empty()) return;
-    const Json& last = (*changes)[changes->Size() - 1];
-    if (const Json* range = find(last, "/range"); range != nullptr && !range->IsNull()) {
+    const JsonValue* changes = find(message, "params.contentChanges");
+    if (changes == nullptr || changes->count == 0) return;
+    const JsonValue& last = changes->children[changes->count - 1];
+    if (last.find("range") != nullptr) {
       throw ProtocolError{invalid_parameters, "a change must hold the whole text"};
     }
-    open(std::string(uri_of(message)), string_at(last, "/text"));
+    open(std::string(uri_of(message)), string_at(last, "text"));
   } else if (method == "textDocument/didClose") {
     files_.erase(std::string(uri_of(message)));
     publish(uri_of(message), "[]");
@@ -150,7 +153,7 @@ void LanguageServer::publish(std::string_view uri, std::string_view diagnostics)
                   json_string(uri), diagnostics));
 }
 
-const EditorFile& LanguageServer::file_of(const Json& message) const {
+const EditorFile& LanguageServer::file_of(const JsonValue& message) const {
   const auto file = files_.find(uri_of(message));
   if (file == files_.end()) throw ProtocolError{invalid_parameters, "the document is not open"};
   return file->second;

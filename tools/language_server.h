@@ -1,14 +1,13 @@
 // Answers the messages of the Language Server Protocol, from what libember/analysis knows.
 #pragma once
 
-#include <rapidjson/fwd.h>
-
 #include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 
 #include "editor_file.h"
+#include "syntax/json_tree.h"
 
 namespace ember::tools {
 
@@ -25,13 +24,11 @@ public:
   bool has_exited() const { return exited_; }
 
 private:
-  using Json = rapidjson::Value;
-
-  std::string answer(std::string_view method, const Json& message);
-  void take_notice(std::string_view method, const Json& message);
+  std::string answer(std::string_view method, const JsonValue& message);
+  void take_notice(std::string_view method, const JsonValue& message);
   void open(const std::string& uri, std::string_view text);
   void publish(std::string_view uri, std::string_view diagnostics) const;
-  const EditorFile& file_of(const Json& message) const;
+  const EditorFile& file_of(const JsonValue& message) const;
 
   analysis::Names known_globals_;
   Sender send_;

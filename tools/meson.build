@@ -24,7 +24,7 @@ endif
 
 language_server_layer = declare_dependency(
   sources: files('editor_file.cpp', 'language_server.cpp'),
-  dependencies: [analysis_layer, json_library],
+  dependencies: analysis_layer,
 )
 
 # ember-NAME is built from ember_NAME.cpp and these layers.

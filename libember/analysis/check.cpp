@@ -76,7 +76,7 @@ std::vector<Diagnostic> Document::check(const Names& known) const {
     if (found.size() > parsed_.errors.size() + max_diagnostics) break;
     found.push_back(undefined_global(read, known));
   }
-  std::stable_sort(found.begin(), found.end(), [](const Diagnostic& a, const Diagnostic& b) {
+  std::sort(found.begin(), found.end(), [](const Diagnostic& a, const Diagnostic& b) {
     return a.location.span.begin < b.location.span.begin;
   });
   if (found.size() > max_diagnostics) {

@@ -49,9 +49,8 @@ std::optional<double> unusual_float(std::string_view text) {
 
 std::optional<double> decimal_float(std::string_view text) {
   double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (stop != end) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (stop != text.end()) return std::nullopt;
   return error == std::errc() ? value : unusual_float(text);
 }
 

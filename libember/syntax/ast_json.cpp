@@ -56,13 +56,13 @@ private:
 // Reads the members of one node.
 struct NodeReader {
   template <typename T>
-  T* read(const JsonReader::Value& child) const {
+  T* read(const JsonValue& child) const {
     const std::optional<Kind> kind = kind_named(json.bytes(child, "kind"));
     if (!kind || !is_a<T>(*kind)) fail_kind(child, category_name<T>());
     return static_cast<T*>(read(child, *kind));
   }
 
-  Node* read(const JsonReader::Value& child, Kind kind) const {
+  Node* read(const JsonValue& child, Kind kind) const {
     if (depth == max_tree_depth) fail(child, tree_too_deep);
     Node* node = make_node(arena, kind);
     node->span = json.span(child, "span", span);
@@ -87,7 +87,7 @@ struct NodeReader {
   void position(std::string_view member, Span& own) { own = json.span(object, member, span); }
   template <typename Choice>
   void choice(std::string_view member, Choice& choice) {
-    const bool given = json.find(object, member) != nullptr;
+    const bool given = object.find(member) != nullptr;
     const auto named = choice_named<Choice>(given ? json.bytes(object, member) : "");
     if (!named) fail_member(member, "missing or unknown");
     choice = *named;
@@ -95,7 +95,7 @@ struct NodeReader {
 
   template <typename T>
   void child(const Role& role, T*& node) {
-    if (const JsonReader::Value* value = json.child(object, role.name)) node = read<T>(*value);
+    if (const JsonValue* value = json.child(object, role.name)) node = read<T>(*value);
     if (node == nullptr && role.minimum > 0) fail_member(role.name, "missing");
   }
   template <typename T>
@@ -109,11 +109,10 @@ struct NodeReader {
     list = lists.finish<T>(mark);
   }
 
-  [[noreturn, gnu::noinline]] void fail(const JsonReader::Value& where,
-                                        std::string_view message) const {
+  [[noreturn, gnu::noinline]] void fail(const JsonValue& where, std::string_view message) const {
     json.fail(where, std::string(message));
   }
-  [[noreturn, gnu::noinline]] void fail_kind(const JsonReader::Value& child,
+  [[noreturn, gnu::noinline]] void fail_kind(const JsonValue& child,
                                              std::string_view category) const {
     fail(child, formatted("expected a node of this category here: {}", category));
   }
@@ -125,7 +124,7 @@ struct NodeReader {
   JsonReader& json;
   Arena& arena;
   ListBuilder& lists;
-  const JsonReader::Value& object;
+  const JsonValue& object;
   Span span;
   int depth;
 };

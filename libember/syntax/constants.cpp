@@ -77,7 +77,7 @@ const Expression& essence_of(const Expression& expression) {
       any && falls_through_to_last(any->operands, false)) {
     return essence_of(any->operands.back());
   }
-  return expression;
+  return expression;  // NOLINT(bugprone-return-const-ref-from-parameter): nodes live in an arena.
 }
 
 std::optional<Literal> constant_value(const Expression& expression) {

@@ -1,9 +1,6 @@
 // The outer object and the values of the JSON forms.
 #include "syntax/json_stream.h"
 
-#include <rapidjson/document.h>
-#include <rapidjson/error/en.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -30,14 +27,10 @@ void append_json_number(std::string& text, Number number, bool fits) {
   if (!fits) text += '"';
 }
 
-std::string_view string_of(const rapidjson::Value& value) {
-  return {value.GetString(), value.GetStringLength()};
-}
+std::optional<Number> number_of(const JsonValue& value) { return parse_exact_numeral(value.text); }
 
-std::optional<Number> number_of(const rapidjson::Value& value) {
-  if (value.IsInt64()) return Integer{value.GetInt64()};
-  if (value.IsNumber()) return value.GetDouble();
-  return value.IsString() ? parse_exact_numeral(string_of(value)) : std::nullopt;
+bool has_members(const JsonValue& value) {
+  return value.type == JsonType::object && value.count > 0;
 }
 
 }  // namespace
@@ -74,81 +67,57 @@ void append_json(std::string& text, Span span) {
   append_formatted(text, R"({{"line":{},"begin":{},"end":{}}})", span.line, span.begin, span.end);
 }
 
-// Parsing in place leaves each string where it stood, which tells the place of an error.
-struct JsonReader::Parsed {
-  std::string text;
-  rapidjson::Document document;
-};
-
-JsonReader::JsonReader(StreamReader& reader)
-    : dump_(reader.dump()), parsed_(std::make_unique<Parsed>()) {
-  std::string& text = parsed_->text = *dump_->text;
-  std::fill_n(text.begin(), text.size() - without_byte_order_mark(text).size(), ' ');
-  if (const std::size_t nul = text.find('\0'); nul != std::string::npos) {
-    fail_at(nul, nul + 1, "invalid JSON: a NUL byte");
+JsonReader::JsonReader(StreamReader& reader) : dump_(reader.dump()), tree_(*dump_->text) {
+  if (!tree_.error().empty()) {
+    fail_at(tree_.error_offset(), tree_.error_offset(),
+            formatted("invalid JSON: {}", tree_.error()));
   }
-  rapidjson::Document& document = parsed_->document;
-  document.ParseInsitu<rapidjson::kParseIterativeFlag | rapidjson::kParseFullPrecisionFlag>(
-      text.data());
-  if (document.HasParseError()) {
-    fail_at(document.GetErrorOffset(), document.GetErrorOffset(),
-            formatted("invalid JSON: {}", rapidjson::GetParseError_En(document.GetParseError())));
-  }
+  const JsonValue& document = root();
   if (const Integer version = integer(document, "version"); version != stream_version) {
     fail(document, formatted("this stream has format version {}, and this Ember reads version {}",
                              version, stream_version));
   }
   auto source = std::make_shared<Source>(Source{dump_->name, std::nullopt});
-  if (find(document, "name") != nullptr) source->name = bytes(document, "name");
-  if (find(document, "source") != nullptr) source->text = bytes(document, "source");
+  if (document.find("name") != nullptr) source->name = bytes(document, "name");
+  if (document.find("source") != nullptr) source->text = bytes(document, "source");
   source_ = std::move(source);
 }
 
-JsonReader::~JsonReader() = default;
-
-const JsonReader::Value& JsonReader::root() const { return parsed_->document; }
-
-const JsonReader::Value* JsonReader::find(const Value& object, std::string_view name) const {
-  for (const auto& each : object.GetObject()) {
-    if (string_of(each.name) == name) return each.value.IsNull() ? nullptr : &each.value;
-  }
-  return nullptr;
-}
-
-const JsonReader::Value& JsonReader::member(const Value& object, std::string_view name) const {
-  const Value* value = find(object, name);
+const JsonValue& JsonReader::member(const JsonValue& object, std::string_view name) const {
+  const JsonValue* value = object.find(name);
   if (value == nullptr) fail(object, formatted("this object needs a member \"{}\"", name));
   return *value;
 }
 
-std::size_t JsonReader::count(const Value& object, std::string_view name) const {
-  const Value* value = find(object, name);
-  if (value != nullptr && !value->IsArray()) fail_type(object, name, "an array of objects");
-  return value == nullptr ? 0 : value->Size();
+std::size_t JsonReader::count(const JsonValue& object, std::string_view name) const {
+  const JsonValue* value = object.find(name);
+  if (value != nullptr && value->type != JsonType::array)
+    fail_type(object, name, "an array of objects");
+  return value == nullptr ? 0 : value->count;
 }
 
-const JsonReader::Value& JsonReader::element(const Value& object, std::string_view name,
-                                             std::size_t index) const {
-  const Value& value = member(object, name)[static_cast<rapidjson::SizeType>(index)];
-  if (!value.IsObject() || value.ObjectEmpty()) fail_type(object, name, "an array of objects");
+const JsonValue& JsonReader::element(const JsonValue& object, std::string_view name,
+                                     std::size_t index) const {
+  const JsonValue& value = member(object, name).children[index];
+  if (!has_members(value)) fail_type(object, name, "an array of objects");
   return value;
 }
 
-const JsonReader::Value* JsonReader::child(const Value& object, std::string_view name) const {
-  const Value* value = find(object, name);
-  if (value != nullptr && (!value->IsObject() || value->ObjectEmpty())) {
+const JsonValue* JsonReader::child(const JsonValue& object, std::string_view name) const {
+  const JsonValue* value = object.find(name);
+  if (value != nullptr && !has_members(*value)) {
     fail_type(object, name, "an object with members");
   }
   return value;
 }
 
-std::string_view JsonReader::bytes(const Value& object, std::string_view name) {
-  const Value& value = member(object, name);
-  if (value.IsString()) return string_of(value);
-  const Value* hex = value.IsObject() ? find(value, "hex") : nullptr;
-  if (hex == nullptr || !hex->IsString()) fail_type(object, name, "a string");
+std::string_view JsonReader::bytes(const JsonValue& object, std::string_view name) {
+  const JsonValue& value = member(object, name);
+  if (value.type == JsonType::string) return value.text;
+  const JsonValue* hex = value.find("hex");
+  if (hex == nullptr || hex->type != JsonType::string) fail_type(object, name, "a string");
   decoded_.clear();
-  for (std::string_view digits = string_of(*hex); !digits.empty(); digits.remove_prefix(2)) {
+  for (std::string_view digits = hex->text; !digits.empty(); digits.remove_prefix(2)) {
     const int high = characters::hexadecimal_value(digits[0]);
     const int low = digits.size() < 2 ? -1 : characters::hexadecimal_value(digits[1]);
     if (high < 0 || low < 0) fail_type(value, "hex", "pairs of hexadecimal digits");
@@ -157,42 +126,42 @@ std::string_view JsonReader::bytes(const Value& object, std::string_view name) {
   return decoded_;
 }
 
-std::string_view JsonReader::name(const Value& object, std::string_view name) {
+std::string_view JsonReader::name(const JsonValue& object, std::string_view name) {
   const std::string_view text = bytes(object, name);
   if (text.empty()) fail(object, "a name cannot be empty");
   return text;
 }
 
-Integer JsonReader::integer(const Value& object, std::string_view name) const {
+Integer JsonReader::integer(const JsonValue& object, std::string_view name) const {
   const std::optional<Number> number = number_of(member(object, name));
   if (!number || !std::holds_alternative<Integer>(*number)) fail_type(object, name, "an integer");
   return std::get<Integer>(*number);
 }
 
-double JsonReader::floating(const Value& object, std::string_view name) const {
+double JsonReader::floating(const JsonValue& object, std::string_view name) const {
   const std::optional<Number> number = number_of(member(object, name));
   if (!number) fail_type(object, name, "a number");
   return std::visit([](auto value) { return static_cast<double>(value); }, *number);
 }
 
-bool JsonReader::flag(const Value& object, std::string_view name) const {
-  const Value* value = find(object, name);
-  if (value != nullptr && !value->IsBool()) fail_type(object, name, "true or false");
-  return value != nullptr && value->GetBool();
+bool JsonReader::flag(const JsonValue& object, std::string_view name) const {
+  const JsonValue* value = object.find(name);
+  if (value != nullptr && value->type != JsonType::boolean)
+    fail_type(object, name, "true or false");
+  return value != nullptr && value->text == "true";
 }
 
-std::uint32_t JsonReader::position(const Value& object, std::string_view name,
+std::uint32_t JsonReader::position(const JsonValue& object, std::string_view name,
                                    std::uint32_t absent) const {
-  const Value* value = find(object, name);
+  const JsonValue* value = object.find(name);
   if (value == nullptr) return absent;
-  if (!value->IsUint() || value->GetUint() > max_position) {
-    fail_type(object, name, "a whole number below 2^31");
-  }
-  return value->GetUint();
+  const std::optional<std::uint32_t> number = value->bounded(max_position);
+  if (!number) fail_type(object, name, "a whole number below 2^31");
+  return *number;
 }
 
-Span JsonReader::span(const Value& object, std::string_view name, Span absent) const {
-  const Value* value = child(object, name);
+Span JsonReader::span(const JsonValue& object, std::string_view name, Span absent) const {
+  const JsonValue* value = child(object, name);
   if (value == nullptr) return absent;
   const Span span{position(*value, "begin", 0), position(*value, "end", 0),
                   position(*value, "line", 0)};
@@ -200,14 +169,13 @@ Span JsonReader::span(const Value& object, std::string_view name, Span absent) c
   return fitted(span, extent_of(*source_));
 }
 
-void JsonReader::fail(const Value& object, std::string message) const {
-  if (object.ObjectEmpty()) fail_at(0, 1, std::move(message));
-  const std::string_view first_key = string_of(object.MemberBegin()->name);
-  const std::size_t offset = first_key.data() - parsed_->text.data();
-  fail_at(offset - 1, offset + first_key.size() + 1, std::move(message));
+void JsonReader::fail(const JsonValue& object, std::string message) const {
+  if (!has_members(object)) fail_at(0, 1, std::move(message));
+  const std::size_t offset = tree_.offset_of_key(*object.children);
+  fail_at(offset - 1, offset + object.children->key.size() + 1, std::move(message));
 }
 
-void JsonReader::fail_type(const Value& object, std::string_view name,
+void JsonReader::fail_type(const JsonValue& object, std::string_view name,
                            std::string_view type) const {
   fail(object, formatted("the member \"{}\" must be {}", name, type));
 }

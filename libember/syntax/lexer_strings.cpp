@@ -147,7 +147,7 @@ std::string_view Lexer::scan_long_bracket(std::string_view what) {
       if (*here == '\n' && cursor_ == here + 1) continue;
       decoded_.append(run, here) += '\n';
       run = cursor_;
-    } else if (*cursor_++ == ']' && skip_equals() == level && *cursor_ == ']') {
+    } else if (++cursor_; *here == ']' && skip_equals() == level && *cursor_ == ']') {
       ++cursor_;
       return decoded_.empty() ? std::string_view(run, here) : decoded_.append(run, here);
     }

@@ -14,6 +14,7 @@ syntax_library = static_library(
     'constants.cpp',
     'hints.cpp',
     'json_stream.cpp',
+    'json_tree.cpp',
     'lexer.cpp',
     'lexer_strings.cpp',
     'origins.cpp',

@@ -29,7 +29,7 @@ RecoveredChunk parse_with_recovery(const SourcePointer& source) {
   Lexer lexer(source, SourceForm::file);
   result.errors = Parser(lexer, result.chunk, true).parse_chunk();
   for (Diagnostic& error : resolve(result.chunk)) result.errors.push_back(std::move(error));
-  std::stable_sort(result.errors.begin(), result.errors.end(), [](const auto& a, const auto& b) {
+  std::sort(result.errors.begin(), result.errors.end(), [](const auto& a, const auto& b) {
     return a.location.span.begin < b.location.span.begin;
   });
   return result;

@@ -145,7 +145,7 @@ private:
       token = {.kind = TokenKind::end_of_input, .span = previous_, .text = {}};
       return;
     }
-    const JsonReader::Value& object = json_.element(json_.root(), "tokens", index_++);
+    const JsonValue& object = json_.element(json_.root(), "tokens", index_++);
     std::optional<TokenKind> kind = kind_in_category(json_.bytes(object, "kind"));
     if (!kind) json_.fail(object, formatted("the kind must be {}", category_list));
     switch (*kind) {
