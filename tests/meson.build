@@ -40,6 +40,9 @@ foreach name : ['check', 'diagnostics', 'driver', 'editors', 'flags', 'layers', 
   test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
 endforeach
 
+test('library-calls', find_program('generator/check-library'), args: tools_folder, kwargs: shell_test)
+test('policy', find_program('examples/policy'), args: tools_folder, kwargs: shell_test)
+
 terminal_tests = executable(
   'terminal-tests',
   'tools/terminal_test.cpp',

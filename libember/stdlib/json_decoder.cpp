@@ -6,10 +6,35 @@
 #include <optional>
 
 #include "stdlib/json.h"
+#include "stdlib/json_text.h"
 #include "stdlib/string_builder.h"
 #include "support/format.h"
 #include "support/numeral.h"
 #include "support/text.h"
+
+namespace ember {
+namespace {
+
+struct Input : rapidjson::InsituStringStream {
+  const char* end;
+};
+
+}  // namespace
+}  // namespace ember
+
+template <>
+struct rapidjson::StreamTraits<ember::Input> : StreamTraits<InsituStringStream> {};
+
+// RapidJSON's hook for taking the ordinary bytes of a string in bulk.
+template <>
+template <>
+inline void rapidjson::Reader::ScanCopyUnescapedString(ember::Input& input,
+                                                       ember::Input& /*same*/) {
+  const std::size_t length = ember::unescaped_length({input.src_, input.end});
+  if (input.dst_ != input.src_) std::memmove(input.dst_, input.src_, length);
+  input.src_ += length;
+  input.dst_ += length;
+}
 
 namespace ember {
 namespace {
@@ -54,10 +79,7 @@ public:
 private:
   // RapidJSON lets the second half of a surrogate pair stand alone, which UTF-8 cannot express.
   bool is_whole(std::string_view text) {
-    if (!has_code_escapes_) return true;
-    for (std::size_t at = 0; (at = text.find('\xED', at)) != std::string_view::npos; ++at) {
-      if (!first_character(text.substr(at)).valid) broken_string_ = text.data();
-    }
+    if (has_code_escapes_ && valid_utf8_length(text) < text.size()) broken_string_ = text.data();
     return broken_string_ == nullptr;
   }
 
@@ -118,7 +140,6 @@ std::string_view describe(rapidjson::ParseErrorCode code, std::string_view rest)
     case rapidjson::kParseErrorStringEscapeInvalid:
       return rest.starts_with('\\') ? "invalid escape" : "line break or control byte in a string";
     case rapidjson::kParseErrorStringMissQuotationMark: return "unfinished string";
-    case rapidjson::kParseErrorStringInvalidEncoding: return "the text is not UTF-8";
     case rapidjson::kParseErrorNumberMissFraction:
     case rapidjson::kParseErrorNumberMissExponent: return "expected a digit";
     case rapidjson::kParseErrorNumberTooBig:
@@ -149,17 +170,19 @@ std::optional<Problem> decode(Thread& thread, std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return Problem{"the text is UTF-16; save it as UTF-8", 0};
   }
-  // The parser unescapes strings in place, and may look a whole character past the end.
+  thread.state.charge(static_cast<Integer>(4 + text.size() / 8));
+  if (const std::size_t valid = valid_utf8_length(text); valid < text.size()) {
+    return Problem{"the text is not UTF-8", valid};
+  }
+  // The parser unescapes strings in place, and stops at a NUL.
   StringBuilder copy(thread.state);
-  char* bytes = copy.reserve(text.size() + 4);
-  thread.state.charge(static_cast<Integer>(4 + text.size() / 16));
+  char* bytes = copy.reserve(text.size() + 1);
   copy.append(text);
-  copy.append_repeated('\0', 4);
-  rapidjson::InsituStringStream stream(bytes);
+  copy.append('\0');
+  Input stream{{bytes}, bytes + text.size()};
   stream.src_ += text.size() - without_byte_order_mark(text).size();
 
-  constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseValidateEncodingFlag |
-                             rapidjson::kParseNumbersAsStringsFlag;
+  constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
   TableBuilder builder(thread, text.find("\\u") != std::string_view::npos);
   rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
   if (!result.IsError()) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "stdlib/json.h"
+#include "stdlib/json_text.h"
 #include "stdlib/string_builder.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -21,6 +22,23 @@ struct Output {
   StringBuilder text;
 };
 
+}  // namespace
+}  // namespace ember
+
+// RapidJSON's hook for writing the ordinary bytes of a string in bulk.
+template <>
+inline bool rapidjson::Writer<ember::Output>::ScanWriteUnescapedString(StringStream& input,
+                                                                       std::size_t length) {
+  const std::string_view rest(input.src_, length - input.Tell());
+  const std::size_t plain = ember::unescaped_length(rest);
+  os_->text.append({rest.data(), plain});
+  input.src_ += plain;
+  return plain < rest.size();
+}
+
+namespace ember {
+namespace {
+
 // The stack holds the path from the outermost value to the current one: value, key, value, ... That
 // keeps them alive, shows a cycle, and lets an error say where it is.
 class Encoder {
@@ -30,7 +48,7 @@ public:
         state_(thread.state),
         first_slot_(thread.size()),
         output_{StringBuilder(state_)},
-        writer_(output_) {}
+        writer_(output_, &allocator_) {}
 
   String* encode(Value value) {
     thread_.push(value);
@@ -67,33 +85,9 @@ private:
   }
 
   void write_string(std::string_view text) {
-    state_.charge(static_cast<Integer>(text.size() / 16));
-    // With no branch in it, this loop takes many bytes at a time.
-    unsigned char escapes = 0;
-    unsigned char bits = 0;
-    for (const unsigned char byte : text) {
-      escapes |= static_cast<unsigned char>((byte < ' ') | (byte == '"') | (byte == '\\'));
-      bits |= byte;
-    }
-    if (bits >= 0x80) check_encoding(text);
-    if (escapes != 0) {
-      state_.charge_values(text.size());
-      writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
-      return;
-    }
-    writer_.RawValue("\"", 1, rapidjson::kStringType);
-    output_.text.append(text);
-    output_.text.append('"');
-  }
-
-  void check_encoding(std::string_view text) {
     state_.charge_values(text.size());
-    while (!text.empty()) {
-      const Character character =
-          (text[0] & 0x80) == 0 ? Character{0, 1, true} : first_character(text);
-      if (!character.valid) refuse("a string that is not UTF-8");
-      text.remove_prefix(character.size);
-    }
+    if (valid_utf8_length(text) < text.size()) refuse("a string that is not UTF-8");
+    writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
   }
 
   void write_table(Table& table) {
@@ -156,6 +150,7 @@ private:
   std::size_t first_slot_;
   const Table* array_metatable_ = nullptr;
   Output output_;
+  rapidjson::CrtAllocator allocator_;
   rapidjson::Writer<Output> writer_;
 };
 

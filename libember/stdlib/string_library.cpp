@@ -95,10 +95,11 @@ Outcome string_rep(NativeCall call) {
   const std::size_t period = text.size() + separator.size();
   if (count <= 0 || period == 0) return call.text_result("");
 
-  // Whatever overflows is far past every limit, and is refused like any other such length.
-  std::size_t total = 0;
-  if (__builtin_mul_overflow(period, count, &total)) total = Heap::unlimited;
-  const std::size_t length = std::min(total, Heap::unlimited / 2) - separator.size();
+  // Like Lua, it counts a last separator against the limit. Too long a length is refused below.
+  std::size_t length = 0;
+  if (__builtin_mul_overflow(period, count, &length)) length = Heap::unlimited;
+  length =
+      length > String::max_length ? std::min(length, Heap::unlimited) : length - separator.size();
   return filled_result(call, length, [=](char* bytes) {
     std::copy(text.begin(), text.end(), bytes);
     if (count == 1) return;
