@@ -16,7 +16,15 @@ namespace ember {
 namespace {
 
 struct Input : rapidjson::InsituStringStream {
+  // Only escapes come this way. RapidJSON lets the second half of a surrogate pair stand alone,
+  // which UTF-8 cannot express.
+  void Put(char byte) {
+    if (static_cast<unsigned char>(byte) >= 0xA0 && dst_[-1] == '\xED') half_pair = Tell() - 6;
+    *dst_++ = byte;
+  }
+
   const char* end;
+  std::size_t half_pair = 0;  // The offset of such an escape.
 };
 
 }  // namespace
@@ -47,11 +55,8 @@ struct Problem {
 // Every unfinished table is on the stack, and above an object is the key that awaits its value.
 class TableBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TableBuilder> {
 public:
-  TableBuilder(Thread& thread, bool has_code_escapes)
-      : thread_(thread),
-        state_(thread.state),
-        array_metatable_(json_array_metatable(state_)),
-        has_code_escapes_(has_code_escapes) {}
+  explicit TableBuilder(Thread& thread)
+      : thread_(thread), state_(thread.state), array_metatable_(json_array_metatable(state_)) {}
 
   bool Null() { return add(json_null()); }
   bool Bool(bool truth) { return add(Value::boolean(truth)); }
@@ -61,12 +66,12 @@ public:
     return !std::isinf(number.number_as_float()) && add(number);
   }
   bool String(const char* text, std::size_t length, bool /*copy*/) {
-    return is_whole({text, length}) && add(StringBuilder::string_from(state_, {text, length}));
+    return add(StringBuilder::string_from(state_, {text, length}));
   }
   bool Key(const char* text, std::size_t length, bool /*copy*/) {
     state_.charge(2);
     thread_.push(StringBuilder::string_from(state_, {text, length}));
-    return is_whole({text, length});
+    return true;
   }
   bool StartObject() { return open(false); }
   bool EndObject(std::size_t count) { return close(count); }
@@ -74,15 +79,8 @@ public:
   bool EndArray(std::size_t count) { return close(count); }
 
   bool is_too_deep() const { return depth_ > max_json_depth; }
-  const char* broken_string() const { return broken_string_; }
 
 private:
-  // RapidJSON lets the second half of a surrogate pair stand alone, which UTF-8 cannot express.
-  bool is_whole(std::string_view text) {
-    if (has_code_escapes_ && valid_utf8_length(text) < text.size()) broken_string_ = text.data();
-    return broken_string_ == nullptr;
-  }
-
   // Neighbours tend to be alike, so a table starts with room for what the last one as deep held.
   std::uint8_t& expected_size() { return recent_sizes_[depth_ % recent_sizes_.size()]; }
 
@@ -120,8 +118,6 @@ private:
   Thread& thread_;
   State& state_;
   Table* array_metatable_;
-  bool has_code_escapes_;
-  const char* broken_string_ = nullptr;
   std::size_t depth_ = 0;
   std::array<std::uint8_t, 16> recent_sizes_{};
 };
@@ -183,17 +179,16 @@ std::optional<Problem> decode(Thread& thread, std::string_view text) {
   stream.src_ += text.size() - without_byte_order_mark(text).size();
 
   constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
-  TableBuilder builder(thread, text.find("\\u") != std::string_view::npos);
+  TableBuilder builder(thread);
   rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
-  if (!result.IsError()) {
+  if (stream.half_pair != 0) {
+    result.Set(rapidjson::kParseErrorStringUnicodeSurrogateInvalid, stream.half_pair);
+  } else if (!result.IsError()) {
     if (stream.Tell() == text.size()) return std::nullopt;
     result.Set(rapidjson::kParseErrorDocumentRootNotSingular, stream.Tell());
-  } else if (builder.broken_string() != nullptr) {
-    result.Set(rapidjson::kParseErrorStringUnicodeSurrogateInvalid,
-               builder.broken_string() - 1 - bytes);
   }
   const std::size_t offset = std::min(result.Offset(), text.size());
-  if (builder.is_too_deep()) {
+  if (result.Code() == rapidjson::kParseErrorTermination && builder.is_too_deep()) {
     return Problem{formatted("nested more than {} levels deep", max_json_depth), offset - 1};
   }
   const std::string_view rest = text.substr(offset);

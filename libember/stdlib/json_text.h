@@ -1,6 +1,7 @@
 // Scanning JSON strings eight bytes at a time, for the decoder and the encoder.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -11,47 +12,48 @@ namespace ember {
 
 constexpr std::uint64_t in_every_byte(unsigned char byte) { return byte * 0x0101'0101'0101'0101U; }
 
-inline std::uint64_t word_at(std::string_view text, std::size_t offset) {
-  std::uint64_t word = 0;
-  std::memcpy(&word, text.data() + offset, sizeof word);
-  return word;
+// How many bytes come before the first whose top bit `flag` sets. Flags above that one may be
+// wrong.
+template <typename Flag>
+std::size_t length_before(std::string_view text, Flag flag) {
+  static_assert(std::endian::native == std::endian::little);
+  std::size_t length = 0;
+  for (std::uint64_t word = 0; length + sizeof word <= text.size(); length += sizeof word) {
+    std::memcpy(&word, text.data() + length, sizeof word);
+    const std::uint64_t flags = flag(word) & in_every_byte(0x80);
+    if (flags != 0) return length + std::countr_zero(flags) / 8;
+  }
+  while (length < text.size() && (flag(static_cast<unsigned char>(text[length])) & 0x80) == 0)
+    ++length;
+  return length;
 }
 
 // How many bytes come before the first quote, backslash or control byte.
 inline std::size_t unescaped_length(std::string_view text) {
-  const auto has_byte_below = [](std::uint64_t word, unsigned char limit) {
-    return (word - in_every_byte(limit)) & ~word & in_every_byte(0x80);
-  };
-  std::size_t length = 0;
-  for (; length + 8 <= text.size(); length += 8) {
-    const std::uint64_t word = word_at(text, length);
-    if ((has_byte_below(word, ' ') | has_byte_below(word ^ in_every_byte('"'), 1) |
-         has_byte_below(word ^ in_every_byte('\\'), 1)) != 0) {
-      break;
-    }
-  }
-  for (; length < text.size(); ++length) {
-    const auto byte = static_cast<unsigned char>(text[length]);
-    if (byte < ' ' || byte == '"' || byte == '\\') break;
-  }
-  return length;
+  return length_before(text, [](std::uint64_t word) {
+    // A subtraction borrows, and so sets the top bit, where the byte is below what is taken away.
+    return ((word - in_every_byte(' ')) | ((word ^ in_every_byte('"')) - in_every_byte(1)) |
+            ((word ^ in_every_byte('\\')) - in_every_byte(1))) &
+           ~word;
+  });
 }
 
 // How many bytes come before the first that is not UTF-8.
 inline std::size_t valid_utf8_length(std::string_view text) {
-  std::size_t length = 0;
-  while (length < text.size()) {
-    if (length + 8 <= text.size() && (word_at(text, length) & in_every_byte(0x80)) == 0) {
-      length += 8;
+  std::string_view rest = text;
+  for (;;) {
+    rest.remove_prefix(length_before(rest, [](std::uint64_t word) { return word; }));
+    if (rest.empty()) break;
+    // Two bytes are the usual length, and need only their ranges checked.
+    if (rest.size() > 1 && rest[0] >= '\xC2' && rest[0] <= '\xDF' && (rest[1] & 0xC0) == 0x80) {
+      rest.remove_prefix(2);
       continue;
     }
-    while (length < text.size() && (text[length] & 0x80) == 0) ++length;
-    if (length == text.size()) break;
-    const Character character = first_character(text.substr(length));
+    const Character character = first_character(rest);
     if (!character.valid) break;
-    length += character.size;
+    rest.remove_prefix(character.size);
   }
-  return length;
+  return text.size() - rest.size();
 }
 
 }  // namespace ember

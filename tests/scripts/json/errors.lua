@@ -13,7 +13,7 @@ decode '1\0' -- expect: line 1, column 2: expected nothing after the value (this
 decode '"a\nb"' -- expect: line 1, column 3: line break or control byte in a string
 decode '"\\q"' -- expect: line 1, column 2: invalid escape
 decode '"\\ud800"' -- expect: line 1, column 2: half of a surrogate pair
-decode '["\\udc00"]' -- expect: line 1, column 2: half of a surrogate pair
+decode '["\\udc00"]' -- expect: line 1, column 3: half of a surrogate pair
 decode '"\xF0' -- expect: line 1, column 2: the text is not UTF-8
 decode '[9e308]' -- expect: line 1, column 2: number too large
 decode 'NaN' -- expect: line 1, column 1: expected a value
