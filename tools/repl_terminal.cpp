@@ -29,6 +29,13 @@ std::string setting(const char* name, std::string_view otherwise) {
   return std::string(value != nullptr && *value != '\0' ? value : otherwise);
 }
 
+void flush_output() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  throw DiagnosticError(
+      {.kind = DiagnosticKind::output,
+       .message = formatted("cannot write the output: {}", std::strerror(errno))});
+}
+
 class TerminalHost : public ReplHost {
 public:
   explicit TerminalHost(bool interactive) : interactive_(interactive) {}
@@ -97,8 +104,7 @@ private:
 // Through stdio, so that an entry which reads stdin gets the line after it.
 TypedLine read_plain_line(std::string_view prompt) {
   std::fwrite(prompt.data(), 1, prompt.size(), stdout);
-  std::fflush(stdout);
-  std::clearerr(stdin);
+  flush_output();
   std::string text;
   for (int byte = 0; (byte = getchar_unlocked()) != '\n';) {
     if (byte == EOF && std::ferror(stdin) != 0 && errno == EINTR) return {TypedLine::cancelled};
@@ -111,8 +117,8 @@ TypedLine read_plain_line(std::string_view prompt) {
 void converse(Repl& repl, bool interactive) {
   std::optional<LineEditor> editor;
   if (interactive) editor.emplace([&](std::string_view line) { return repl.complete(line); });
-  for (bool first = true; !repl.exit_status() && std::ferror(stdout) == 0; first = false) {
-    std::fflush(stdout);
+  for (bool first = true; !repl.exit_status(); first = false) {
+    flush_output();
     std::clearerr(stdin);
     const TypedLine line = editor ? editor->read(repl.prompt()) : read_plain_line(repl.prompt());
     if (line.kind == TypedLine::entered) {
@@ -157,9 +163,7 @@ int run_repl(const CommandLine& line) {
   if (source) repl.load(std::move(source->name), std::move(*source->text));
   converse(repl, interactive);
   repl.close();
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-    throw DiagnosticError({.kind = DiagnosticKind::output, .message = "cannot write the output"});
-  }
+  flush_output();
   if (line.has(Flag::stats)) write_all(STDERR_FILENO, repl.statistics());
   return repl.exit_status().value_or(0);
 }

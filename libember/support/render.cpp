@@ -86,7 +86,11 @@ private:
   }
 
   static bool same_frame(const TracebackEntry& left, const TracebackEntry& right) {
-    return left.function == right.function && left.location.source == right.location.source &&
+    // A file that loads itself is a new source each time, so sources go by name.
+    const auto name = [](const TracebackEntry& entry) -> std::string_view {
+      return entry.location.source ? std::string_view(entry.location.source->name) : "";
+    };
+    return left.function == right.function && name(left) == name(right) &&
            left.location.span.line == right.location.span.line;
   }
 

@@ -34,6 +34,7 @@ private:
     file_.clear();
     SessionOptions options;
     options.budgets = budgets;
+    options.module_path = "";
     repl_.emplace(static_cast<ReplHost&>(*this), options, RenderOptions{ErrorFormat::json});
     repl_->session().library_options().output = [](std::string_view) {};
   }

@@ -138,7 +138,7 @@ BOOST_AUTO_TEST_CASE(arrows_edit_and_history_outlives_the_session) {
 
 BOOST_AUTO_TEST_CASE(tab_completes_and_lists) {
   enter("stri\t.up\t('a')\r", "A");
-  type("math.ma\t");
+  type("math.max\t");
   await("maxinteger");
 }
 
