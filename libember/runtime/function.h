@@ -63,7 +63,7 @@ public:
   // The name of the variable in `frame->base[slot]`, or empty. With no frame, a parameter's name.
   virtual std::string_view local_name(const Frame* frame, int slot) const = 0;
   virtual std::string_view upvalue_name(int index) const = 0;  // Empty when stripped.
-  virtual std::vector<std::uint32_t> active_lines() const = 0;
+  virtual std::vector<std::uint32_t> active_lines() const = 0;  // It charges for its work.
   virtual std::string dump(bool strip) const = 0;
 
   // Calls with fewer arguments than this take the VM's general path.

@@ -14,6 +14,7 @@
 namespace ember {
 namespace {
 
+constexpr int creation_cost = 20 * system_call_cost;
 constexpr int process_cost = 100'000;
 constexpr int max_links = 40;                    // As many as Linux follows.
 constexpr std::size_t max_command = 128 * 1024;  // Linux refuses an argument this long.
@@ -147,6 +148,7 @@ std::FILE* Access::open_file(std::string_view path, std::string_view mode) const
     }
     if (!unlimited) name = std::move(resolved);
   }
+  if (writes) call_.state().charge(creation_cost);
   const std::string closed_on_exec = formatted("{}{}e", mode.front(), updates ? "+" : "");
   return std::fopen(name.c_str(), closed_on_exec.c_str());
 }
@@ -192,7 +194,7 @@ bool Access::rename_file(std::string_view from, std::string_view to) const {
 std::string Access::create_temporary_file() const {
   std::string name(temporary_pattern);
   if (!may_write(resolve(name, LastLink::keep))) refuse("a file in /tmp", "--allow-write");
-  call_.state().charge(20 * system_call_cost);
+  call_.state().charge(creation_cost);
   const int descriptor = mkstemp(name.data());
   if (descriptor < 0) return {};
   close(descriptor);

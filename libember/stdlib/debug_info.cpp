@@ -88,7 +88,6 @@ private:
     if (code == nullptr) return;
     Table* lines = new_table(state_);
     set("activelines", lines);
-    state_.charge_bytes(code->charged_bytes * 4);
     for (const std::uint32_t line : code->active_lines()) {
       state_.charge(1);
       if (line != 0) lines->set_item(state_, line, Value::boolean(true));

@@ -207,7 +207,12 @@ Outcome get_any_metatable(NativeCall call) {
   return call.result(metatable != nullptr ? Value(metatable) : Value());
 }
 
+// It needs no permission for what `setmetatable` could do as well.
 Outcome set_any_metatable(NativeCall call) {
+  const Value object = call[1];
+  if (!object.is_table() || !call.state().metamethod(object, Metamethod::metatable).is_nil()) {
+    check_permission(call);
+  }
   Table* metatable = check_metatable(call, 2);
   call.state().set_metatable(call.at(1), metatable);
   return call.result(call.at(1));
@@ -266,7 +271,7 @@ constexpr auto functions = std::to_array<LibraryFunction>({
     {"setcstacklimit", guarded<set_native_stack_limit>},
     {"sethook", set_hook},
     {"setlocal", guarded<set_local>},
-    {"setmetatable", guarded<set_any_metatable>},
+    {"setmetatable", set_any_metatable},
     {"setupvalue", guarded<set_upvalue>},
     {"setuservalue", guarded<set_user_value>},
     {"traceback", traceback},

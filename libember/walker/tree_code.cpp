@@ -248,6 +248,7 @@ std::string_view TreeCode::upvalue_name(int index) const {
 std::vector<std::uint32_t> TreeCode::active_lines() const {
   std::vector<std::uint32_t> lines;
   for (const OutlineEntry& entry : list_nodes(function)) {
+    tree.state.charge(2);
     switch (entry.node->kind) {
       case Kind::block:
       case Kind::do_:

@@ -16,7 +16,7 @@ return {
   ["concatenation of floats"] = flat("local x = 1e300 / 7", "local _ = x .. x .. x .. x .. x .. x"),
   ["concatenation shared"] = flat("local s = text() .. 'x' s = s .. 'x'", "local _ = s .. 'y'"),
   ["concatenation doubling"] = runaway("", "local s = 'x' for _ = 1, 40 do s = s .. s end"),
-  ["bitwise numeral"] = charged(NUMERAL, "local _ = s | 1"),
+  ["numeral as a limit"] = charged(NUMERAL, "for _ = 1, s do end"),
   ["float remainder"] = flat("local a, b = 1e308, 3e-308", "a = a + a % b % b % b"),
   ["float power"] = flat("local a = 1e-310", "a = a ^ 1.0000001 ^ 1e-9"),
   ["inherited read"] = charged("local t = chain('__index', {})", "local _ = t[pass]"),

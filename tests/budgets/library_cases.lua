@@ -37,7 +37,7 @@ local cases = {
   ["next cleared"] = flat("local t = dictionary() for k in pairs(t) do t[k] = nil end", "next(t)"),
   ["next key"] = charged(TEXT .. " local t = { [s] = 1 }", "next(t, s)"),
   pairs = flat("local t = dictionary()", "for _ in pairs(t) do end"),
-  ["pairs nested"] = flat("local t = setmetatable({}, { __pairs = pairs })", "pcall(pairs, t)"),
+  ["pairs nested"] = runaway("local t = setmetatable({}, { __pairs = pairs })", "while true do pcall(pairs, t) end"),
   pcall = flat("", "pcall(spin == nil)"),
   ["pcall retrying"] = runaway("", "while true do pcall(spin) end"),
   ["pcall nested"] = runaway("local t = list(50000, pcall)", "while true do pcall(table.unpack(t)) end"),
@@ -108,7 +108,7 @@ local cases = {
   ["math.ldexp"] = flat("", "math.ldexp(1e-300, -60)"),
   ["math.ult"] = flat("", "math.ult(1, 2)"),
 
-  ["debug.debug"] = charged("", "debug.debug() debug.debug() debug.debug() debug.debug() debug.debug() debug.debug()"),
+  ["debug.debug"] = runaway("", "while true do debug.debug() end"),
   ["debug.gethook"] = flat("debug.sethook(type, 'r')", "debug.gethook()"),
   ["debug.getinfo"] = flat("local f = load('', text())", "debug.getinfo(f)"),
   ["debug.getinfo level"] = flat("", "debug.getinfo(1)"),
