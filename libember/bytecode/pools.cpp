@@ -50,8 +50,8 @@ void PoolIndex::grow() {
   }
 }
 
-void PoolIndex::clear() {
-  if (count_ != 0) slots_.assign(first_capacity, {});
+void PoolIndex::clear(std::size_t expected) {
+  if (count_ != 0) slots_.assign(std::max(first_capacity, std::bit_ceil(4 * expected)), {});
   count_ = 0;
 }
 
@@ -63,10 +63,25 @@ StringIndex StringPool::add(std::string_view text) {
   return StringIndex{entry};
 }
 
+StringIndex StringPool::add_long(std::string_view text) {
+  const auto [entry, is_new] =
+      by_address_.try_emplace({reinterpret_cast<std::uintptr_t>(text.data()), text.size()});
+  if (is_new) entry->second = add(text);
+  return entry->second;
+}
+
+// A repeated constant is harmless, so a large data file is searched only for its latest constants,
+// and the index stays in the processor's cache.
 std::int32_t ConstantPool::add(const Constant& constant) {
+  constexpr std::size_t most_indexed = 1 << 13;
+  if (constants_.size() - first_indexed_ == most_indexed) {
+    index_.clear(most_indexed);
+    first_indexed_ = constants_.size();
+  }
   const std::uint64_t bits = bits_of(constant);
-  const std::uint32_t entry = index_.find_or_add(bits, [&](std::uint32_t old) {
-    return constants_[old].index() == constant.index() && bits_of(constants_[old]) == bits;
+  const std::size_t entry = first_indexed_ + index_.find_or_add(bits, [&](std::uint32_t number) {
+    const Constant& old = constants_[first_indexed_ + number];
+    return old.index() == constant.index() && bits_of(old) == bits;
   });
   if (entry == constants_.size()) constants_.push_back(constant);
   return constant_operand(entry);
@@ -75,7 +90,8 @@ std::int32_t ConstantPool::add(const Constant& constant) {
 std::vector<Constant> ConstantPool::take() {
   std::vector<Constant> taken = constants_;
   constants_.clear();
-  index_.clear();
+  index_.clear(0);
+  first_indexed_ = 0;
   return taken;
 }
 

@@ -1,8 +1,9 @@
-// Builds a program's table of strings and a function's table of constants, each without repeats.
+// Builds a program's table of strings and a function's table of constants, avoiding repeats.
 // The compiler and the listing reader both use these.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,8 @@ public:
   // The number of the entry with this hash for which `matches` holds, or else the next number.
   template <typename Matches>
   std::uint32_t find_or_add(std::uint64_t hash, Matches matches);
-  void clear();
+  // Leaves room for the expected number of entries.
+  void clear(std::size_t expected);
 
 private:
   struct Slot {
@@ -35,10 +37,20 @@ private:
 class StringPool {
 public:
   StringIndex add(std::string_view text);
+  // For text that stays where it is while the pool lives. A long string is then read only once,
+  // however often it is added, as the value of a <const> variable can be.
+  StringIndex add_in_place(std::string_view text) {
+    return text.size() < long_string ? add(text) : add_long(text);
+  }
   std::vector<std::string> take() { return std::move(strings_); }
 
 private:
+  static constexpr std::size_t long_string = 256;
+
+  StringIndex add_long(std::string_view text);
+
   std::vector<std::string> strings_;
+  std::map<std::pair<std::uintptr_t, std::size_t>, StringIndex> by_address_;
   PoolIndex index_;
 };
 
@@ -51,6 +63,7 @@ public:
 
 private:
   std::vector<Constant> constants_;
+  std::size_t first_indexed_ = 0;
   PoolIndex index_;
 };
 

@@ -27,18 +27,22 @@ RegisterFlow::RegisterFlow(const Prototype& prototype)
   on_entry_.front().unset = registers_from(prototype.parameter_count);
 }
 
-// The earliest comes first, so that a loop settles before the code after it is seen.
+// Each pass goes from top to bottom, so all that the back edges have to add is taken in at once.
 std::optional<std::uint32_t> RegisterFlow::next_stale_block() {
-  std::uint32_t block = first_unseen_;
-  if (!stale_.empty()) {
-    std::pop_heap(stale_.begin(), stale_.end(), std::greater<>());
-    block = stale_.back();
-    stale_.pop_back();
-  } else if (first_unseen_++ == on_entry_.size()) {
-    return std::nullopt;
+  if (first_unseen_ < on_entry_.size()) {
+    current_ = first_unseen_++;
+  } else {
+    if (this_pass_.empty()) {
+      if (next_pass_.empty()) return std::nullopt;
+      this_pass_.swap(next_pass_);
+      std::make_heap(this_pass_.begin(), this_pass_.end(), std::greater<>());
+    }
+    std::pop_heap(this_pass_.begin(), this_pass_.end(), std::greater<>());
+    current_ = this_pass_.back();
+    this_pass_.pop_back();
   }
-  is_stale_[block] = false;
-  return block;
+  is_stale_[current_] = false;
+  return current_;
 }
 
 void RegisterFlow::apply(const Instruction& instruction, RegisterState& state) const {
@@ -90,8 +94,9 @@ void RegisterFlow::enter(std::uint32_t block, RegisterState state,
   grew |= merge(entry.open.to_close, state.open.to_close);
   if (!grew || is_stale_[block]) return;
   is_stale_[block] = true;
-  stale_.push_back(block);
-  std::push_heap(stale_.begin(), stale_.end(), std::greater<>());
+  if (block <= current_) return next_pass_.push_back(block);
+  this_pass_.push_back(block);
+  std::push_heap(this_pass_.begin(), this_pass_.end(), std::greater<>());
 }
 
 std::vector<OpenRegisters> find_open_registers(const Prototype& prototype) {

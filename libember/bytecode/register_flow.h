@@ -64,7 +64,10 @@ private:
   std::vector<std::uint32_t> block_starts_;
   std::vector<RegisterState> on_entry_;
   std::uint32_t first_unseen_ = 0;
-  std::vector<std::uint32_t> stale_;  // A heap of the blocks that must be seen again.
+  // The blocks that must be seen again: a heap of those still ahead in this pass, and the rest.
+  std::vector<std::uint32_t> this_pass_;
+  std::vector<std::uint32_t> next_pass_;
+  std::uint32_t current_ = 0;
   std::vector<bool> is_stale_;
 };
 

@@ -12,6 +12,11 @@
 namespace ember {
 namespace {
 
+// Real code settles in three passes or so. Code built for the purpose could take hundreds, and make
+// `load` cost far more than it is charged.
+constexpr std::size_t max_flow_passes = 32;
+constexpr std::size_t shortest_limited_code = 1000;
+
 bool produces_all(const Instruction& instruction) {
   return (instruction.opcode == Opcode::call && instruction.c == all_values) ||
          (instruction.opcode == Opcode::varargs && instruction.b == all_values);
@@ -54,8 +59,10 @@ public:
     for (offset_ = 0; *offset_ < code_.size(); ++*offset_) check_operands(code_[*offset_]);
     for (offset_ = 0; *offset_ < code_.size(); ++*offset_) check_order(*offset_);
     RegisterFlow flow(prototype_);
+    std::size_t visits_left = std::max(code_.size(), shortest_limited_code) * max_flow_passes;
     flow.run([&](std::uint32_t offset, const RegisterState& state) {
       offset_ = offset;
+      require(visits_left-- > 0, "the function's backward jumps are too tangled to verify");
       check_reads(offset, flow, state.unset);
       check_open_registers(code_[offset], state.open);
     });

@@ -1,5 +1,5 @@
-// Collects one function's instructions and debug details, and hands out its registers. It knows
-// nothing of the syntax tree.
+// Collects one function's instructions and debug details, and hands out its registers. It does
+// not look at the syntax tree.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,8 @@ public:
   // Says where an operand of the last instruction came from.
   void blame(int operand, const Origin& origin);
   std::int32_t constant(const Constant& value) { return constants_.add(value); }
-  StringIndex string(std::string_view text) { return strings_.add(text); }
+  // The text must belong to the tree.
+  StringIndex string(std::string_view text) { return strings_.add_in_place(text); }
   std::int32_t add_child(Prototype child);
 
   std::int32_t offset() const { return static_cast<std::int32_t>(code_.size()); }

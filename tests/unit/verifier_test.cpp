@@ -102,6 +102,26 @@ BOOST_AUTO_TEST_CASE(open_registers_are_not_given_up) {
   check_refused("clear r0, 2/mark_close r0/*tail_call r1, 0", "waiting to be closed");
 }
 
+BOOST_AUTO_TEST_CASE(tangled_jumps_cannot_make_it_slow) {
+  // Each link captures one more register, and reaches the long body only through all before it.
+  const auto tangle = [](int links) {
+    std::string code = "clear r0, 100/jump body/";
+    std::string children;
+    for (int link = 0; link < links; ++link) {
+      code += formatted("L{0}: if_true r0, body/closure r100, f{0}/loop L{1}/", link,
+                        std::max(0, link - 1));
+      children += formatted("/== f{0} ==/.upvalue u0 from r{0}/return_values r0, 0", link);
+    }
+    code += "body:/";
+    for (int count = 0; count < 2000; ++count) code += "move r0, 1/";
+    return code + "return_values r0, 0" + children;
+  };
+  BOOST_CHECK_NO_THROW(assembled(tangle(10)));
+  BOOST_CHECK_EXCEPTION(assembled(tangle(90)), DiagnosticError, [](const DiagnosticError& error) {
+    return error.diagnostic.message.find("too tangled") != std::string::npos;
+  });
+}
+
 BOOST_AUTO_TEST_CASE(finds_open_registers) {
   BOOST_TEST(find_open_registers(assembled("return_values r0, 0").main).empty());
   const auto open = find_open_registers(
