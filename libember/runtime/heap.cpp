@@ -46,7 +46,7 @@ void Heap::make_room(std::size_t bytes) {
     if (allocations_until_failure != 0 && --allocations_until_failure == 0) exhaust();
   } else if (automatic && held_bytes() + bytes >= next_collection_) {
     // Old objects must die some day even if the old generation never grows.
-    const bool full = old_bytes_ + bytes >= next_full_collection_ ||
+    const bool full = !generational || old_bytes_ + bytes >= next_full_collection_ ||
                       allocated_since_full_ > 32 * old_bytes_ + 8 * mebibyte;
     collect(full ? Scope::full : Scope::minor);
   }
@@ -198,7 +198,8 @@ void Heap::plan_next_collection(bool full, std::size_t bytes_before, std::size_t
   const std::size_t wanted = full ? nursery_bytes_ : 16 * traced_bytes;
   nursery_bytes_ = std::clamp(std::max(wanted, nursery_bytes_ - nursery_bytes_ / 8), least_nursery,
                               std::max(old_bytes_ / 4, 8 * mebibyte));
-  next_collection_ = old_bytes_ + nursery_bytes_;
+  next_collection_ =
+      old_bytes_ + (generational ? nursery_bytes_ : std::max(old_bytes_, least_nursery));
 }
 
 void Heap::mark_for_finalization(Object* object) {

@@ -105,6 +105,9 @@ public:
   Allocator allocator;
   bool automatic =
       true;  // `collectgarbage("stop")` clears it; the budget still forces collections.
+  // `collectgarbage("incremental")` clears it. Then every automatic collection is a full one, so a
+  // script that waits for one finds all of its garbage gone.
+  bool generational = true;
   // For tests: the allocation that counts this down to zero exhausts the budget. Needs stress.
   std::uint64_t allocations_until_failure = 0;
 

@@ -28,7 +28,7 @@ bool step(State& state, CollectorSettings& settings, Integer kilobytes) {
   const bool full = settings.stepped_bytes >= state.heap.bytes_in_use();
   if (full) settings.stepped_bytes = 0;
   collect(state, full ? Heap::Scope::full : Heap::Scope::minor);
-  return full || settings.generational;
+  return full || state.heap.generational;
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ Outcome collect_garbage(NativeCall call) {
     return call.result(Value::integer(std::exchange(setting, call.optional_integer(2, 0))));
   }
   if (option == "incremental" || option == "generational") {
-    const bool was_generational = std::exchange(settings.generational, option == "generational");
+    const bool was_generational = std::exchange(state.heap.generational, option == "generational");
     return call.text_result(was_generational ? "generational" : "incremental");
   }
   if (option == "collect") {

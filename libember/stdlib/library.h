@@ -19,10 +19,8 @@ struct GrantedPaths {
   std::vector<std::string> modules;
 };
 
-// What `collectgarbage` remembers. Ember has one collector, so the mode and the pace only read
-// back.
+// What `collectgarbage` remembers. Ember has one collector, so the pace only reads back.
 struct CollectorSettings {
-  bool generational = true;
   Integer pause = 200;
   Integer step_multiplier = 100;
   std::size_t stepped_bytes = 0;

@@ -6,10 +6,16 @@
 --   { text = "...", reason = "..." }   each line that contains the text
 -- With `backend = "vm"` or `backend = "walker"`, it applies to that backend alone.
 return {
-  calls = {},
+  calls = {
+    { 475, 478, reason = "the bytes of the reference implementation's bytecode header" },
+  },
   cstack = {},
-  db = {},
-  errors = {},
+  db = {
+    { text = "_HOOKKEY", reason = "the registry table where the reference implementation keeps hooks" },
+  },
+  errors = {
+    { text = "too many registers", backend = "walker", reason = "the tree walker has no registers" },
+  },
   gc = {},
   gengc = {},
 }
