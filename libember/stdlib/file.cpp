@@ -42,7 +42,7 @@ void File::turn(State& state, bool writing) {
 bool File::write(State& state, std::string_view text) {
   turn(state, true);
   state.charge(1 + static_cast<Integer>(text.size() / written_bytes_per_instruction));
-  if (sink != nullptr) {
+  if (is_captured()) {
     (*sink)(text);
     return true;
   }
@@ -60,7 +60,7 @@ bool File::write(State& state, std::string_view text) {
 
 bool File::flush(State& state) {
   state.charge(system_call_cost);
-  if (sink != nullptr) return true;
+  if (is_captured()) return true;
   if (stream != stdout) return std::fflush(stream) == 0;
   flush_standard_output();
   return true;

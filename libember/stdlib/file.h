@@ -27,6 +27,7 @@ public:
   // run.
   bool write(State& state, std::string_view text);
   bool flush(State& state);
+  bool is_captured() const { return sink != nullptr && *sink; }
   // What `fclose` or `pclose` gives.
   int close();
 
@@ -42,7 +43,7 @@ public:
   Kind kind;
   Buffering buffering = Buffering::full;
   std::FILE* stream;           // Null once closed.
-  const Sink* sink = nullptr;  // Takes what is written, in place of the stream.
+  const Sink* sink = nullptr;  // While it holds a function, that takes what is written.
 
 private:
   std::string_view available(State& state);

@@ -269,7 +269,7 @@ Outcome method_seek(NativeCall call) {
   const int origin = origins[check_option(call, 2, "cur", names)];
   const Integer offset = call.optional_integer(3, 0);
   call.state().charge(3 * system_call_cost);
-  if (file.sink != nullptr) {
+  if (file.is_captured()) {
     errno = ESPIPE;
     return system_result(call, false);
   }
@@ -346,7 +346,7 @@ void open_io_library(Thread& thread, Environment& environment) {
   environment.default_input = add_standard("stdin", stdin);
   environment.default_output = environment.standard_output = add_standard("stdout", stdout);
   add_standard("stderr", stderr)->buffering = File::Buffering::none;
-  if (environment.options.output) environment.standard_output->sink = &environment.options.output;
+  environment.standard_output->sink = &environment.options.output;
   state.heap.remember(&environment);
 }
 
