@@ -24,11 +24,12 @@ struct Role {
 // then children. Binary streams depend on the order.
 template <typename AnyNode, typename Visitor>
 void describe(AnyNode& node, Visitor& visit) {
-#define EMBER_CASE(Type, ...)             \
-  case Type::own_kind: {                  \
-    auto& own = node.template as<Type>(); \
-    __VA_ARGS__;                          \
-    return;                               \
+  // Each case is a function of its own, so that an unoptimised build does not keep the temporaries
+  // of them all on the stack for every level of a tree.
+#define EMBER_CASE(Type, ...)                                                       \
+  case Type::own_kind: {                                                            \
+    static constexpr auto members = [](auto& own, Visitor& visit) { __VA_ARGS__; }; \
+    return members(node.template as<Type>(), visit);                                \
   }
   // clang-format off
   switch (node.kind) {
