@@ -173,8 +173,8 @@ private:
       case OperandKind::number: return require(operand >= 0, "a number is negative");
       case OperandKind::count: return require(operand >= all_values, "a count is negative");
       case OperandKind::forward:
-        return require(index > *offset_ && index < code_.size(),
-                       "this instruction can only jump forward, to an instruction");
+        require(index > *offset_, "only loop, for_loop and each_loop can jump backward");
+        return require(index < code_.size(), "the jump goes past the end of the function");
       case OperandKind::backward:
         return require(index <= *offset_, "this instruction can only jump backward");
     }

@@ -58,8 +58,8 @@ BOOST_AUTO_TEST_CASE(operands_stay_in_range) {
 
 BOOST_AUTO_TEST_CASE(control_stays_inside) {
   check_refused("*move r0, 1", "runs off the end");
-  check_refused("top:/*jump top", "only jump forward");
-  check_refused("*jump end/end:", "only jump forward");
+  check_refused("top:/*jump top", "can jump backward");
+  check_refused("*jump end/end:", "past the end");
   check_refused("*loop end/end: return_values r0, 0", "only jump backward");
   check_refused("*each_prepare r0, end/end: return_values r0, 0", "must jump to an each_call");
   check_refused("*each_call r0, 1/return_values r0, 0", "must follow each_call");
@@ -105,11 +105,10 @@ BOOST_AUTO_TEST_CASE(open_registers_are_not_given_up) {
 BOOST_AUTO_TEST_CASE(tangled_jumps_cannot_make_it_slow) {
   // Each link captures one more register, and reaches the long body only through all before it.
   const auto tangle = [](int links) {
-    std::string code = "clear r0, 100/jump body/";
+    std::string code = "clear r0, 100/L0: jump body/";
     std::string children;
-    for (int link = 0; link < links; ++link) {
-      code += formatted("L{0}: if_true r0, body/closure r100, f{0}/loop L{1}/", link,
-                        std::max(0, link - 1));
+    for (int link = 1; link < links; ++link) {
+      code += formatted("L{0}: closure r100, f{0}/loop L{1}/", link, link - 1);
       children += formatted("/== f{0} ==/.upvalue u0 from r{0}/return_values r0, 0", link);
     }
     code += "body:/";
