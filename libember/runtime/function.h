@@ -26,7 +26,7 @@ struct Upvalue : Object {
     Thread* thread;
   };
 
-  Upvalue() : Object(ObjectKind::upvalue), location(&closed), closed() {}
+  Upvalue() : Object(ObjectKind::upvalue), closed() { location = &closed; }
   bool is_open() const { return location != &closed; }
   // Both of these apply the write barrier. `overwrite` is for the debug library and for loading,
   // which may change even a variable that the program never assigns to.

@@ -15,15 +15,15 @@ namespace {
 constexpr char binary_signature = '\x1b';
 constexpr int load_cost = 200;
 
-// No fewer than the tokens in the text: each word, and each other visible byte.
+// About the most tokens that the text could hold: each word or number, and each other visible byte.
 std::size_t count_possible_tokens(std::string_view text) {
   std::size_t count = 0;
   bool in_word = false;
-  for (const char byte : text) {
+  for (const unsigned char byte : text) {
     const int letter = byte | 0x20;
-    const bool is_word = (letter >= 'a' && letter <= 'z') || byte == '_';
-    const bool continues = in_word && is_word;
-    count += !continues && byte != ' ' && byte != '\n' ? 1 : 0;
+    const bool is_word = (letter >= 'a' && letter <= 'z') || (byte >= '0' && byte <= '9') ||
+                         byte == '_' || byte >= 0x80;
+    count += byte > ' ' && !(in_word && is_word) ? 1 : 0;
     in_word = is_word;
   }
   return count;
