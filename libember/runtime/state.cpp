@@ -58,11 +58,6 @@ void State::set_metatable(const Value& value, Table* metatable) {
   }
 }
 
-String* State::make_character(unsigned char byte) {
-  const auto text = static_cast<char>(byte);
-  return characters[byte] = new_string(*this, {&text, 1});
-}
-
 void State::refill() {
   if (speculating) throw Retry{};
   meter.refill();

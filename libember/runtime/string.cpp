@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/state.h"
+#include "support/bytes.h"
 #include "support/numeral.h"
 
 namespace ember {
@@ -17,13 +18,6 @@ std::uint64_t mix(std::uint64_t left, std::uint64_t right) {
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 }
 
-template <typename Word>
-std::uint64_t read(const char* bytes) {
-  Word word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
 std::string_view text_of(const Value& piece, NumeralBuffer& buffer) {
   if (piece.is_string()) return piece.as_string()->view();
   return piece.is_integer() ? format_integer(piece.as_integer(), buffer)
@@ -34,7 +28,7 @@ void copy_pieces(std::span<const Value> pieces, char* destination) {
   NumeralBuffer buffer;
   for (const Value& piece : pieces) {
     const std::string_view text = text_of(piece, buffer);
-    destination = std::copy(text.begin(), text.end(), destination);
+    destination = copy_bytes(destination, text);
   }
 }
 
@@ -79,9 +73,7 @@ String* join_long(State& state, std::span<const Value> pieces) {
   return result;
 }
 
-}  // namespace
-
-std::uint32_t hash_bytes(std::uint64_t seed, std::string_view text) {
+[[gnu::always_inline]] inline std::uint32_t hash_inline(std::uint64_t seed, std::string_view text) {
   const char* bytes = text.data();
   const std::size_t size = text.size();
   // Every product has the secret on both sides, so no input can force one to zero.
@@ -91,36 +83,50 @@ std::uint32_t hash_bytes(std::uint64_t seed, std::string_view text) {
   std::uint64_t last = 0;
   if (size > 16) {
     for (std::size_t offset = 0; offset + 16 < size; offset += 16) {
-      state = mix(read<std::uint64_t>(bytes + offset) ^ secret,
-                  read<std::uint64_t>(bytes + offset + 8) ^ state);
+      state = mix(read_word<std::uint64_t>(bytes + offset) ^ secret,
+                  read_word<std::uint64_t>(bytes + offset + 8) ^ state);
     }
-    first = read<std::uint64_t>(bytes + size - 16);
-    last = read<std::uint64_t>(bytes + size - 8);
+    first = read_word<std::uint64_t>(bytes + size - 16);
+    last = read_word<std::uint64_t>(bytes + size - 8);
   } else if (size >= 8) {
-    first = read<std::uint64_t>(bytes);
-    last = read<std::uint64_t>(bytes + size - 8);
+    first = read_word<std::uint64_t>(bytes);
+    last = read_word<std::uint64_t>(bytes + size - 8);
   } else if (size >= 4) {
-    first = read<std::uint32_t>(bytes) << 32 | read<std::uint32_t>(bytes + size - 4);
+    first = read_word<std::uint32_t>(bytes) << 32 | read_word<std::uint32_t>(bytes + size - 4);
   } else if (size > 0) {
-    first = read<std::uint8_t>(bytes) << 16 | read<std::uint8_t>(bytes + size / 2) << 8 |
-            read<std::uint8_t>(bytes + size - 1);
+    first = read_word<std::uint8_t>(bytes) << 16 | read_word<std::uint8_t>(bytes + size / 2) << 8 |
+            read_word<std::uint8_t>(bytes + size - 1);
   }
   const std::uint64_t hash = mix(mix(first ^ secret, last ^ state) ^ seed, secret + size);
   return static_cast<std::uint32_t>(hash) | 0x8000'0000;
 }
 
-String* new_string(State& state, std::string_view text) {
-  if (text.size() > String::max_short_length) {
-    String* string = new_long_string(state, text.size());
-    std::copy(text.begin(), text.end(), string->bytes);
-    return string;
-  }
-  const std::uint32_t hash = hash_bytes(state.hash_seed, text);
+String* intern(State& state, std::string_view text) {
+  const std::uint32_t hash = hash_inline(state.hash_seed, text);
   if (String* found = state.strings.find(text, hash)) return found;
   auto* string = new (state.heap.allocate(sizeof(String) + text.size())) String(text.size());
   string->hash = hash;
-  std::copy(text.begin(), text.end(), string->bytes);
+  copy_bytes(string->bytes, text);
   state.strings.add(string);
+  return string;
+}
+
+}  // namespace
+
+std::uint32_t hash_bytes(std::uint64_t seed, std::string_view text) {
+  return hash_inline(seed, text);
+}
+
+String* State::make_character(unsigned char byte) {
+  const auto text = static_cast<char>(byte);
+  return characters[byte] = intern(*this, {&text, 1});
+}
+
+String* new_string(State& state, std::string_view text) {
+  if (text.size() == 1) return state.character(text[0]);
+  if (text.size() <= String::max_short_length) return intern(state, text);
+  String* string = new_long_string(state, text.size());
+  copy_bytes(string->bytes, text);
   return string;
 }
 
@@ -142,7 +148,7 @@ String* join_values(State& state, std::span<const Value> pieces) {
   for (const Value& piece : pieces) {
     const std::string_view text = text_of(piece, buffer);
     if (text.size() > joined.size() - length) return join_long(state, pieces);
-    std::copy(text.begin(), text.end(), joined.data() + length);
+    copy_bytes(joined.data() + length, text);
     length += text.size();
   }
   return new_string(state, {joined.data(), length});

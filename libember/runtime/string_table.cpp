@@ -1,57 +1,38 @@
+// Growing and sweeping the set of interned strings.
 #include "runtime/string_table.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace ember {
 
-void StringTable::Set::add(String* string, std::uint32_t hash) {
-  if (2 * (count + 1) > hashes.size()) resize(2 * hashes.size());
-  const std::size_t mask = hashes.size() - 1;
-  std::size_t place = hash & mask;
-  while (hashes[place] != 0) place = (place + 1) & mask;
-  hashes[place] = hash;
-  strings[place] = string;
-  ++count;
-}
-
-void StringTable::Set::resize(std::size_t capacity) {
-  Set resized(capacity);
-  for (std::size_t place = 0; place < hashes.size(); ++place) {
-    if (hashes[place] != 0) resized.add(strings[place], hashes[place]);
+void StringTable::Set::rebuild(std::size_t group_count) {
+  if (group_count == groups.size()) {
+    std::fill(groups.begin(), groups.end(), 0);
+  } else {
+    if (group_count < groups.size()) members.shrink_to_fit();
+    groups = std::vector<std::uint64_t>(group_count);
+    places = std::vector<String*>();  // Freed first, so that the two never stand side by side.
+    places.resize(group_count * group_size);
+    mask = group_count - 1;
   }
-  *this = std::move(resized);
+  for (String* string : members) place(string);
 }
 
 void StringTable::sweep(std::uint8_t live_mark, bool full) {
-  if (full) {
-    for (std::size_t place = 0; place < old_.hashes.size(); ++place) {
-      if (old_.hashes[place] == 0 || old_.strings[place]->mark == live_mark) continue;
-      old_.hashes[place] = 0;
-      --old_.count;
-    }
-    old_.resize(std::bit_ceil(2 * old_.count + 1));
+  const auto is_dead = [live_mark](const String* string) { return string->mark != live_mark; };
+  if (full && std::erase_if(old_.members, is_dead) > 0) {
+    old_.rebuild(std::bit_ceil(old_.members.size() / Set::strings_per_group + 1));
   }
-  if (young_.count == 0) return;
+  const std::size_t young_count = young_.members.size();
+  if (young_count == 0) return;
 
-  // Survivors arrive in order of hash, and would pile up in a set that grew while they did.
-  std::size_t survivors = 0;
-  for (std::size_t place = 0; place < young_.hashes.size(); ++place) {
-    if (young_.hashes[place] == 0) continue;
-    if (young_.strings[place]->mark == live_mark) {
-      young_.strings[survivors++] = young_.strings[place];
-    }
+  for (String* string : young_.members) {
+    if (!is_dead(string)) old_.add(string);
   }
-  const std::size_t needed = std::bit_ceil(2 * (old_.count + survivors));
-  if (needed > old_.hashes.size()) old_.resize(needed);
-  for (String* string : std::span(young_.strings.data(), survivors)) old_.add(string, string->hash);
-
-  if (young_.hashes.size() > std::max(least_capacity, 16 * young_.count)) {
-    young_ = Set(young_.hashes.size() / 2);
-  } else {
-    std::fill(young_.hashes.begin(), young_.hashes.end(), 0);
-    young_.count = 0;
-  }
+  young_.members.clear();
+  const std::size_t group_count = young_.groups.size();
+  young_.rebuild(group_count > std::max(least_young_groups, 2 * young_count) ? group_count / 2
+                                                                             : group_count);
 }
 
 }  // namespace ember

@@ -2,50 +2,75 @@
 // minor collection forgets the dead ones with one sweep over a small array.
 #pragma once
 
-#include <cstring>
+#include <bit>
 #include <string_view>
 #include <vector>
 
 #include "runtime/string.h"
+#include "support/bytes.h"
 
 namespace ember {
 
 class StringTable {
 public:
-  // A hash is never zero, which marks an empty place.
-  String* find(std::string_view text, std::uint32_t hash) const {
+  [[gnu::always_inline]] String* find(std::string_view text, std::uint32_t hash) const {
     String* found = old_.find(text, hash);
     return found != nullptr ? found : young_.find(text, hash);
   }
-  void add(String* string) { young_.add(string, string->hash); }
+  void add(String* string) { young_.add(string); }
 
   // Drops the strings whose mark is not `live_mark`; the rest become old.
   void sweep(std::uint8_t live_mark, bool full);
   std::size_t bytes() const { return young_.bytes() + old_.bytes(); }
 
 private:
-  // Open addressing. Hashes have their own array so that a miss touches no string.
+  // Open addressing, by groups of eight places. A group's word has a byte of each string's hash, or
+  // zero for an empty place, so a miss is nearly always one load and one predictable branch.
   struct Set {
-    explicit Set(std::size_t capacity) : hashes(capacity), strings(capacity) {}
+    static constexpr std::size_t group_size = 8;
+    static constexpr std::size_t strings_per_group = 5;  // On average, at most.
 
-    String* find(std::string_view text, std::uint32_t hash) const {
-      const std::size_t mask = hashes.size() - 1;
-      for (std::size_t place = hash & mask; hashes[place] != 0; place = (place + 1) & mask) {
-        if (hashes[place] == hash && strings[place]->view() == text) return strings[place];
+    // Never 0 or 1, so that `flag_zero_bytes` cannot mistake an empty place for a match.
+    static std::uint8_t byte_of(std::uint32_t hash) { return (hash >> 23 & 0xFF) | 2; }
+    static bool is_full(std::uint64_t group) { return group >> 56 != 0; }
+
+    explicit Set(std::size_t group_count) { rebuild(group_count); }
+
+    [[gnu::always_inline]] String* find(std::string_view text, std::uint32_t hash) const {
+      for (std::size_t index = hash & mask;; index = (index + 1) & mask) {
+        const std::uint64_t group = groups[index];
+        for (std::uint64_t flags = flag_zero_bytes(group ^ in_every_byte(byte_of(hash)));
+             flags != 0; flags &= flags - 1) {
+          String* string = places[index * group_size + first_flagged(flags)];
+          if (string->hash == hash && same_bytes(string->view(), text)) return string;
+        }
+        if (!is_full(group)) return nullptr;
       }
-      return nullptr;
     }
-    void add(String* string, std::uint32_t hash);
-    void resize(std::size_t capacity);
-    std::size_t bytes() const { return hashes.size() * (sizeof(std::uint32_t) + sizeof(void*)); }
+    void add(String* string) {
+      members.push_back(string);
+      members.size() > (mask + 1) * strings_per_group ? rebuild(2 * (mask + 1)) : place(string);
+    }
+    void place(String* string) {
+      std::size_t index = string->hash & mask;
+      while (is_full(groups[index])) index = (index + 1) & mask;
+      const std::size_t taken = (std::bit_width(groups[index]) + 7) / 8;
+      groups[index] |= std::uint64_t{byte_of(string->hash)} << (8 * taken);
+      places[index * group_size + taken] = string;
+    }
+    void rebuild(std::size_t group_count);
+    std::size_t bytes() const {
+      return (groups.size() + places.size() + members.size()) * sizeof(void*);
+    }
 
-    std::vector<std::uint32_t> hashes;
-    std::vector<String*> strings;
-    std::size_t count = 0;
+    std::size_t mask = 0;
+    std::vector<std::uint64_t> groups;
+    std::vector<String*> places;
+    std::vector<String*> members;  // Oldest first, which is also roughly their order in memory.
   };
 
-  static constexpr std::size_t least_capacity = 512;
-  Set young_{least_capacity};
+  static constexpr std::size_t least_young_groups = 64;
+  Set young_{least_young_groups};
   Set old_{1};
 };
 

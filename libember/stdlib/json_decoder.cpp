@@ -66,11 +66,11 @@ public:
     return !std::isinf(number.number_as_float()) && add(number);
   }
   bool String(const char* text, std::size_t length, bool /*copy*/) {
-    return add(StringBuilder::string_from(state_, {text, length}));
+    return add(new_string(state_, {text, length}));
   }
   bool Key(const char* text, std::size_t length, bool /*copy*/) {
     state_.charge(2);
-    thread_.push(StringBuilder::string_from(state_, {text, length}));
+    thread_.push(new_string(state_, {text, length}));
     return true;
   }
   bool StartObject() { return open(false); }

@@ -31,7 +31,7 @@ inline bool rapidjson::Writer<ember::Output>::ScanWriteUnescapedString(StringStr
                                                                        std::size_t length) {
   const std::string_view rest(input.src_, length - input.Tell());
   const std::size_t plain = ember::unescaped_length(rest);
-  os_->text.append({rest.data(), plain});
+  os_->text.append(rest.substr(0, plain));
   input.src_ += plain;
   return plain < rest.size();
 }

@@ -116,7 +116,7 @@ private:
   void add_literal_byte(const char* byte) {
     PatternItem* last = pattern_.items.empty() ? nullptr : &pattern_.items.back();
     if (last != nullptr && last->kind == Kind::literal) {
-      last->text = {last->text.data(), last->text.size() + 1};
+      last->text = {byte - last->text.size(), byte + 1};
     } else {
       add({.kind = Kind::literal, .text = {byte, 1}});
     }
@@ -163,7 +163,7 @@ private:
   }
 
   std::string_view take_bytes(std::size_t count) {
-    const std::string_view taken(rest_.data(), count);
+    const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
   }

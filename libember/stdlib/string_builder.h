@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "runtime/state.h"
+#include "support/bytes.h"
 
 namespace ember {
 
@@ -52,34 +53,10 @@ public:
   std::string_view view() const { return {begin_, size()}; }
   String* finish() {
     state_.charge_bytes(size() - charged_bytes_);
-    return string_from(state_, view());
-  }
-
-  // Like `new_string`, but one byte needs no hashing.
-  static String* string_from(State& state, std::string_view text) {
-    return text.size() == 1 ? state.character(text[0]) : new_string(state, text);
+    return new_string(state_, view());
   }
 
 private:
-  // Most pieces are a few bytes long, and for those a call to memcpy costs more than the copy.
-  static void copy_bytes(char* to, std::string_view text) {
-    const char* from = text.data();
-    const std::size_t count = text.size();
-    if (count > 16) {
-      std::memcpy(to, from, count);
-    } else if (count >= 8) {
-      std::memcpy(to, from, 8);
-      std::memcpy(to + count - 8, from + count - 8, 8);
-    } else if (count >= 4) {
-      std::memcpy(to, from, 4);
-      std::memcpy(to + count - 4, from + count - 4, 4);
-    } else if (count > 0) {
-      to[0] = from[0];
-      to[count / 2] = from[count / 2];
-      to[count - 1] = from[count - 1];
-    }
-  }
-
   void append_number(const Value& number);
   void grow(std::size_t count);
   void release();

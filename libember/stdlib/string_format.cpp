@@ -69,7 +69,7 @@ Conversion read_conversion(std::string_view text) {
   for (; flag_of(peek()) != 0 || is_digit(peek()) || peek() == '.'; ++index) {
     conversion.features |= Conversion::malformed;
   }
-  conversion.modifiers = {text.data(), index};
+  conversion.modifiers = text.substr(0, index);
   conversion.letter = peek();
   return conversion;
 }
@@ -91,7 +91,7 @@ public:
   String* run(std::string_view text) {
     for (std::size_t mark = 0; (mark = text.find('%')) != std::string_view::npos;) {
       call_.state().charge(1);
-      result_.append({text.data(), mark});
+      result_.append(text.substr(0, mark));
       text.remove_prefix(mark + 1);
       if (text.starts_with('%')) {
         result_.append('%');

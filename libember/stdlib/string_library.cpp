@@ -18,7 +18,7 @@ Outcome filled_result(const NativeCall& call, std::size_t length, Fill fill) {
   if (length <= String::max_short_length) {
     std::array<char, String::max_short_length> bytes;
     fill(bytes.data());
-    return call.result(StringBuilder::string_from(state, {bytes.data(), length}));
+    return call.result(new_string(state, {bytes.data(), length}));
   }
   String* result = new_long_string(state, length);
   state.charge_bytes(length);

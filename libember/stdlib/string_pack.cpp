@@ -142,7 +142,7 @@ void write_bits(StringBuilder& record, const Layout& layout, Unsigned bits, std:
   record.advance(size);
 }
 
-Unsigned read_bits(const NativeCall& call, const Layout& layout, const char* bytes,
+Unsigned read_bits(const NativeCall& call, const Layout& layout, std::string_view bytes,
                    const Field& field) {
   const auto byte = [&](std::size_t rank) -> Unsigned {
     return static_cast<unsigned char>(bytes[layout.place(rank, field.size)]);
@@ -205,7 +205,7 @@ void pack_string(const NativeCall& call, int argument, const Layout& layout, con
 // Pushes the field that begins `data`, if it is a value, and gives its length.
 std::size_t unpack_field(const NativeCall& call, const Layout& layout, const Field& field,
                          std::string_view data) {
-  const auto bits = [&] { return read_bits(call, layout, data.data(), field); };
+  const auto bits = [&] { return read_bits(call, layout, data, field); };
   const auto push_text = [&](std::string_view text) {
     call.push(new_substring(call.state(), text));
   };

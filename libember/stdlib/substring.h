@@ -24,7 +24,7 @@ inline std::size_t end_position(Integer position, std::size_t length) {
 // Copies bytes that something keeps alive into a new string, and charges for them.
 inline String* new_substring(State& state, std::string_view text) {
   state.charge_bytes(text.size());
-  return StringBuilder::string_from(state, text);
+  return new_string(state, text);
 }
 
 // Makes room for `count` results, each taken from a byte of a string, and charges for them.

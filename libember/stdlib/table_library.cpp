@@ -39,7 +39,7 @@ constexpr Integer max_integer = std::numeric_limits<Integer>::max();
 
 void move_items(State& state, Value* to, const Value* from, std::size_t count) {
   state.charge_values(count);
-  std::memmove(static_cast<void*>(to), from, count * sizeof(Value));
+  std::memmove(static_cast<void*>(to), static_cast<const void*>(from), count * sizeof(Value));
 }
 
 Outcome table_insert(NativeCall call) {

@@ -108,7 +108,10 @@ Outcome utf8_offset(NativeCall call) {
     for (--count; count > 0 && offset < text.size();) count -= continues_at(text, ++offset) ? 0 : 1;
   } else {
     while (offset > 0 && continues_at(text, offset)) --offset;
-    while (count < 0 && offset > 0) count += --offset > 0 && continues_at(text, offset) ? 0 : 1;
+    while (count < 0 && offset > 0) {
+      --offset;
+      if (offset == 0 || !continues_at(text, offset)) ++count;
+    }
   }
   call.state().charge_values(std::max(offset, start) - std::min(offset, start));
   return call.result(count == 0 ? Value::integer(static_cast<Integer>(offset) + 1) : Value());
