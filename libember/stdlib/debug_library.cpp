@@ -113,7 +113,8 @@ Outcome set_local(NativeCall call) {
 // The index that argument `number + 1` gives into the function in argument `number`, if it has one.
 std::optional<int> check_upvalue(const NativeCall& call, int number) {
   const Integer position = call.check_integer(number + 1);
-  if (position < 1 || position > visible_upvalue_count(call.check_function(number))) return {};
+  const int count = visible_upvalue_count(call.check_function(number));
+  if (position < 1 || position > count) return {};
   return static_cast<int>(position - 1);
 }
 

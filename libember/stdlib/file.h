@@ -47,6 +47,7 @@ public:
 
 private:
   std::string_view available(State& state);
+  void reach_end(State& state);
   void consume(std::size_t count);
   void turn(State& state, bool writing);
 

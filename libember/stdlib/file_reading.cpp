@@ -13,6 +13,7 @@
 namespace ember {
 namespace {
 
+constexpr std::size_t block_size = std::size_t{64} * 1024;
 constexpr std::size_t max_numeral_length = 200;
 
 // Engines on other threads may be reading the standard input too.
@@ -49,15 +50,19 @@ void File::begin_reading(State& state) {
 
 void File::consume(std::size_t count) { stream->_IO_read_ptr += count; }
 
+void File::reach_end(State& state) {
+  if (std::ferror(stream) != 0) read_error_ = errno;
+  std::clearerr(stream);
+  state.charge(system_call_cost);
+}
+
 // Some unread bytes, waiting for them if need be; or none, at the end.
 std::string_view File::available(State& state) {
   if (const std::string_view bytes = buffered_bytes(stream); !bytes.empty()) return bytes;
   flush_standard_output();
   const int byte = std::getc(stream);
   if (byte == EOF) {
-    if (std::ferror(stream) != 0) read_error_ = errno;
-    std::clearerr(stream);
-    state.charge(system_call_cost);
+    reach_end(state);
     return {};
   }
   std::ungetc(byte, stream);
@@ -89,14 +94,23 @@ Value File::read_line(State& state, bool keep_newline) {
 
 Value File::read_bytes(State& state, std::size_t count) {
   const SharedStreamLock lock(*this);
-  std::string_view bytes = available(state);
+  const std::string_view bytes = available(state);
   if (bytes.empty()) return {};
+  if (count <= bytes.size()) {
+    consume(count);
+    state.charge_bytes(count);
+    return StringBuilder::string_from(state, bytes.substr(0, count));
+  }
+  flush_standard_output();
   StringBuilder text(state);
-  do {
-    bytes = bytes.substr(0, count - text.size());
-    text.append(bytes);
-    consume(bytes.size());
-  } while (text.size() < count && !(bytes = available(state)).empty());
+  while (text.size() < count) {
+    const std::size_t wanted = std::min(count - text.size(), block_size);
+    const std::size_t got = std::fread(text.reserve(wanted), 1, wanted, stream);
+    text.advance(got);
+    if (got == wanted) continue;
+    reach_end(state);
+    break;
+  }
   return text.finish();
 }
 
