@@ -26,3 +26,13 @@ libember = shared_library(
   version: meson.project_version(),
   install: true,
 )
+
+# What a host builds against.
+libember_dependency = declare_dependency(link_with: libember, include_directories: public_includes)
+meson.override_dependency('ember', libember_dependency)
+install_subdir('include/ember', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  name: 'ember',
+  description: 'Lua 5.4 with budgets and permissions, for C++ hosts',
+  libraries: ['-L${libdir}', '-lember'],
+)

@@ -71,6 +71,7 @@ run_in_mode() {
     vm) capture ember run "$@" "$script" ;;
     walker) capture ember run --interp "$@" "$script" ;;
     gc-stress) capture ember run --gc-stress "$@" "$script" ;;
+    walker-gc-stress) capture ember run --interp --gc-stress "$@" "$script" ;;
     no-jit) capture ember run --no-jit "$@" "$script" ;;
     jit-*) capture ember run --jit-threshold "${mode#jit-}" "$@" "$script" ;;
     text)

@@ -3,9 +3,11 @@ unit_test_sources = files(
   'unit/analysis_test.cpp',
   'unit/bytecode_format_test.cpp',
   'unit/compiler_test.cpp',
+  'unit/embedding_test.cpp',
   'unit/main.cpp',
   'unit/render_test.cpp',
   'unit/repl_test.cpp',
+  'unit/session_test.cpp',
   'unit/stream_test.cpp',
   'unit/syntax_stream_test.cpp',
   'unit/syntax_test.cpp',
@@ -22,7 +24,7 @@ boost_test = dependency('boost', modules: ['unit_test_framework'])
 unit_tests = executable(
   'unit-tests',
   unit_test_sources,
-  dependencies: [unit_test_layers, boost_test],
+  dependencies: [unit_test_layers, boost_test, dependency('threads')],
   cpp_args: '-DEMBER_SOURCE_DIRECTORY="@0@"'.format(meson.project_source_root()),
   # Boost.Test's macros take several times longer to optimise than the tests take to run.
   override_options: ['optimization=0'],
@@ -32,7 +34,7 @@ test('unit', unit_tests, timeout: 600)
 # These use the built executables; see harness.sh.
 shell_test = {'protocol': 'tap', 'depends': executables, 'timeout': 1200}
 
-foreach mode : ['gc-stress', 'vm', 'walker', 'text', 'no-jit', 'jit-0', 'jit-3']
+foreach mode : ['gc-stress', 'walker-gc-stress', 'vm', 'walker', 'text', 'no-jit', 'jit-0', 'jit-3']
   test('scripts-' + mode, find_program('run-scripts'), args: [tools_folder, mode], kwargs: shell_test)
 endforeach
 
@@ -42,6 +44,19 @@ endforeach
 
 test('library-calls', find_program('generator/check-library'), args: tools_folder, kwargs: shell_test)
 test('policy', find_program('examples/policy'), args: tools_folder, kwargs: shell_test)
+
+example_host = executable('example-host', '../share/examples/host.cpp', dependencies: libember_dependency)
+test('host', find_program('examples/host'), args: [tools_folder, example_host], kwargs: shell_test)
+
+lua_library = dependency('lua5.4', required: false, disabler: true)
+benchmark(
+  'embedding',
+  executable(
+    'embedding-benchmark',
+    'bench/embedding.cpp',
+    dependencies: [libember_dependency, lua_library],
+  ),
+)
 
 terminal_tests = executable(
   'terminal-tests',

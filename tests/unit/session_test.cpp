@@ -10,7 +10,7 @@ using namespace ember;
 namespace {
 
 // It allocates every kind of object, and some of them in places that are hard to leave.
-constexpr std::string_view sample = R"(
+constexpr std::string_view sample = R"lua(
   local parts = {}
   local function note(...) parts[#parts + 1] = table.concat({...}, ",") end
   local Point = {} Point.__index = Point
@@ -29,7 +29,7 @@ constexpr std::string_view sample = R"(
   note(load(string.dump(load "return ('%5.1f'):format(...)"))(2))
   note(require("ember.json").encode(require("ember.json").decode '{"a": [1, "two"]}'))
   setmetatable({}, {__gc = function() local garbage = {} end}) collectgarbage()
-  return table.concat(parts, " "))";
+  return table.concat(parts, " "))lua";
 constexpr std::string_view sample_result =
     R"(3 4 5 6 61,62 closed oops! aB1c 3,2,1   2.0 {"a":[1,"two"]})";
 

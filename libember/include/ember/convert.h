@@ -193,8 +193,9 @@ struct Results<std::tuple<Types...>> {
   static void push(Stack& stack, const std::tuple<Types...>& values) {
     std::apply([&](const Types&... each) { (push_value(stack, each), ...); }, values);
   }
-  static std::tuple<Types...> read(Stack& stack, Stack::Slot next) {
-    return {read_owned<Types>(stack, next++)...};
+  static std::tuple<Types...> read(Stack& stack, Stack::Slot first) {
+    [[maybe_unused]] auto next_slot = [slot = first]() mutable { return slot++; };
+    return {read_owned<Types>(stack, next_slot())...};
   }
 };
 

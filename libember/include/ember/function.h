@@ -11,10 +11,11 @@ public:
   explicit BoundFunction(Callable callable)
       : HostFunction(sizeof...(Parameters)), callable_(std::move(callable)) {}
 
-  int call([[maybe_unused]] Stack& stack, [[maybe_unused]] Stack::Slot first) override {
+  int call(Stack& stack, Stack::Slot first) override {
+    [[maybe_unused]] const auto next_slot = [&] { return first + stack.argument++; };
     // Braces convert the arguments in order.
     std::tuple<decltype(read_value<Parameters>(stack, first))...> arguments{
-        read_value<Parameters>(stack, first + stack.argument++)...};
+        read_value<Parameters>(stack, next_slot())...};
     stack.argument = 0;
     if constexpr (std::is_void_v<Result>) {
       std::apply(callable_, std::move(arguments));
