@@ -43,6 +43,7 @@ std::size_t Marker::run() {
   queue_finalizers();
   drain();
   clear_weak_values();
+  drain();
   clear_dead_keys();
   for (Resource* resource : weak_resources_) resource->forget_dead(*this);
   return traced_bytes_;
@@ -184,7 +185,8 @@ void Marker::trace_weak_table(Table& table, bool weak_keys, bool weak_values) {
   for (const Entry& entry : entries_of(table)) {
     const Value key = entry.key();
     if (entry.value.is_nil() && !keeps_its_place(entry)) continue;
-    weak_keys ? mark_if_string(key) : mark(key);
+    // Where both are weak, a string key stays only if its value does: see clear_weak_values.
+    if (!weak_keys || (!weak_values && key.is_string())) mark(key);
     if (!is_dead(key) || weak_values) {
       mark_value(entry.value);
     } else if (is_dead(entry.value)) {
@@ -255,6 +257,7 @@ void Marker::clear_weak_values() {
         announce_change(state_, table, entry.key().as_string());
       }
       clear(entry.value);
+      if (!entry.value.is_nil() || keeps_its_place(entry)) mark_if_string(entry.key());
     }
     table->trim_items();
   }
