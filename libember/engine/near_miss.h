@@ -7,7 +7,7 @@
 namespace ember {
 
 // The thread's top frame is the one that failed, and the diagnostic points at the operand. This
-// runs no script code. It may throw Halt.
+// runs no script code.
 void suggest_near_miss(Thread& thread, OriginKind origin, Diagnostic& diagnostic);
 
 }  // namespace ember

@@ -66,7 +66,10 @@ Diagnostic Session::recover_from_script_error(Thread& running,
   std::size_t prefix_length = error.prefix_length;
   Diagnostic diagnostic = with_frames(describe(error), running, checkpoint.depth);
   if (error.nil_origin != OriginKind::none && diagnostic.help.empty()) {
+    // The search is bounded, and is not the script's to pay for.
+    const std::int64_t fuel = std::exchange(state_->meter.fuel, Meter::unlimited);
     suggest_near_miss(running, error.nil_origin, diagnostic);
+    state_->meter.fuel = fuel;
   }
 
   // Closing the variables runs script code, which may raise another error in place of this one.

@@ -190,7 +190,7 @@ inline Value Activation::variable(const ast::Name& name) {
   return evaluate_compound(*name.variable->constant);
 }
 
-// The commonest nodes need no call.
+// The commonest nodes are dealt with here, to save a call.
 [[gnu::always_inline]] inline Value Activation::evaluate(const ast::Expression& expression) {
   count_node();
   if (const auto* name = expression.try_as<ast::Name>()) {
@@ -199,7 +199,19 @@ inline Value Activation::variable(const ast::Name& name) {
   if (const auto* literal = expression.try_as<ast::IntegerLiteral>()) {
     return Value::integer(literal->value);
   }
+  if (const auto* chain = expression.try_as<ast::Binary>(); chain != nullptr && has_room()) {
+    return binary(*chain);
+  }
   return evaluate_compound(expression);
+}
+
+// The slot where an operand waits: a local variable's own, or a new one.
+[[gnu::always_inline]] inline Activation::Slot Activation::hold(const ast::Expression& expression) {
+  if (const ast::Name* name = as_local(expression)) {
+    count_node();
+    return name->index;
+  }
+  return push(evaluate(expression));
 }
 
 }  // namespace ember

@@ -57,15 +57,6 @@ Value Activation::evaluate_compound(const ast::Expression& expression) {
   }
 }
 
-// The slot where an operand waits: a local variable's own, or a new one.
-Activation::Slot Activation::hold(const ast::Expression& expression) {
-  if (const ast::Name* name = as_local(expression)) {
-    count_node();
-    return name->index;
-  }
-  return push(evaluate(expression));
-}
-
 void Activation::push_one(const ast::Expression& expression) {
   if (thread_.hooked && is_leaf(expression)) [[unlikely]]
     step(expression);
@@ -154,7 +145,7 @@ Value Activation::table(const ast::Table& constructor) {
                          ast::has_multiple_values(*items.back().value);
   std::size_t keyed = 0;
   for (const ast::Item& item : items) keyed += item.key != nullptr ? 1 : 0;
-  state_.charge_values(items.size());
+  state_.charge(static_cast<Integer>(2 + items.size()));
   step(constructor);
   const Slot slot = push(new_table(state_, items.size() - keyed - (ends_open ? 1 : 0), keyed));
 
@@ -204,6 +195,11 @@ Value Activation::unary(const ast::Unary& node) {
   step(node, operand);
   if (node.op == ast::UnaryOperator::logical_not) return Value::boolean(!operand.is_truthy());
 
+  if (node.op == ast::UnaryOperator::length && operand.is_table() &&
+      operand.as_table()->metatable == nullptr) {
+    return Value::integer(operand.as_table()->length);
+  }
+
   const Slot level = push(operand);
   const Arithmetic operation =
       node.op == ast::UnaryOperator::negate ? Arithmetic::negate : Arithmetic::bit_not;
@@ -222,9 +218,10 @@ Value Activation::binary(const ast::Binary& chain) {
     step(operation, right);
     const Value result = operate(operation.op, local(left), right);
     set_top(level);
+    if (&operation == &chain.operations.back()) return result;
     left = push(result);
   }
-  return thread_.pop();
+  return {};
 }
 
 // Two integers or two floats need no metamethod, coercion or error.

@@ -235,6 +235,7 @@ std::string_view TreeCode::local_name(const Frame* frame, int slot) const {
   name = name_in_loop(*node, false, slot);
   while (name.empty() && node != &function) {
     const OutlineEntry& entry = entry_of(*node);
+    tree.state.charge_values(entry.index);
     name = name_from_parent(entry, slot);
     node = entry.parent;
   }
@@ -261,6 +262,7 @@ std::vector<std::uint32_t> TreeCode::active_lines() const {
       default: lines.push_back(span_at(*entry.node).line);
     }
   }
+  tree.state.charge(static_cast<Integer>(lines.size()));
   std::sort(lines.begin(), lines.end());
   lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
   std::erase(lines, 0U);
