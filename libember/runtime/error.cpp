@@ -79,7 +79,13 @@ void raise_pending_error(Thread& thread) {
 }
 
 void charge_for_unwinding(Thread& thread, std::size_t depth) {
-  thread.state.charge(unwinding_charge * static_cast<Integer>(thread.depth() - depth));
+  Integer cost = 0;
+  for (const Frame* frame = thread.frame; frame > thread.frames + depth; --frame) {
+    const Code* code = frame->code();
+    cost += unwinding_charge +
+            (code != nullptr ? unwinding_charge / 8 * code->native_depth(*frame) : 0);
+  }
+  thread.state.charge(cost);
 }
 
 std::string_view message_type_name(State& state, const Value& value) {

@@ -65,6 +65,8 @@ public:
   virtual std::string_view upvalue_name(int index) const = 0;  // Empty when stripped.
   virtual std::vector<std::uint32_t> active_lines() const = 0;  // It charges for its work.
   virtual std::string dump(bool strip) const = 0;
+  // Roughly how many C++ calls an exception has to unwind to leave the frame.
+  virtual int native_depth(const Frame& /*frame*/) const { return 0; }
 
   // Calls with fewer arguments than this take the VM's general path.
   std::uint32_t quick_arity = std::numeric_limits<std::uint32_t>::max();

@@ -145,7 +145,7 @@ Value Activation::table(const ast::Table& constructor) {
                          ast::has_multiple_values(*items.back().value);
   std::size_t keyed = 0;
   for (const ast::Item& item : items) keyed += item.key != nullptr ? 1 : 0;
-  state_.charge(static_cast<Integer>(2 + items.size()));
+  state_.charge_values(items.size());
   step(constructor);
   const Slot slot = push(new_table(state_, items.size() - keyed - (ends_open ? 1 : 0), keyed));
 

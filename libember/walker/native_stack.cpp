@@ -129,7 +129,8 @@ void Fiber::resume() {
 
 void Fiber::suspend() { jump(outside_, false); }
 
-void Fiber::jump(Context& target, [[maybe_unused]] bool for_good) {
+// Not instrumented, or its variables would be on the shadow stack that the last jump destroys.
+[[gnu::no_sanitize_address]] void Fiber::jump(Context& target, [[maybe_unused]] bool for_good) {
   void* sanitizer_state = nullptr;
 #ifdef EMBER_ADDRESS_SANITIZER
   __sanitizer_start_switch_fiber(for_good ? nullptr : &sanitizer_state, target.bottom, target.size);

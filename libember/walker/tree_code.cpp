@@ -269,6 +269,14 @@ std::vector<std::uint32_t> TreeCode::active_lines() const {
   return lines;
 }
 
+int TreeCode::native_depth(const Frame& frame) const {
+  int depth = 0;
+  for (const ast::Node* node = &position_of(frame).node(); node != &function; ++depth) {
+    node = entry_of(*node).parent;
+  }
+  return depth;
+}
+
 std::string TreeCode::dump(bool strip) const {
   std::string bytes = dump_tree(*tree.chunk, function, strip || tree.stripped);
   tree.state.charge(static_cast<Integer>(bytes.size()));

@@ -24,6 +24,7 @@ public:
   std::string_view upvalue_name(int index) const override;
   std::vector<std::uint32_t> active_lines() const override;
   std::string dump(bool strip) const override;
+  int native_depth(const Frame& frame) const override;
   void trace(Marker& marker) override;
 
   LoadedTree& tree;
