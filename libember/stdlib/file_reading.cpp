@@ -99,7 +99,7 @@ Value File::read_bytes(State& state, std::size_t count) {
   if (count <= bytes.size()) {
     consume(count);
     state.charge_bytes(count);
-    return StringBuilder::string_from(state, bytes.substr(0, count));
+    return new_string(state, bytes.substr(0, count));
   }
   flush_standard_output();
   StringBuilder text(state);
