@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <memory>
 
 namespace ember {
 namespace {
@@ -75,11 +76,14 @@ Allocator::Page* Allocator::take_free_page() {
     // misses with huge ones.
     const bool huge = chunks_.size() >= 3;
     const std::size_t size = huge ? 4 * huge_page_size : first_chunk_size << chunks_.size();
-    void* memory = std::aligned_alloc(huge ? huge_page_size : page_size, size);
+    // Plain malloc hands a small chunk on from one short-lived state to the next, where
+    // aligned_alloc would map and fault in a new one each time.
+    std::size_t room = size + page_size;
+    void* memory = huge ? std::aligned_alloc(huge_page_size, size) : std::malloc(room);
     if (memory == nullptr) return nullptr;
     if (huge) madvise(memory, size, MADV_HUGEPAGE);
     chunks_.push_back({memory, size});
-    fresh_ = static_cast<char*>(memory);
+    fresh_ = static_cast<char*>(std::align(page_size, size, memory, room));
     fresh_end_ = fresh_ + size;
   }
   fresh_ += page_size;
