@@ -15,6 +15,7 @@ subdir('compiler')
 subdir('runtime')
 subdir('stdlib')
 subdir('walker')
+subdir('vm')
 subdir('engine')
 
 # The linker takes from the other layers what these two need.

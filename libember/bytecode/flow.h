@@ -41,6 +41,29 @@ constexpr bool falls_through(Opcode opcode) {
          opcode != Opcode::tail_call && opcode != Opcode::return_values;
 }
 
+constexpr std::optional<Arithmetic> arithmetic_of(Opcode opcode) {
+  switch (opcode) {
+#define X(name, metamethod, symbol) \
+  case Opcode::name: return Arithmetic::name;
+    EMBER_BINARY_ARITHMETIC(X)
+    EMBER_UNARY_ARITHMETIC(X)
+#undef X
+    default: return std::nullopt;
+  }
+}
+
+// Whether a conditional jump is taken when its test holds, rather than when it does not.
+constexpr bool jumps_if_true(Opcode opcode) {
+  return opcode == Opcode::if_true || opcode == Opcode::if_equal || opcode == Opcode::if_less ||
+         opcode == Opcode::if_at_most;
+}
+
+// Whether the instruction takes every value up to the top, as the one before it left them.
+constexpr bool takes_all_values(const Instruction& instruction) {
+  return instruction.b == all_values && instruction.opcode != Opcode::varargs &&
+         describe(instruction.opcode).operands[1] == OperandKind::count;
+}
+
 // The offset at which each basic block starts, in order, and then the size of the code.
 std::vector<std::uint32_t> find_block_starts(const Prototype& prototype);
 

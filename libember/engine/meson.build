@@ -1,6 +1,3 @@
-if not is_variable('vm_layer')
-  vm_layer = declare_dependency(include_directories: 'interim')
-endif
 
 engine_base = declare_dependency(
   include_directories: public_includes,

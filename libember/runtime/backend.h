@@ -39,6 +39,8 @@ public:
   virtual void debugger_intervened(Thread& /*thread*/) {}
   // Marks whatever the thread's frames keep alive besides its stack.
   virtual void trace_frames(Thread& /*thread*/, Marker& /*marker*/) {}
+
+  bool runs_bytecode = false;
 };
 
 class Loader {

@@ -51,6 +51,11 @@ struct Dictionary {
     return find(Tag::string, reinterpret_cast<std::uint64_t>(key), key->hash);
   }
 
+  // For an integer, or an object that is not a string.
+  Entry* find_by_payload(const Value& key) {
+    return find(key.tag, key.payload, hash_payload(key.payload));
+  }
+
   // The multiplier is secret and random, so no script can choose keys that collide.
   std::uint32_t hash_payload(std::uint64_t payload) const {
     const auto product = static_cast<unsigned __int128>(payload ^ seed) * (seed | 1);

@@ -36,7 +36,7 @@ void Upvalue::overwrite(State& state, const Value& value) {
 }
 
 void Upvalue::stop_being_constant(State& state) {
-  flags &= ~never_assigned;
+  flags |= tampered;
   end_assumption(state, *this);
 }
 

@@ -38,6 +38,9 @@ struct Upvalue : Object {
   static constexpr std::uint8_t assumed_constant = 4;
   // No instruction assigns to the variable once it is captured.
   static constexpr std::uint8_t never_assigned = 8;
+  // The debug library has got round that.
+  static constexpr std::uint8_t tampered = 16;
+  bool is_constant() const { return (flags & (never_assigned | tampered)) == never_assigned; }
 
   Value* location;
   union {
@@ -62,7 +65,7 @@ public:
   virtual Origin callee_origin(const Frame& frame) const = 0;
   // The name of the variable in `frame->base[slot]`, or empty. With no frame, a parameter's name.
   virtual std::string_view local_name(const Frame* frame, int slot) const = 0;
-  virtual std::string_view upvalue_name(int index) const = 0;  // Empty when stripped.
+  virtual std::string_view upvalue_name(int index) const = 0;   // Empty when stripped.
   virtual std::vector<std::uint32_t> active_lines() const = 0;  // It charges for its work.
   virtual std::string dump(bool strip) const = 0;
   // Roughly how many C++ calls an exception has to unwind to leave the frame.

@@ -112,6 +112,9 @@ inline double float_arithmetic(Arithmetic operation, double left, double right) 
 }
 
 constexpr bool in_integer_range(double value) { return value >= -0x1p63 && value < 0x1p63; }
+constexpr bool is_exact_as_float(Integer value) {
+  return static_cast<Unsigned>(value) + (1ULL << 53) <= 1ULL << 54;
+}
 
 // The integer with exactly this value, if there is one.
 constexpr std::optional<Integer> exact_integer(double value) {

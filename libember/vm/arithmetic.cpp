@@ -1,0 +1,122 @@
+// Handlers for arithmetic, and the other operators that give a value.
+#include "vm/operands.h"
+#include "vm/semantics.h"
+
+namespace ember {
+namespace {
+
+template <Arithmetic Operation, Form Operands, Numbers Types>
+EMBER_QUICK_HANDLER(binary) {
+  const NumericOperands<Operands, Types> operands(pc, base, pc->b, pc->c);
+  const Value& left = operands.left;
+  const Value& right = operands.right;
+  if (operands.are_integers() && !always_gives_float(Operation)) [[likely]] {
+    EMBER_EXPECT(!rejects_integer_zero(Operation) || right.as_integer() != 0);
+    at(base, pc->a) =
+        Value::integer(integer_arithmetic(Operation, left.as_integer(), right.as_integer()));
+    EMBER_NEXT();
+  }
+  EMBER_EXPECT(operands.are_floats() || operands.are_integers() || operands.are_numbers());
+  if constexpr (is_bitwise(Operation)) {
+    EMBER_DEFER(settled_handler);
+  } else {
+    at(base, pc->a) = Value::floating(
+        float_arithmetic(Operation, left.number_as_float(), right.number_as_float()));
+    EMBER_NEXT();
+  }
+}
+
+template <Arithmetic Operation>
+struct Binary {
+  template <Form Operands, Numbers Types>
+  static constexpr Variants handler =
+      fusible_if<binary<Operation, Operands, Types>,
+                 (Operation <= Arithmetic::modulo && Types != Numbers::mixed &&
+                  Operands != Form::constant_left)>();
+};
+
+template <Arithmetic Operation>
+EMBER_HANDLER(unary) {
+  const Value& operand = at(base, pc->b);
+  if (operand.is_integer()) {
+    at(base, pc->a) = Value::integer(integer_arithmetic(Operation, operand.as_integer(), 0));
+    EMBER_NEXT();
+  }
+  EMBER_EXPECT(operand.is_float() && Operation == Arithmetic::negate);
+  at(base, pc->a) = Value::floating(-operand.as_float());
+  EMBER_NEXT();
+}
+
+EMBER_HANDLER(logical_not) {
+  at(base, pc->a).tag = Value::boolean(!at(base, pc->b).is_truthy()).tag;
+  EMBER_NEXT();
+}
+
+EMBER_QUICK_HANDLER(length) {
+  const Value& operand = at(base, pc->b);
+  if (operand.is_table()) {
+    EMBER_EXPECT(lacks(operand.as_table()->metatable, Metamethod::length));
+    at(base, pc->a) = Value::integer(operand.as_table()->length);
+    EMBER_NEXT();
+  }
+  EMBER_EXPECT(operand.is_string());
+  at(base, pc->a) = Value::integer(static_cast<Integer>(operand.as_string()->length));
+  EMBER_NEXT();
+}
+
+Linked* concatenate(Thread& thread, Linked* pc) {
+  begin_slow_path(thread, pc, &at(thread.frame->base, pc->a) + pc->b);
+  return run_concatenate(thread, pc);
+}
+
+}  // namespace
+
+std::optional<NumericChoice> choose_numeric(const Site& site, std::int32_t left, std::int32_t right,
+                                            std::int16_t& left_field, std::int16_t& right_field) {
+  site.note_kinds(site.operand(left), site.operand(right));
+  const unsigned first = site.pc->first_kinds();
+  const unsigned second = site.pc->second_kinds();
+  if ((first & seen::number) == 0 || (second & seen::number) == 0) return std::nullopt;
+  if (is_constant(left) && is_constant(right)) return std::nullopt;
+
+  const unsigned both = (first | second) & seen::number;
+  NumericChoice choice{Form::registers, both == seen::integer    ? Numbers::integers
+                                        : both == seen::floating ? Numbers::floats
+                                                                 : Numbers::mixed};
+  if (!is_constant(left) && !is_constant(right)) return choice;
+
+  choice.form = is_constant(left) ? Form::constant_left : Form::constant_right;
+  Value constant = site.operand(is_constant(left) ? left : right);
+  // A small integer constant beside floats may as well be a float.
+  if (((is_constant(left) ? second : first) & seen::number) == seen::floating &&
+      (constant.is_float() || is_exact_as_float(constant.as_integer()))) {
+    constant = Value::floating(constant.number_as_float());
+    choice.types = Numbers::floats;
+  }
+  site.pc->payload = constant.payload;
+  (is_constant(left) ? left_field : right_field) = static_cast<std::int16_t>(constant.tag);
+  return choice;
+}
+
+void specialize_arithmetic(const Site& site) {
+  const Instruction& instruction = site.instruction;
+  if (instruction.opcode == Opcode::concatenate) return install(site, slow_handler<concatenate>);
+  if (describe(instruction.opcode).operands[2] == OperandKind::unused) {
+    site.pc->seen |= seen::kind_of(site.operand(instruction.b).tag);
+    if (instruction.opcode == Opcode::length) return install(site, fusible<length>);
+    if (instruction.opcode == Opcode::logical_not) return install(site, logical_not);
+    return install(site, instruction.opcode == Opcode::negate ? unary<Arithmetic::negate>
+                                                              : unary<Arithmetic::bit_not>);
+  }
+  const auto choice = choose_numeric(site, instruction.b, instruction.c, site.pc->b, site.pc->c);
+  if (!choice) return;
+  switch (instruction.opcode) {
+#define X(name, metamethod, symbol) \
+  case Opcode::name: return install(site, numeric_variants<Binary<Arithmetic::name>>(*choice));
+    EMBER_BINARY_ARITHMETIC(X)
+#undef X
+    default: return;
+  }
+}
+
+}  // namespace ember

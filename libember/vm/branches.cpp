@@ -1,0 +1,136 @@
+// Handlers for forward jumps: tests and comparisons.
+#include "vm/operands.h"
+
+// Two separate dispatches, so that the processor predicts a branch and never waits for the test.
+#define EMBER_JUMP_IF(condition)                \
+  do {                                          \
+    if (condition) EMBER_GO(branch_target(pc)); \
+    asm volatile("");                           \
+    EMBER_NEXT();                               \
+  } while (false)
+
+namespace ember {
+namespace {
+
+EMBER_QUICK_HANDLER(jump) { EMBER_GO(branch_target(pc)); }
+
+template <bool Wanted>
+EMBER_QUICK_HANDLER(test) {
+  EMBER_JUMP_IF(at(base, pc->a).is_truthy() == Wanted);
+}
+
+template <Opcode Test, typename Type>
+bool holds(Type left, Type right) {
+  if (Test == Opcode::if_equal || Test == Opcode::if_not_equal) return left == right;
+  return Test == Opcode::if_less || Test == Opcode::if_not_less ? left < right : left <= right;
+}
+
+bool is_exact(const Value& number) {
+  return number.is_float() || is_exact_as_float(number.as_integer());
+}
+
+template <Opcode Test, Form Operands, Numbers Types>
+EMBER_QUICK_HANDLER(compare) {
+  const NumericOperands<Operands, Types> operands(pc, base, pc->a, pc->b);
+  const Value& left = operands.left;
+  const Value& right = operands.right;
+  if (operands.are_integers()) [[likely]] {
+    EMBER_JUMP_IF(holds<Test>(left.as_integer(), right.as_integer()) == jumps_if_true(Test));
+  }
+  EMBER_EXPECT(operands.are_floats() ||
+               (operands.are_numbers() && is_exact(left) && is_exact(right)));
+  EMBER_JUMP_IF(holds<Test>(left.number_as_float(), right.number_as_float()) ==
+                jumps_if_true(Test));
+}
+
+template <Opcode Test>
+struct Comparison {
+  template <Form Operands, Numbers Types>
+  static constexpr Variants handler =
+      fusible_if<compare<Test, Operands, Types>, Types == Numbers::integers>();
+};
+
+// Against a constant that equals only itself: nil, a boolean or a short string. Operand A is the
+// register, and B the constant's tag.
+template <bool Wanted, bool HasPayload>
+EMBER_QUICK_HANDLER(is_constant_itself) {
+  const Value& value = at(base, pc->a);
+  const bool same = (!HasPayload || value.payload == pc->payload) &&
+                    value.tag == (HasPayload ? Tag::string : static_cast<Tag>(pc->b));
+  EMBER_JUMP_IF(same == Wanted);
+}
+
+// Against a number, where the register holds other things too.
+template <bool Wanted>
+EMBER_HANDLER(equals_number) {
+  const Value& value = at(base, pc->a);
+  if (!value.is_number()) EMBER_JUMP_IF(!Wanted);
+  if (value.tag != static_cast<Tag>(pc->b) || value.is_float()) EMBER_DEFER(settled_handler);
+  EMBER_JUMP_IF((value.payload == pc->payload) == Wanted);
+}
+
+template <bool Wanted>
+EMBER_QUICK_HANDLER(equals_anything) {
+  const Value& left = at(base, pc->a);
+  const Value& right = at(base, pc->b);
+  if (left.tag != right.tag) {
+    if (left.is_number() && right.is_number()) [[unlikely]]
+      EMBER_DEFER(settled_handler);
+    EMBER_JUMP_IF(!Wanted);
+  }
+  if (left.is_float()) EMBER_JUMP_IF((left.as_float() == right.as_float()) == Wanted);
+  if (left.payload == right.payload || !left.has_payload()) EMBER_JUMP_IF(Wanted);
+  const bool needs_more =
+      left.is_table() ? !lacks(left.as_table()->metatable, Metamethod::equal) ||
+                            !lacks(right.as_table()->metatable, Metamethod::equal)
+                      : left.is_userdata() || (left.is_string() && !left.as_string()->is_short());
+  if (needs_more) [[unlikely]]
+    EMBER_DEFER(settled_handler);
+  EMBER_JUMP_IF(!Wanted);
+}
+
+template <bool Wanted>
+void specialize_equality(const Site& site) {
+  const auto [opcode, a, b, target] = site.instruction;
+  if (!is_constant(a) && !is_constant(b)) return install(site, fusible<equals_anything<Wanted>>);
+  const Value constant = site.operand(is_constant(a) ? a : b);
+  if ((is_constant(a) && is_constant(b)) ||
+      (constant.is_string() && !constant.as_string()->is_short())) {
+    return install(site, settled_handler);
+  }
+  site.pc->a = static_cast<std::int16_t>((is_constant(a) ? b : a) * sizeof(Value));
+  site.pc->b = static_cast<std::int16_t>(constant.tag);
+  site.pc->payload = constant.payload;
+  if (constant.is_number()) return install(site, equals_number<Wanted>);
+  install(site, constant.is_string() ? fusible<is_constant_itself<Wanted, true>>
+                                     : fusible<is_constant_itself<Wanted, false>>);
+}
+
+template <Opcode Test>
+void specialize_comparison(const Site& site) {
+  const auto [opcode, a, b, target] = site.instruction;
+  const auto choice = choose_numeric(site, a, b, site.pc->a, site.pc->b);
+  const unsigned kinds = site.pc->first_kinds() | site.pc->second_kinds();
+  if constexpr (Test == Opcode::if_equal || Test == Opcode::if_not_equal) {
+    if ((kinds & ~seen::number) != 0) return specialize_equality<jumps_if_true(Test)>(site);
+  }
+  if (choice) install(site, numeric_variants<Comparison<Test>>(*choice));
+}
+
+}  // namespace
+
+void specialize_branch(const Site& site) {
+  switch (site.instruction.opcode) {
+    case Opcode::if_true: return install(site, fusible<test<true>>);
+    case Opcode::if_false: return install(site, fusible<test<false>>);
+    case Opcode::if_equal: return specialize_comparison<Opcode::if_equal>(site);
+    case Opcode::if_not_equal: return specialize_comparison<Opcode::if_not_equal>(site);
+    case Opcode::if_less: return specialize_comparison<Opcode::if_less>(site);
+    case Opcode::if_not_less: return specialize_comparison<Opcode::if_not_less>(site);
+    case Opcode::if_at_most: return specialize_comparison<Opcode::if_at_most>(site);
+    case Opcode::if_not_at_most: return specialize_comparison<Opcode::if_not_at_most>(site);
+    default: return install(site, fusible<jump>);
+  }
+}
+
+}  // namespace ember

@@ -1,0 +1,52 @@
+// Calls, returns, errors and coroutine switches, all without leaving the dispatch loop. Each of
+// these is a slow path in the sense of dispatch.h: it returns the instruction to run next.
+#pragma once
+
+#include "runtime/native.h"
+#include "vm/dispatch.h"
+
+namespace ember {
+
+// Calls the value in `slot`, with arguments up to the top, and goes on at `after`. Its results then
+// start at `slot`, and if any are wanted the top follows them.
+Linked* start_call(Thread& thread, std::size_t slot, int wanted, const Linked* after,
+                   std::uint16_t frame_flags = 0);
+// Replaces the running frame with such a call.
+Linked* start_tail_call(Thread& thread, std::size_t slot);
+// Returns the top `count` values from the running frame, which has nothing left to close.
+Linked* finish_call(Thread& thread, int count);
+// Does what the running native function asked for.
+Linked* carry_out(Thread& thread, Outcome outcome);
+// Takes State::error to the nearest `pcall`, to the coroutine's resumer, or out to C++.
+Linked* raise(Thread& thread);
+// Runs a coroutine that has just been made current, with `count` values on top of its stack.
+Linked* continue_coroutine(Thread& coroutine, int count);
+
+// Steps that belong to no function.
+namespace steps {
+
+extern const Linked finish_operation;  // After a metamethod, or a call of `__close`.
+extern const Linked raise_again;       // Calls `raise`, without nesting on the native stack.
+// These three end the dispatch loop.
+extern const Linked leave_returned;
+extern const Linked leave_yielded;
+extern const Linked leave_failed;
+
+constexpr Linked make(Handler handler) { return {handler, 0, 0, 0, seen::step, {}, {}}; }
+
+}  // namespace steps
+
+// Tracing and hooks; see observer.cpp.
+inline bool is_observed(const Thread& thread) {
+  return thread.hooked || thread.state.traces.write_instruction;
+}
+EMBER_HANDLER(observing_handler);
+// Makes every waiting frame of the thread go on in its observed code.
+void observe_frames(Thread& thread);
+
+// Handlers that count towards Optimizer::became_hot.
+EMBER_HANDLER(counting_prologue);
+// Gives a back edge its interpreter's handler, with or without counting.
+void reset_back_edge(const Function& function, Linked* pc, bool count);
+
+}  // namespace ember

@@ -1,0 +1,343 @@
+// Handlers for fields with constant names, and the inline caches behind them.
+//
+// A cache is monomorphic while it has met one kind of table, polymorphic up to eight, and
+// megamorphic after that, when the handler simply looks the field up.
+#include <algorithm>
+
+#include "runtime/watch.h"
+#include "support/format.h"
+#include "vm/semantics.h"
+#include "vm/specialize.h"
+
+namespace ember {
+namespace {
+
+constexpr int max_replacements = 32;
+
+// `get`, `method` and `get_global` differ only in where the object is and what else they write.
+enum class Access : std::uint8_t { field, method, global };
+
+template <Access Kind>
+[[gnu::always_inline]] inline const Value& object_at(Value* base, int operand) {
+  return Kind == Access::global ? *upvalue_at(base, operand)->location : at(base, operand);
+}
+
+#define EMBER_DELIVER(result)                                             \
+  do {                                                                    \
+    const Value& delivered = (result);                                    \
+    if constexpr (Kind == Access::method) (&at(base, pc->a))[1] = object; \
+    at(base, pc->a) = delivered;                                          \
+    EMBER_NEXT();                                                         \
+  } while (false)
+
+bool is_current(const CacheEntry& entry, const Table* metatable, const Thread* thread) {
+  return entry.metatable == metatable && entry.epoch == thread->state.watch_epoch;
+}
+
+// Operand C holds the slot's byte offset.
+template <Access Kind>
+EMBER_QUICK_HANDLER(get_own) {
+  const Value& object = object_at<Kind>(base, pc->b);
+  EMBER_EXPECT(object.is_table() && object.as_table()->shape == pc->shape);
+  const Value& value = at(object.as_table()->slots, pc->c);
+  EMBER_EXPECT(!value.is_nil() || object.as_table()->metatable == nullptr);
+  EMBER_DELIVER(value);
+}
+
+template <Access Kind>
+EMBER_QUICK_HANDLER(get_inherited) {
+  const Value& object = object_at<Kind>(base, pc->b);
+  EMBER_EXPECT(object.is_table() && object.as_table()->shape == pc->shape);
+  const CacheEntry& entry = pc->cache->latest;
+  EMBER_EXPECT(is_current(entry, object.as_table()->metatable, thread));
+  EMBER_DELIVER(entry.inherited);
+}
+
+template <Access Kind>
+EMBER_QUICK_HANDLER(get_from_string) {
+  const Value& object = object_at<Kind>(base, pc->b);
+  const CacheEntry& entry = pc->cache->latest;
+  EMBER_EXPECT(object.is_string() && is_current(entry, thread->state.metatable_of(object), thread));
+  EMBER_DELIVER(entry.inherited);
+}
+
+template <Access Kind>
+EMBER_QUICK_HANDLER(get_from_dictionary) {
+  const Value& object = object_at<Kind>(base, pc->b);
+  EMBER_EXPECT(object.is_table() && object.as_table()->is_dictionary());
+  const Entry* entry = object.as_table()->dictionary->find(pc->key);
+  EMBER_EXPECT(entry != nullptr && !entry->value.is_nil());
+  EMBER_DELIVER(entry->value);
+}
+
+constexpr Value nil_value;
+
+template <Access Kind>
+EMBER_HANDLER(get_polymorphic) {
+  const Value& object = object_at<Kind>(base, pc->b);
+  EMBER_EXPECT(object.is_table());
+  const Table* table = object.as_table();
+  const FieldCache& cache = *pc->cache;
+  const Shape* shape = table->shape;
+  if (table->is_dictionary()) {
+    EMBER_EXPECT(cache.saw_dictionary);
+    const Entry* entry = table->dictionary->find(cache.key);
+    if (entry != nullptr && !entry->value.is_nil()) EMBER_DELIVER(entry->value);
+    shape = nullptr;
+  }
+  for (const CacheEntry& entry : cache.entries) {
+    if (entry.shape != shape) continue;
+    if (entry.slot >= 0 && !table->slots[entry.slot].is_nil())
+      EMBER_DELIVER(table->slots[entry.slot]);
+    if (table->metatable == nullptr) EMBER_DELIVER(nil_value);
+    if (is_current(entry, table->metatable, thread)) EMBER_DELIVER(entry.inherited);
+  }
+  EMBER_DEFER(generic_handler);
+}
+
+template <Access Kind>
+EMBER_HANDLER(get_megamorphic) {
+  const Value& object = object_at<Kind>(base, pc->b);
+  const Value* found = find_through_tables(thread->state, object, pc->key);
+  if (found == nullptr) [[unlikely]]
+    EMBER_DEFER(settled_handler);
+  EMBER_DELIVER(*found);
+}
+
+// A write's operand B is the slot, and `init_field` ignores metatables and nil.
+enum class Store : std::uint8_t { field, constructor, global };
+
+template <Store Kind>
+[[gnu::always_inline]] inline const Value& target_at(Value* base, int operand) {
+  return Kind == Store::global ? *upvalue_at(base, operand)->location : at(base, operand);
+}
+
+template <Store Kind>
+[[gnu::always_inline]] inline bool try_replace(Table* table, Value& place, const Value& value) {
+  if (needs_barrier(table, value)) [[unlikely]]
+    return false;
+  if (place.is_nil() && Kind != Store::constructor &&
+      !lacks(table->metatable, Metamethod::new_index)) [[unlikely]] {
+    return false;
+  }
+  place = value;
+  return true;
+}
+
+template <Store Kind>
+[[gnu::always_inline]] inline bool try_add(Table* table, Shape* grown, std::ptrdiff_t slot,
+                                           const Value& value) {
+  if (Kind != Store::constructor) {
+    if (!lacks(table->metatable, Metamethod::new_index)) [[unlikely]]
+      return false;
+    if (value.is_nil()) return true;
+  }
+  if (slot >= table->slot_capacity || table->needs_barrier) [[unlikely]]
+    return false;
+  table->slots[slot] = value;
+  table->shape = grown;
+  return true;
+}
+
+#define EMBER_STORE_OPERANDS()                                         \
+  const Value& object = target_at<Kind>(base, pc->a);                  \
+  const Value& value = Constant ? pc->cache->stored : at(base, pc->c); \
+  EMBER_EXPECT(object.is_table());                                     \
+  Table* table = object.as_table()
+
+template <Store Kind, bool Constant>
+EMBER_QUICK_HANDLER(set_own) {
+  EMBER_STORE_OPERANDS();
+  EMBER_EXPECT(table->shape == pc->shape);
+  if (!try_replace<Kind>(table, table->slots[pc->b], value)) [[unlikely]]
+    EMBER_DEFER(settled_handler);
+  EMBER_NEXT();
+}
+
+template <Store Kind, bool Constant>
+EMBER_QUICK_HANDLER(set_new) {
+  EMBER_STORE_OPERANDS();
+  EMBER_EXPECT(table->shape == pc->shape);
+  EMBER_EXPECT(try_add<Kind>(table, pc->cache->latest.grown, pc->b, value));
+  EMBER_NEXT();
+}
+
+template <Store Kind, bool Constant>
+EMBER_HANDLER(set_polymorphic) {
+  EMBER_STORE_OPERANDS();
+  const FieldCache& cache = *pc->cache;
+  if (table->is_dictionary()) {
+    EMBER_EXPECT(cache.saw_dictionary);
+    Entry* entry = table->dictionary->find(cache.key);
+    if (entry == nullptr || entry->value.is_nil() || is_watched(entry->watch) ||
+        !try_replace<Kind>(table, entry->value, value)) {
+      EMBER_DEFER(settled_handler);
+    }
+    EMBER_NEXT();
+  }
+  for (const CacheEntry& entry : cache.entries) {
+    if (entry.shape != table->shape) continue;
+    EMBER_EXPECT(entry.grown != nullptr
+                     ? try_add<Kind>(table, entry.grown, entry.slot, value)
+                     : try_replace<Kind>(table, table->slots[entry.slot], value));
+    EMBER_NEXT();
+  }
+  EMBER_EXPECT(cache.megamorphic);
+  const int slot = table->shape->find(cache.key);
+  if (slot < 0 || !try_replace<Kind>(table, table->slots[slot], value))
+    EMBER_DEFER(settled_handler);
+  EMBER_NEXT();
+}
+
+std::string_view state_name(const FieldCache& cache) {
+  if (cache.megamorphic) return "megamorphic";
+  if (cache.entries.empty()) return cache.saw_dictionary ? "dictionary" : "empty";
+  return cache.entries.size() == 1 ? "monomorphic" : "polymorphic";
+}
+
+void add_entry(State& state, Function& function, FieldCache& cache, const CacheEntry& entry) {
+  const auto known = std::find_if(cache.entries.begin(), cache.entries.end(), [&](const auto& old) {
+    return old.shape == entry.shape && (old.metatable == entry.metatable ||
+                                        old.metatable == nullptr || entry.metatable == nullptr);
+  });
+  if (known != cache.entries.end()) {
+    if (entry.metatable != nullptr) *known = entry;
+  } else if (cache.entries.size() == FieldCache::max_entries ||
+             ++cache.replacements > max_replacements) {
+    cache.megamorphic = true;
+  } else {
+    cache.entries.push_back(entry);
+  }
+  cache.latest = entry;
+  state.heap.remember(&function);
+}
+
+void learn_read(const Site& site, FieldCache& cache, const Value& object) {
+  State& state = site.thread.state;
+  Table* metatable = state.metatable_of(object);
+  const bool has_it = object.is_table() && !object.as_table()->get_field(cache.key).is_nil();
+  CacheEntry entry;
+  entry.epoch = state.watch_epoch;
+  if (!has_it && metatable != nullptr) {
+    const auto inherited = watch_inherited(state, metatable, cache.key);
+    if (!inherited || (!object.is_table() && (!object.is_string() || inherited->is_nil()))) {
+      cache.megamorphic = true;
+      return;
+    }
+    entry = {nullptr, -1, nullptr, metatable, state.watch_epoch, *inherited};
+  } else if (!object.is_table()) {
+    return;
+  }
+  if (object.is_table() && object.as_table()->is_dictionary()) {
+    cache.saw_dictionary = true;
+    if (has_it) return;
+  } else if (object.is_table()) {
+    entry.shape = object.as_table()->shape;
+    entry.slot = entry.shape->find(cache.key);
+  }
+  add_entry(state, site.function, cache, entry);
+  if (site.pc->first_kinds() == (seen::string | seen::table)) cache.megamorphic = true;
+}
+
+void learn_write(const Site& site, FieldCache& cache, const Value& object) {
+  State& state = site.thread.state;
+  if (!object.is_table()) return;
+  const Table* table = object.as_table();
+  if (table->get_field(cache.key).is_nil() && !lacks(table->metatable, Metamethod::new_index)) {
+    site.pc->seen |= seen::metamethod;
+  }
+  if (table->is_dictionary()) {
+    cache.saw_dictionary = true;
+    return;
+  }
+  CacheEntry entry;
+  entry.shape = table->shape;
+  entry.slot = entry.shape->find(cache.key);
+  if (entry.slot < 0) {
+    entry.slot = entry.shape->count;
+    entry.grown = state.shapes.with_key(state, entry.shape, cache.key, KeySource::literal);
+    if (entry.grown == nullptr) return;
+  }
+  add_entry(state, site.function, cache, entry);
+}
+
+template <Access Kind>
+void install_read(const Site& site, const FieldCache& cache) {
+  Linked& pc = *site.pc;
+  const CacheEntry& entry = cache.latest;
+  if (cache.megamorphic || cache.entries.empty()) {
+    pc.key = cache.key;
+    return cache.megamorphic ? install(site, get_megamorphic<Kind>)
+                             : install(site, fusible<get_from_dictionary<Kind>>);
+  }
+  if (pc.first_kinds() == seen::string) return install(site, fusible<get_from_string<Kind>>);
+  if (cache.entries.size() > 1 || cache.saw_dictionary || entry.shape == nullptr ||
+      (entry.slot >= 0 && cache.entries[0].metatable != nullptr) ||
+      entry.metatable != cache.entries[0].metatable) {
+    return install(site, get_polymorphic<Kind>);
+  }
+  pc.shape = entry.shape;
+  pc.c = static_cast<std::int16_t>(entry.slot * sizeof(Value));
+  install(site, entry.slot >= 0 ? fusible<get_own<Kind>> : fusible<get_inherited<Kind>>);
+}
+
+template <Store Kind, bool Constant>
+void install_write(const Site& site, const FieldCache& cache) {
+  if (Kind == Store::global || cache.entries.size() != 1 || cache.saw_dictionary ||
+      cache.megamorphic) {
+    return install(site, set_polymorphic<Kind, Constant>);
+  }
+  site.pc->shape = cache.latest.shape;
+  site.pc->b = static_cast<std::int16_t>(cache.latest.slot);
+  if constexpr (Kind != Store::global) {
+    install(site, cache.latest.grown != nullptr ? fusible<set_new<Kind, Constant>>
+                                                : fusible<set_own<Kind, Constant>>);
+  }
+}
+
+template <Store Kind>
+void install_write(const Site& site, FieldCache& cache) {
+  if (!is_constant(site.instruction.c)) return install_write<Kind, false>(site, cache);
+  cache.stored = site.operand(site.instruction.c);
+  install_write<Kind, true>(site, cache);
+}
+
+}  // namespace
+
+void specialize_field(const Site& site, String* key) {
+  const auto [opcode, a, b, c] = site.instruction;
+  const bool reads =
+      opcode == Opcode::get || opcode == Opcode::method || opcode == Opcode::get_global;
+  const std::int32_t operand = reads ? b : a;
+  const Value object = opcode == Opcode::get_global || opcode == Opcode::set_global
+                           ? *upvalue_at(site.thread.frame->base, operand)->location
+                           : site.operand(operand);
+  site.pc->seen |= seen::kind_of(object.tag);
+  // Much code runs only once, and a cache would be wasted on it.
+  State& state = site.thread.state;
+  if (site.first_run) return;
+  if (site.pc->cache == nullptr) site.pc->cache = site.function.new_cache(state, key);
+  FieldCache& cache = *site.pc->cache;
+
+  const std::string_view old_state = state_name(cache);
+  const std::size_t old_count = cache.entries.size();
+  if (!cache.megamorphic)
+    reads ? learn_read(site, cache, object) : learn_write(site, cache, object);
+  if (state.traces.inline_caches &&
+      (old_state != state_name(cache) || old_count != cache.entries.size())) {
+    state.traces.write(formatted("ic: line {}, {} {}: {} -> {} ({} cached)",
+                                 site.function.current_span(*site.thread.frame).line,
+                                 describe(opcode).name, brief_text(key), old_state,
+                                 state_name(cache), cache.entries.size()));
+  }
+  switch (opcode) {
+    case Opcode::get: return install_read<Access::field>(site, cache);
+    case Opcode::method: return install_read<Access::method>(site, cache);
+    case Opcode::get_global: return install_read<Access::global>(site, cache);
+    case Opcode::set: return install_write<Store::field>(site, cache);
+    case Opcode::set_global: return install_write<Store::global>(site, cache);
+    default: return install_write<Store::constructor>(site, cache);
+  }
+}
+
+}  // namespace ember

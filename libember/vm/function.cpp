@@ -1,0 +1,209 @@
+// Linking, and what a function keeps alive.
+#include "vm/function.h"
+
+#include <algorithm>
+
+#include "runtime/marker.h"
+#include "vm/control.h"
+#include "vm/machine.h"
+
+namespace ember {
+namespace {
+
+// Counts that do not fit are only hints, or are read from the portable instruction.
+std::int16_t linked_operand(OperandKind kind, std::int32_t operand) {
+  switch (kind) {
+    case OperandKind::output:
+    case OperandKind::input:
+    case OperandKind::window:
+    case OperandKind::value:
+      return is_constant(operand) ? std::int16_t{0}
+                                  : static_cast<std::int16_t>(operand * sizeof(Value));
+    case OperandKind::upvalue:
+    case OperandKind::number:
+    case OperandKind::count: return static_cast<std::int16_t>(std::min(operand, 0x7fff));
+    default: return 0;
+  }
+}
+
+// Adds the registers (or upvalues) of `prototype` that its children assign to.
+void add_assigned_captures(const Prototype& prototype, bool registers, RegisterSet& assigned) {
+  for (const Prototype& child : prototype.children) {
+    const RegisterSet inner = assigned_upvalues(child);
+    for (std::size_t index = 0; index < child.captures.size(); ++index) {
+      const Capture& capture = child.captures[index];
+      if (inner[index] && capture.from_register == registers) assigned.set(capture.index);
+    }
+  }
+}
+
+}  // namespace
+
+RegisterSet assigned_upvalues(const Prototype& prototype) {
+  RegisterSet assigned;
+  for (const Instruction& instruction : prototype.code) {
+    if (instruction.opcode == Opcode::set_upvalue) assigned.set(instruction.a);
+  }
+  add_assigned_captures(prototype, false, assigned);
+  return assigned;
+}
+
+Module::Module(std::shared_ptr<const Program> program, std::shared_ptr<const void> attachment)
+    : program(std::move(program)),
+      attachment(std::move(attachment)),
+      strings_(this->program->strings.size()) {}
+
+String* Module::string(State& state, StringIndex index) {
+  const auto place = static_cast<std::size_t>(index);
+  if (strings_[place] == nullptr) {
+    strings_[place] = new_string(state, program->strings[place]);
+    state.heap.remember(this);
+  }
+  return strings_[place];
+}
+
+void Module::trace(Marker& marker) {
+  for (String* string : strings_) marker.mark_object(string);
+}
+
+Function::Function(Machine& machine, Module* module, const Prototype& prototype)
+    : Code(machine),
+      frame_bytes(prototype.register_count * sizeof(Value)),
+      machine(machine),
+      module(module),
+      prototype(prototype),
+      children(prototype.children.size()) {
+  parameter_count = prototype.parameter_count;
+  upvalue_count = static_cast<std::uint8_t>(prototype.captures.size());
+  has_varargs = prototype.has_varargs;
+  first_line = prototype.first_line;
+  last_line = prototype.last_line;
+  ordinal = prototype.ordinal;
+  source = module->program->source;
+}
+
+void Function::decode(std::vector<Linked>& linked, Handler handler) const {
+  linked.resize(prototype.code.size());
+  for (std::size_t offset = 0; offset < linked.size(); ++offset) {
+    const Instruction& instruction = prototype.code[offset];
+    const auto& kinds = describe(instruction.opcode).operands;
+    Linked& result = linked[offset];
+    result.handler = handler;
+    result.a = linked_operand(kinds[0], instruction.a);
+    result.b = linked_operand(kinds[1], instruction.b);
+    result.c = linked_operand(kinds[2], instruction.c);
+    if (const auto target = jump_target(instruction)) {
+      result.branch = {static_cast<std::int32_t>((*target - offset) * sizeof(Linked)), 0};
+    }
+  }
+}
+
+void Function::link(State& state) {
+  // Branch distances must fit in 32 bits.
+  if (prototype.code.size() > std::numeric_limits<std::int32_t>::max() / sizeof(Linked)) {
+    raise_error(*state.current, "function is too long");
+  }
+  state.heap.resize_resource(*this, charged_bytes + prototype.code.size() * sizeof(Linked) +
+                                        prototype.constants.size() * sizeof(Value));
+  constants_.clear();
+  constants_.reserve(prototype.constants.size());
+  for (const Constant& constant : prototype.constants) {
+    Value value;
+    if (const auto* truth = std::get_if<bool>(&constant)) value = Value::boolean(*truth);
+    if (const auto* integer = std::get_if<Integer>(&constant)) value = Value::integer(*integer);
+    if (const auto* number = std::get_if<double>(&constant)) value = Value::floating(*number);
+    if (const auto* index = std::get_if<StringIndex>(&constant))
+      value = module->string(state, *index);
+    constants_.push_back(value);
+  }
+
+  decode(code, generic_handler);
+  for (Linked& linked : code) {
+    const Opcode opcode = instruction_at(&linked).opcode;
+    if (opcode == Opcode::call || opcode == Opcode::tail_call || opcode == Opcode::each_call) {
+      call_sites_.push_back(&linked);
+    }
+    opens_registers |=
+        opcode == Opcode::closure || opcode == Opcode::mark_close || opcode == Opcode::each_prepare;
+  }
+  entry = code.data();
+  if (machine.optimizer != nullptr) {
+    prologue = steps::make(counting_prologue);
+    prologue.branch = {0, machine.optimizer->call_threshold};
+    entry = &prologue;
+  }
+  if (!has_varargs) quick_arity = parameter_count;
+}
+
+Linked* Function::observed_code(State& state) {
+  if (observed_.empty()) {
+    state.heap.resize_resource(*this, charged_bytes + code.size() * sizeof(Linked));
+    decode(observed_, observing_handler);
+  }
+  return observed_.data();
+}
+
+Function* Function::child(State& state, std::size_t index) {
+  if (children[index] == nullptr) {
+    const Prototype& inner = prototype.children[index];
+    children[index] = state.heap.make_resource<Function>(inner.children.size() * sizeof(void*),
+                                                         machine, module, inner);
+    state.heap.remember(this);
+  }
+  return children[index];
+}
+
+FieldCache* Function::new_cache(State& state, String* key) {
+  state.heap.resize_resource(*this, charged_bytes + sizeof(FieldCache) + 2 * sizeof(CacheEntry));
+  FieldCache* cache = caches_.emplace_back(std::make_unique<FieldCache>()).get();
+  cache->key = key;
+  return cache;
+}
+
+bool Function::is_assigned_while_captured(int register_index) {
+  constexpr std::size_t max_analysed_length = 20'000;
+  if (code.size() > max_analysed_length) return true;
+  if (!assigned_registers_) {
+    RegisterSet assigned;
+    const std::vector<OpenRegisters> open = find_open_registers(prototype);
+    for (std::size_t offset = 0; offset < open.size(); ++offset) {
+      if (open[offset].captured.none()) continue;
+      assigned |= open[offset].captured & register_use(prototype, prototype.code[offset]).writes;
+    }
+    add_assigned_captures(prototype, true, assigned);
+    assigned_registers_ = assigned;
+  }
+  return (*assigned_registers_)[register_index];
+}
+
+void Function::trace(Marker& marker) {
+  marker.mark_object(module);
+  marker.mark_object(optimizer_data);
+  for (Function* child : children) marker.mark_object(child);
+  for (const auto& cache : caches_) {
+    marker.mark_object(cache->latest.shape);
+    marker.mark_object(cache->latest.grown);
+    for (const CacheEntry& entry : cache->entries) {
+      marker.mark_object(entry.shape);
+      marker.mark_object(entry.grown);
+    }
+  }
+  marker.holds_weak_pointers(*this);
+}
+
+// A cache must not keep alive what the program has dropped: finalizers and weak tables would show.
+void Function::forget_dead(const Marker& marker) {
+  const auto is_stale = [&](const CacheEntry& entry) {
+    return marker.is_dead(entry.metatable) || marker.is_dead(entry.inherited);
+  };
+  for (const auto& cache : caches_) {
+    std::erase_if(cache->entries, is_stale);
+    if (is_stale(cache->latest)) cache->latest = {cache->latest.shape, -1, nullptr, nullptr, 0, {}};
+  }
+  for (Linked* call : call_sites_) {
+    if (marker.is_dead(call->target)) call->target = nullptr;
+    if (marker.is_dead(call->code)) call->code = nullptr;
+  }
+}
+
+}  // namespace ember

@@ -1,0 +1,101 @@
+// A function of a loaded program, as the VM holds it. Nothing is prepared until the first call.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "bytecode/flow.h"
+#include "bytecode/prototype.h"
+#include "runtime/function.h"
+#include "vm/field_cache.h"
+#include "vm/linked.h"
+
+namespace ember {
+
+class Machine;
+
+// What the functions of one chunk share.
+class Module : public Resource {
+public:
+  Module(std::shared_ptr<const Program> program, std::shared_ptr<const void> attachment);
+  String* string(State& state, StringIndex index);
+  void trace(Marker& marker) override;
+
+  const std::shared_ptr<const Program> program;
+  const std::shared_ptr<const void> attachment;
+
+private:
+  std::vector<String*> strings_;
+};
+
+class Function : public Code {
+public:
+  Function(Machine& machine, Module* module, const Prototype& prototype);
+
+  // These may collect.
+  void link(State& state);
+  Function* child(State& state, std::size_t index);
+  // A second copy of the code, which a thread runs while it is traced or hooked.
+  Linked* observed_code(State& state);
+  FieldCache* new_cache(State& state, String* key);
+
+  bool is_linked() const { return !code.empty(); }
+  bool is_observed(const Linked* pc) const {
+    return pc >= observed_.data() && pc < observed_.data() + observed_.size();
+  }
+  std::size_t offset_of(const Linked* pc) const {
+    return pc - (is_observed(pc) ? observed_.data() : code.data());
+  }
+  const Instruction& instruction_at(const Linked* pc) const {
+    return prototype.code[offset_of(pc)];
+  }
+  const Value& constant(std::int32_t operand) const { return constants_[constant_index(operand)]; }
+  const Value& operand(std::int32_t operand, const Value* base) const {
+    return is_constant(operand) ? constant(operand) : base[operand];
+  }
+  // Whether anything assigns to a register while a closure has it captured.
+  bool is_assigned_while_captured(int register_index);
+
+  void trace(Marker& marker) override;
+  void forget_dead(const Marker& marker) override;
+
+  Span current_span(const Frame& frame) const override;
+  Origin operand_origin(const Frame& frame, int operand) const override;
+  Origin callee_origin(const Frame& frame) const override;
+  std::string_view local_name(const Frame* frame, int slot) const override;
+  std::string_view upvalue_name(int index) const override;
+  std::vector<std::uint32_t> active_lines() const override;
+  std::string dump(bool strip) const override;
+
+  Linked* entry = nullptr;  // The first instruction, or the prologue.
+  std::uint32_t frame_bytes;
+  bool opens_registers = false;  // A return may have something to close.
+  // Counts calls until the function is hot, and then leads to its compiled code.
+  Linked prologue{};
+  Machine& machine;
+  Module* const module;
+  const Prototype& prototype;
+  std::vector<Linked> code;
+  std::vector<Function*> children;  // Null until first needed.
+  Resource* optimizer_data = nullptr;
+
+private:
+  std::size_t current_offset(const Frame& frame) const;
+  void decode(std::vector<Linked>& linked, Handler handler) const;
+
+  std::vector<Value> constants_;
+  std::vector<Linked> observed_;
+  std::vector<std::unique_ptr<FieldCache>> caches_;
+  std::vector<Linked*> call_sites_;
+  std::optional<RegisterSet> assigned_registers_;
+};
+
+inline Function& function_of(const Value* base) {
+  return *static_cast<Function*>(base[-1].as_closure()->code);
+}
+
+// The upvalues that a function, or any function inside it, assigns to.
+RegisterSet assigned_upvalues(const Prototype& prototype);
+
+}  // namespace ember

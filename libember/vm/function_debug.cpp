@@ -1,0 +1,85 @@
+// What a function tells error messages and the debug library about itself.
+#include <algorithm>
+
+#include "bytecode/bytecode_stream.h"
+#include "runtime/thread.h"
+#include "vm/function.h"
+
+namespace ember {
+namespace {
+
+std::optional<Metamethod> event_of(Opcode opcode) {
+  if (const auto operation = arithmetic_of(opcode)) return metamethod_for(*operation);
+  switch (opcode) {
+    case Opcode::get_global:
+    case Opcode::get:
+    case Opcode::method: return Metamethod::index;
+    case Opcode::set_global:
+    case Opcode::set: return Metamethod::new_index;
+    case Opcode::length: return Metamethod::length;
+    case Opcode::concatenate: return Metamethod::concatenate;
+    case Opcode::if_equal:
+    case Opcode::if_not_equal: return Metamethod::equal;
+    case Opcode::if_less:
+    case Opcode::if_not_less: return Metamethod::less;
+    case Opcode::if_at_most:
+    case Opcode::if_not_at_most: return Metamethod::less_equal;
+    case Opcode::close:
+    case Opcode::return_values: return Metamethod::close;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::size_t Function::current_offset(const Frame& frame) const {
+  return frame.position != nullptr ? offset_of(static_cast<const Linked*>(frame.position)) : 0;
+}
+
+Span Function::current_span(const Frame& frame) const {
+  return prototype.spans.empty() ? Span{} : prototype.spans[current_offset(frame)];
+}
+
+Origin Function::operand_origin(const Frame& frame, int operand) const {
+  const std::size_t offset = current_offset(frame);
+  auto origin = std::partition_point(prototype.origins.begin(), prototype.origins.end(),
+                                     [&](const auto& each) { return each.offset < offset; });
+  for (; origin != prototype.origins.end() && origin->offset == offset; ++origin) {
+    if (origin->operand != operand) continue;
+    if (origin->kind == OriginKind::none) return {OriginKind::none, {}, origin->span};
+    return {origin->kind, module->program->strings[static_cast<std::size_t>(origin->name)],
+            origin->span};
+  }
+  return {};
+}
+
+Origin Function::callee_origin(const Frame& frame) const {
+  const auto event = event_of(prototype.code[current_offset(frame)].opcode);
+  return event ? Origin{OriginKind::metamethod, event_name(*event), {}} : operand_origin(frame, 0);
+}
+
+std::string_view Function::local_name(const Frame* frame, int slot) const {
+  if (frame == nullptr && slot >= parameter_count) return {};
+  const std::size_t offset = frame != nullptr ? current_offset(*frame) : 0;
+  for (const LocalVariable& local : prototype.locals) {
+    if (local.first_offset > offset) break;
+    if (offset < local.end_offset && slot-- == 0) return local.name;
+  }
+  return {};
+}
+
+std::string_view Function::upvalue_name(int index) const { return prototype.captures[index].name; }
+
+std::vector<std::uint32_t> Function::active_lines() const {
+  std::vector<std::uint32_t> lines;
+  for (const Span& span : prototype.spans) {
+    if (span.line != 0) lines.push_back(span.line);
+  }
+  return lines;
+}
+
+std::string Function::dump(bool strip) const {
+  return dump_function(*module->program, prototype, strip);
+}
+
+}  // namespace ember

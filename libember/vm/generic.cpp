@@ -1,0 +1,265 @@
+// The meaning of every instruction, for any operands. Every other handler is a shortcut through
+// this file.
+#include <algorithm>
+
+#include "vm/control.h"
+#include "vm/machine.h"
+#include "vm/semantics.h"
+#include "vm/specialize.h"
+
+namespace ember {
+namespace {
+
+void specialize(const Site& site) {
+  const Instruction& instruction = site.instruction;
+  const auto index_by = [&](std::int32_t operand) {
+    const Value key = site.operand(operand);
+    const bool is_field = is_constant(operand) && key.is_string() && key.as_string()->is_short();
+    is_field ? specialize_field(site, key.as_string()) : specialize_index(site);
+  };
+  switch (instruction.opcode) {
+    case Opcode::move:
+    case Opcode::clear:
+    case Opcode::get_upvalue:
+    case Opcode::set_upvalue:
+    case Opcode::closure:
+    case Opcode::varargs:
+    case Opcode::close: return specialize_variable(site);
+    case Opcode::get_global:
+    case Opcode::get:
+    case Opcode::method: return index_by(instruction.c);
+    case Opcode::set_global:
+    case Opcode::set:
+    case Opcode::init_field: return index_by(instruction.b);
+    case Opcode::new_table:
+    case Opcode::init_items: return specialize_constructor(site);
+    case Opcode::loop:
+    case Opcode::for_prepare:
+    case Opcode::for_loop:
+    case Opcode::each_prepare:
+    case Opcode::each_call:
+    case Opcode::each_loop: return specialize_loop(site);
+    case Opcode::call:
+    case Opcode::tail_call: return specialize_call(site);
+    case Opcode::return_values: return specialize_return(site);
+    case Opcode::mark_close: return;
+    default:
+      return jump_target(instruction) ? specialize_branch(site) : specialize_arithmetic(site);
+  }
+}
+
+// Back edges and calls check the fuel. Finalizers may run, so the stack may move.
+void check_fuel(Thread& thread) {
+  if (thread.state.meter.fuel < 0) [[unlikely]]
+    thread.state.poll();
+}
+
+std::size_t slot_of(const Thread& thread, int register_index) {
+  return thread.frame->base - thread.stack + register_index;
+}
+
+// Closes from a register up. Gives the call of a `__close`, after which the instruction goes on
+// from `finish_operation`; or null once nothing is left.
+Linked* close_from(Thread& thread, int register_index) {
+  thread.close_upvalues(thread.frame->base + register_index);
+  if (!thread.has_variable_to_close(slot_of(thread, register_index))) return nullptr;
+  const std::size_t slot = thread.size();
+  thread.push_close_call({});
+  return start_call(thread, slot, 1, &steps::finish_operation);
+}
+
+Linked* run_close(Thread& thread, Linked* pc, const Instruction& instruction) {
+  Linked* closing = close_from(thread, instruction.a);
+  return closing != nullptr ? closing : pc + 1;
+}
+
+Linked* run_return(Thread& thread, const Instruction& instruction) {
+  if (Linked* closing = close_from(thread, 0)) return closing;
+  const Value* first = thread.frame->base + instruction.a;
+  const int count =
+      instruction.b == all_values ? static_cast<int>(thread.top - first) : instruction.b;
+  if (instruction.b == all_values) thread.state.charge_values(count);
+  if (thread.hooked && thread.hook.on_return) {
+    thread.run_transfer_hook(HookEvent::return_from, first, count);
+  }
+  thread.top = thread.frame->base + instruction.a + count;
+  return finish_call(thread, count);
+}
+
+Linked* run_call(Thread& thread, Linked* pc, const Instruction& instruction) {
+  const std::size_t slot = slot_of(thread, instruction.a);
+  if (instruction.b != all_values) thread.top = &thread.at(slot) + 1 + instruction.b;
+  check_fuel(thread);
+  return instruction.opcode == Opcode::call ? start_call(thread, slot, instruction.c, pc + 1)
+                                            : start_tail_call(thread, slot);
+}
+
+Linked* run_each_call(Thread& thread, Linked* pc, const Instruction& instruction) {
+  check_fuel(thread);
+  Value* control = thread.frame->base + instruction.a;
+  if (is_traversal(control)) {
+    advance_traversal(thread.state, control, instruction.b);
+    return pc + 1;
+  }
+  thread.top = std::copy_n(control, 3, control + 4);
+  return start_call(thread, slot_of(thread, instruction.a + 4), instruction.b, pc + 1);
+}
+
+Linked* deliver(Thread& thread, Linked* pc, const Instruction& instruction, const Value& result) {
+  if (jump_target(instruction)) {
+    return result.is_truthy() == jumps_if_true(instruction.opcode) ? branch_target(pc) : pc + 1;
+  }
+  if (instruction.opcode != Opcode::set && instruction.opcode != Opcode::set_global) {
+    thread.frame->base[instruction.a] = result;
+  }
+  return pc + 1;
+}
+
+Linked* finish_operation(Thread& thread, Linked* /*step*/) {
+  Linked* pc = as_linked(thread.frame->position);
+  const Instruction& instruction = function_of(thread.frame->base).instruction_at(pc);
+  if (instruction.opcode == Opcode::concatenate) return run_concatenate(thread, pc);
+  const Value result = thread.pop();
+  if (instruction.opcode == Opcode::close) return run_close(thread, pc, instruction);
+  if (instruction.opcode == Opcode::return_values) return run_return(thread, instruction);
+  return deliver(thread, pc, instruction, result);
+}
+
+Linked* run_instruction(Thread& thread, Function& function, Linked* pc,
+                        const Instruction& instruction) {
+  State& state = thread.state;
+  Value* base = thread.frame->base;
+  Value* a = base + instruction.a;  // Meaningless where A is no register.
+  const auto go_back_if = [&](bool again) {
+    if (!again) return pc + 1;
+    check_fuel(thread);
+    return branch_target(pc);
+  };
+  switch (instruction.opcode) {
+    case Opcode::move: *a = function.operand(instruction.b, base); break;
+    case Opcode::clear: std::fill_n(a, instruction.b, Value()); break;
+    case Opcode::get_upvalue: *a = *upvalue_at(base, instruction.b)->location; break;
+    case Opcode::set_upvalue:
+      upvalue_at(base, instruction.a)->set(state, base[instruction.b]);
+      break;
+    case Opcode::logical_not: *a = Value::boolean(!base[instruction.b].is_truthy()); break;
+    case Opcode::new_table: make_table(thread, *pc, instruction); break;
+    case Opcode::init_field:
+      constructed_table(thread, *a)
+          ->initialize_field(state, function.constant(instruction.b).as_string(),
+                             function.operand(instruction.c, base));
+      break;
+    case Opcode::init_items: store_items(thread, instruction); break;
+    case Opcode::concatenate: thread.top = a + instruction.b; return run_concatenate(thread, pc);
+    case Opcode::closure: make_closure(thread, instruction); break;
+    case Opcode::varargs: copy_varargs(thread, instruction.a, instruction.b); break;
+    case Opcode::mark_close: thread.mark_to_close(slot_of(thread, instruction.a)); break;
+    case Opcode::close: return run_close(thread, pc, instruction);
+
+    case Opcode::jump: return branch_target(pc);
+    case Opcode::loop: return go_back_if(true);
+    case Opcode::if_true:
+    case Opcode::if_false: return deliver(thread, pc, instruction, *a);
+    case Opcode::for_prepare:
+      if (!prepare_for(thread, a)) return branch_target(pc);
+      a[3] = a[0];
+      break;
+    case Opcode::for_loop:
+      if (!advance_for(a)) break;
+      a[3] = a[0];
+      return go_back_if(true);
+    case Opcode::each_prepare:
+      if (!begin_traversal(a)) thread.mark_to_close(slot_of(thread, instruction.a + 3));
+      return branch_target(pc);
+    case Opcode::each_call: return run_each_call(thread, pc, instruction);
+    case Opcode::each_loop:
+      if (!a[4].is_nil()) a[2] = a[4];
+      return go_back_if(!a[4].is_nil());
+    case Opcode::call:
+    case Opcode::tail_call: return run_call(thread, pc, instruction);
+    case Opcode::return_values: return run_return(thread, instruction);
+
+    default: {
+      const Step step = begin_operation(thread, function, instruction);
+      if (step.kind == Step::Kind::done) return deliver(thread, pc, instruction, step.value);
+      if (step.kind == Step::Kind::call) pc->seen |= seen::metamethod;
+      return continue_operation(thread, step, &steps::finish_operation);
+    }
+  }
+  return pc + 1;
+}
+
+}  // namespace
+
+const Linked steps::finish_operation = steps::make(slow_handler<ember::finish_operation>);
+
+Step begin_operation(Thread& thread, const Function& function, const Instruction& instruction) {
+  Value* base = thread.frame->base;
+  const auto value = [&](std::int32_t operand) { return function.operand(operand, base); };
+  const auto [opcode, a, b, c] = instruction;
+  const KeySource source = is_constant(b) ? KeySource::literal : KeySource::computed;
+  switch (opcode) {
+    case Opcode::get_global: return begin_get(thread, *upvalue_at(base, b)->location, value(c));
+    case Opcode::get: return begin_get(thread, value(b), value(c));
+    case Opcode::method: base[a + 1] = base[b]; return begin_get(thread, base[a + 1], value(c));
+    case Opcode::set_global:
+      return begin_set(thread, *upvalue_at(base, a)->location, value(b), value(c), source);
+    case Opcode::set: return begin_set(thread, value(a), value(b), value(c), source);
+    case Opcode::length: return begin_length(thread, value(b));
+    case Opcode::if_equal:
+    case Opcode::if_not_equal: return begin_equal(thread, value(a), value(b));
+    case Opcode::if_less:
+    case Opcode::if_not_less: return begin_less(thread, value(a), value(b));
+    case Opcode::if_at_most:
+    case Opcode::if_not_at_most: return begin_less_equal(thread, value(a), value(b));
+    case Opcode::negate:
+    case Opcode::bit_not:
+      return begin_arithmetic(thread, *arithmetic_of(opcode), value(b), value(b));
+    default: return begin_arithmetic(thread, *arithmetic_of(opcode), value(b), value(c));
+  }
+}
+
+Linked* continue_operation(Thread& thread, const Step& step, const Linked* after) {
+  if (step.kind == Step::Kind::failed) return raise(thread);
+  if (step.kind == Step::Kind::done) {
+    thread.push(step.value);
+    return as_linked(after);
+  }
+  check_fuel(thread);
+  return start_call(thread, thread.size() - step.argument_count - 1, 1, after);
+}
+
+Linked* run_concatenate(Thread& thread, Linked* pc) {
+  const Step step = begin_concatenate(thread, &at(thread.frame->base, pc->a) - thread.stack);
+  if (step.kind == Step::Kind::done) return pc + 1;
+  pc->seen |= seen::metamethod;
+  return continue_operation(thread, step, &steps::finish_operation);
+}
+
+Linked* run_generically(Thread& thread, Linked* pc) {
+  Function& function = function_of(thread.frame->base);
+  const Instruction& instruction = function.instruction_at(pc);
+  begin_slow_path(thread, pc,
+                  takes_all_values(instruction) ? thread.top : frame_end(thread.frame->base));
+  if (!function.is_observed(pc)) {
+    const bool first_run = !pc->has_seen(seen::executed);
+    pc->seen |= seen::executed;
+    specialize({thread, function, pc, instruction, first_run});
+  }
+  return run_instruction(thread, function, pc, instruction);
+}
+
+Linked* run_without_feedback(Thread& thread, Linked* pc) {
+  Function& function = function_of(thread.frame->base);
+  const Instruction& instruction = function.prototype.code[pc - function.code.data()];
+  begin_slow_path(thread, pc,
+                  takes_all_values(instruction) ? thread.top : frame_end(thread.frame->base));
+  return run_instruction(thread, function, pc, instruction);
+}
+
+[[gnu::noinline]] EMBER_HANDLER(generic_handler) { EMBER_DEFER(slow_handler<run_generically>); }
+[[gnu::noinline]] EMBER_HANDLER(settled_handler) {
+  EMBER_DEFER(slow_handler<run_without_feedback>);
+}
+
+}  // namespace ember

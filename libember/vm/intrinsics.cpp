@@ -1,0 +1,173 @@
+// Handlers that carry out the commonest library calls in place, with no frame. Each covers only
+// the plain case, and leaves the rest, errors included, to the library.
+#include <cmath>
+
+#include "runtime/native.h"
+#include "vm/calls.h"
+#include "vm/specialize.h"
+
+namespace ember {
+namespace {
+
+// A shortcut writes the call's one result over the callee, and says whether it did.
+using Shortcut = bool (*)(State& state, Value* call, std::ptrdiff_t count);
+
+bool give(Value* call, const Value& result) {
+  call[0] = result;
+  return true;
+}
+
+bool type(State& state, Value* call, std::ptrdiff_t count) {
+  return count >= 1 && give(call, state.type_names[static_cast<std::size_t>(call[1].tag)]);
+}
+
+bool get_metatable(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  if (count < 1 || !call[1].is_table()) return false;
+  Table* metatable = call[1].as_table()->metatable;
+  if (metatable == nullptr) return give(call, {});
+  return !metatable->may_have(Metamethod::metatable) && give(call, metatable);
+}
+
+bool set_metatable(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  if (count != 2 || !call[1].is_table() || !call[2].is_table()) return false;
+  Table* table = call[1].as_table();
+  if (table->metatable != nullptr || table->needs_barrier || (table->flags & Table::watched) != 0 ||
+      call[2].as_table()->may_have(Metamethod::gc)) {
+    return false;
+  }
+  table->metatable = call[2].as_table();
+  return give(call, table);
+}
+
+bool raw_get(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  return count == 2 && call[1].is_table() && call[2].is_string() &&
+         call[2].as_string()->is_short() &&
+         give(call, call[1].as_table()->get_field(call[2].as_string()));
+}
+
+bool floor(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  if (count < 1) return false;
+  if (call[1].is_integer()) return give(call, call[1]);
+  const double number = call[1].as_float();
+  if (!call[1].is_float() || !in_integer_range(number)) return false;
+  const auto whole = static_cast<Integer>(number);
+  return give(call, Value::integer(whole - (static_cast<double>(whole) > number ? 1 : 0)));
+}
+
+bool square_root(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  return count >= 1 && call[1].is_number() &&
+         give(call, Value::floating(std::sqrt(call[1].number_as_float())));
+}
+
+bool absolute(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  if (count < 1 || !call[1].is_number()) return false;
+  if (call[1].is_float()) return give(call, Value::floating(std::fabs(call[1].as_float())));
+  return give(call,
+              {Tag::integer, call[1].as_integer() < 0 ? 0 - call[1].payload : call[1].payload});
+}
+
+template <bool Greatest>
+bool extreme(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  if (count != 2 || call[1].tag != call[2].tag || !call[1].is_number()) return false;
+  const Value& low = call[Greatest ? 1 : 2];
+  const Value& high = call[Greatest ? 2 : 1];
+  const bool second =
+      low.is_integer() ? low.as_integer() < high.as_integer() : low.as_float() < high.as_float();
+  return give(call, call[second ? 2 : 1]);
+}
+
+bool byte(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  if (count < 1 || count > 3 || !call[1].is_string()) return false;
+  if (count >= 2 && (!call[2].is_integer() || !is_same_value(call[2], call[count]))) return false;
+  const std::uint64_t index = count >= 2 ? call[2].payload - 1 : 0;
+  const String* string = call[1].as_string();
+  return index < string->length &&
+         give(call, Value::integer(static_cast<unsigned char>(string->bytes[index])));
+}
+
+bool one_character(State& state, Value* call, std::ptrdiff_t count) {
+  if (count != 3 || !call[1].is_string() || !call[2].is_integer() ||
+      !is_same_value(call[2], call[3]) || call[2].payload - 1 >= call[1].as_string()->length) {
+    return false;
+  }
+  const auto code = static_cast<unsigned char>(call[1].as_string()->bytes[call[2].payload - 1]);
+  return state.characters[code] != nullptr && give(call, state.characters[code]);
+}
+
+bool assert_true(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  return count >= 1 && call[1].is_truthy() && give(call, call[1]);
+}
+
+// Only for a call whose results are dropped.
+bool append(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  if (count != 2 || !call[1].is_table() || call[2].is_nil()) return false;
+  Table* table = call[1].as_table();
+  if (table->metatable != nullptr || table->length == table->item_capacity ||
+      (table->flags & Table::has_sparse_items) != 0 || needs_barrier(table, call[2])) {
+    return false;
+  }
+  table->items[table->length++] = call[2];
+  return true;
+}
+
+template <Shortcut Try>
+EMBER_QUICK_HANDLER(call_intrinsic) {
+  Value* call = &at(base, pc->a);
+  EMBER_EXPECT(call->is_native() && call->as_object() == pc->target && fuel > 0);
+  // At the depth limit a real call would overflow, and the shortcut must not hide that.
+  if (thread->frame == thread->last_frame ||
+      !Try(thread->state, call, argument_count(pc, thread, call))) [[unlikely]] {
+    EMBER_DEFER(call_native_unchecked);
+  }
+  thread->top = call + 1;
+  EMBER_NEXT();
+}
+
+template <bool Indexed>
+EMBER_QUICK_HANDLER(start_iteration) {
+  Value* call = &at(base, pc->a);
+  EMBER_EXPECT(call->is_native() && call->as_object() == pc->target && fuel > 0);
+  if (thread->frame == thread->last_frame || !call[1].is_table() ||
+      (!Indexed && !lacks(call[1].as_table()->metatable, Metamethod::pairs))) [[unlikely]] {
+    EMBER_DEFER(call_native_unchecked);
+  }
+  call[0] = call->as_native()->values()[0];
+  call[2] = Indexed ? Value::integer(0) : Value();
+  call[3] = Value();
+  EMBER_NEXT();
+}
+
+const Variants* find_variants(Intrinsic intrinsic, int count, int wanted) {
+  if (wanted == 4 && count == 1) {
+    if (intrinsic == Intrinsic::pairs) return &fusible<start_iteration<false>>;
+    if (intrinsic == Intrinsic::ipairs) return &fusible<start_iteration<true>>;
+  }
+  if (wanted > 1) return nullptr;
+  switch (intrinsic) {
+    case Intrinsic::type: return &fusible<call_intrinsic<type>>;
+    case Intrinsic::get_metatable: return &fusible<call_intrinsic<get_metatable>>;
+    case Intrinsic::set_metatable: return &fusible<call_intrinsic<set_metatable>>;
+    case Intrinsic::raw_get: return &fusible<call_intrinsic<raw_get>>;
+    case Intrinsic::math_floor: return &fusible<call_intrinsic<floor>>;
+    case Intrinsic::math_sqrt: return &fusible<call_intrinsic<square_root>>;
+    case Intrinsic::math_abs: return &fusible<call_intrinsic<absolute>>;
+    case Intrinsic::math_max: return &fusible<call_intrinsic<extreme<true>>>;
+    case Intrinsic::math_min: return &fusible<call_intrinsic<extreme<false>>>;
+    case Intrinsic::string_byte: return &fusible<call_intrinsic<byte>>;
+    case Intrinsic::string_sub: return &fusible<call_intrinsic<one_character>>;
+    case Intrinsic::assert_true:
+      return wanted == all_values ? nullptr : &fusible<call_intrinsic<assert_true>>;
+    case Intrinsic::table_insert: return wanted == 0 ? &fusible<call_intrinsic<append>> : nullptr;
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+bool specialize_intrinsic(const Site& site, Intrinsic intrinsic) {
+  const Variants* variants = find_variants(intrinsic, site.instruction.b, site.instruction.c);
+  if (variants != nullptr) install(site, *variants);
+  return variants != nullptr;
+}
+
+}  // namespace ember

@@ -1,0 +1,191 @@
+// Handlers for loops, and the counting that tells an optimizer what is hot.
+#include "vm/control.h"
+#include "vm/machine.h"
+#include "vm/semantics.h"
+#include "vm/specialize.h"
+
+namespace ember {
+namespace {
+
+// The optimizer replaces the handler or resets the heat; the same instruction then runs again.
+Linked* report_heat(Thread& thread, Linked* pc) {
+  Function& function = function_of(thread.frame->base);
+  const bool at_entry = pc == &function.prologue;
+  thread.frame->position = at_entry ? nullptr : pc;
+  thread.top = frame_end(thread.frame->base);
+  function.machine.optimizer->became_hot(thread, function, pc);
+  return pc;
+}
+
+template <Handler BackEdge>
+EMBER_HANDLER(counting) {
+  if (--pc->branch.heat < 0) [[unlikely]]
+    EMBER_DEFER(slow_handler<report_heat>);
+  EMBER_DEFER(BackEdge);
+}
+
+EMBER_QUICK_HANDLER(loop) {
+  EMBER_EXPECT(fuel > 0);
+  EMBER_GO(branch_target(pc));
+}
+
+EMBER_QUICK_HANDLER(for_prepare) {
+  Value* control = &at(base, pc->a);
+  EMBER_EXPECT(control[0].is_integer() && control[1].is_integer() && control[2].is_integer());
+  const Integer start = control[0].as_integer();
+  const Integer limit = control[1].as_integer();
+  const Integer step = control[2].as_integer();
+  if (step != 1 && step != -1) [[unlikely]]
+    EMBER_DEFER(settled_handler);
+  if (step > 0 ? start > limit : start < limit) EMBER_GO(branch_target(pc));
+  control[3] = Value::integer(start);
+  EMBER_NEXT();
+}
+
+EMBER_QUICK_HANDLER(for_loop) {
+  Value* control = &at(base, pc->a);
+  EMBER_EXPECT(fuel > 0);
+  if (!control[2].is_integer()) [[unlikely]] {
+    if (!advance_for(control)) EMBER_NEXT();
+    control[3] = control[0];
+    EMBER_GO(branch_target(pc));
+  }
+  if (control[0].payload == control[1].payload) EMBER_NEXT();
+  const Value next(Tag::integer, control[0].payload + control[2].payload);
+  control[0] = next;
+  control[3] = next;
+  EMBER_GO(branch_target(pc));
+}
+
+EMBER_HANDLER(each_prepare) {
+  Value* control = &at(base, pc->a);
+  EMBER_EXPECT(control[3].is_nil());
+  begin_traversal(control);
+  EMBER_GO(branch_target(pc));
+}
+
+EMBER_QUICK_HANDLER(each_loop) {
+  Value* control = &at(base, pc->a);
+  if (control[4].is_nil()) EMBER_NEXT();
+  EMBER_EXPECT(fuel > 0);
+  control[2] = control[4];
+  EMBER_GO(branch_target(pc));
+}
+
+// Goes on to the each_loop, with no dispatch unless that is counting or compiled.
+#define EMBER_FINISH_PASS()                               \
+  do {                                                    \
+    if (pc[1].handler != each_loop) EMBER_NEXT();         \
+    EMBER_TAIL each_loop(pc + 1, thread, base, fuel - 1); \
+  } while (false)
+
+Linked* traverse_slowly(Thread& thread, Linked* pc) {
+  begin_slow_path(thread, pc, frame_end(thread.frame->base));
+  advance_traversal(thread.state, &at(thread.frame->base, pc->a), pc->b);
+  return pc + 1;
+}
+
+EMBER_HANDLER(each_next) {
+  Value* control = &at(base, pc->a);
+  EMBER_EXPECT(fuel > 0 && is_traversal(control));
+  const Table* table = control[1].as_table();
+  const std::uint64_t position = control[3].payload;
+  if (position < table->length) {
+    if (table->items[position].is_nil()) EMBER_DEFER(slow_handler<traverse_slowly>);
+    control[3].payload = position + 1;
+    control[4] = Value(Tag::integer, position + 1);
+    control[5] = table->items[position];
+    EMBER_FINISH_PASS();
+  }
+  const std::uint64_t index = control[3].as_integer() < 0 ? 0 - position : 0;
+  if (index >= (table->is_dictionary() ? table->dictionary->used : table->shape->count)) {
+    control[4].tag = Tag::nil;
+    EMBER_FINISH_PASS();
+  }
+  const Entry* entry = table->is_dictionary() ? &table->dictionary->entries()[index] : nullptr;
+  const Value& value = entry != nullptr ? entry->value : table->slots[index];
+  if (value.is_nil()) EMBER_DEFER(slow_handler<traverse_slowly>);
+  control[3].payload = ~index;
+  control[4] = entry != nullptr ? entry->key() : table->shape->key_at(static_cast<int>(index));
+  control[5] = value;
+  EMBER_FINISH_PASS();
+}
+
+EMBER_HANDLER(each_ipairs) {
+  Value* control = &at(base, pc->a);
+  EMBER_EXPECT(fuel > 0 && is_intrinsic(control[0], Intrinsic::ipairs_step) &&
+               control[1].is_table() && control[2].is_integer() &&
+               thread->frame != thread->last_frame);
+  const Table* table = control[1].as_table();
+  const std::uint64_t index = control[2].payload;
+  if (index < table->length && !table->items[index].is_nil()) [[likely]] {
+    control[4] = Value(Tag::integer, index + 1);
+    control[5] = table->items[index];
+    EMBER_FINISH_PASS();
+  }
+  EMBER_EXPECT(index <= table->length && lacks(table->metatable, Metamethod::index));
+  control[4].tag = Tag::nil;
+  EMBER_FINISH_PASS();
+}
+
+Linked* call_iterator(Thread& thread, Linked* pc) {
+  Value* control = &at(thread.frame->base, pc->a);
+  if (thread.state.meter.fuel <= 0 || control[3].is_integer()) return run_generically(thread, pc);
+  begin_slow_path(thread, pc, std::copy_n(control, 3, control + 4));
+  return start_call(thread, control + 4 - thread.stack, pc->b, pc + 1);
+}
+
+void specialize_each_call(const Site& site) {
+  const Value* control = site.thread.frame->base + site.instruction.a;
+  const bool has_shortcut = site.instruction.b <= 2 && !site.thread.state.traces.host;
+  if (has_shortcut && is_traversal(control)) {
+    site.pc->seen |= seen::next_iterator;
+    return install(site, each_next);
+  }
+  if (has_shortcut && is_intrinsic(control[0], Intrinsic::ipairs_step) && control[1].is_table()) {
+    site.pc->seen |= seen::ipairs_iterator;
+    return install(site, each_ipairs);
+  }
+  note_call_target(site, control[0]);
+  install(site, site.pc->has_seen(seen::many_targets) || site.function.machine.optimizer == nullptr
+                    ? slow_handler<call_iterator>
+                    : generic_handler);
+}
+
+}  // namespace
+
+EMBER_HANDLER(counting_prologue) {
+  if (--pc->branch.heat < 0) [[unlikely]]
+    EMBER_DEFER(slow_handler<report_heat>);
+  pc = function_of(base).code.data();
+  EMBER_DISPATCH();
+}
+
+void reset_back_edge(const Function& function, Linked* pc, bool count) {
+  switch (function.instruction_at(pc).opcode) {
+    case Opcode::for_loop: pc->handler = count ? counting<for_loop> : for_loop; break;
+    case Opcode::each_loop: pc->handler = count ? counting<each_loop> : each_loop; break;
+    default: pc->handler = count ? counting<loop> : loop; break;
+  }
+}
+
+void specialize_loop(const Site& site) {
+  const Value* control = site.thread.frame->base + site.instruction.a;
+  switch (site.instruction.opcode) {
+    case Opcode::for_prepare:
+      site.pc->seen |= seen::kind_of(control[0].tag) | seen::kind_of(control[2].tag) |
+                       seen::kind_of(control[1].tag) << seen::second;
+      return install(site, fusible<for_prepare>);
+    case Opcode::each_prepare: return install(site, each_prepare);
+    case Opcode::each_call: return specialize_each_call(site);
+    case Opcode::for_loop: site.pc->seen |= seen::kind_of(control[2].tag); break;
+    default: break;
+  }
+  // After its first run, a back edge's handler is the optimizer's to choose.
+  if (!site.first_run) return;
+  const Optimizer* optimizer = site.function.machine.optimizer;
+  if (optimizer != nullptr) site.pc->branch.heat = optimizer->loop_threshold;
+  reset_back_edge(site.function, site.pc, optimizer != nullptr);
+}
+
+}  // namespace ember

@@ -1,0 +1,169 @@
+#include "vm/machine.h"
+
+#include <utility>
+
+#include "runtime/marker.h"
+#include "vm/control.h"
+
+#if defined(__x86_64__) && defined(__ELF__)
+// Compiled code has no frame of its own in which to save registers, so this saves them all once,
+// on the way into the dispatch loop. It also leaves the State in r15, where that code expects it.
+extern "C" ember::Linked* ember_enter_handler(ember::Linked* pc, ember::Thread* thread,
+                                              ember::Value* base, std::int64_t fuel,
+                                              ember::State* state);
+asm(R"(
+  .pushsection .text
+  .p2align 4
+  .hidden ember_enter_handler
+  .globl ember_enter_handler
+  .type ember_enter_handler, @function
+ember_enter_handler:
+  .cfi_startproc
+  .irp saved, rbx, rbp, r12, r13, r14, r15
+  pushq %\saved
+  .cfi_adjust_cfa_offset 8
+  .cfi_rel_offset %\saved, 0
+  .endr
+  pushq %rax
+  .cfi_adjust_cfa_offset 8
+  movq %r8, %r15
+  callq *(%rdi)
+  .irp saved, rcx, r15, r14, r13, r12, rbp, rbx
+  popq %\saved
+  .cfi_adjust_cfa_offset -8
+  .endr
+  retq
+  .cfi_endproc
+  .size ember_enter_handler, . - ember_enter_handler
+  .popsection
+)");
+#else
+static ember::Linked* ember_enter_handler(ember::Linked* pc, ember::Thread* thread,
+                                          ember::Value* base, std::int64_t fuel, ember::State*) {
+  return pc->handler(pc, thread, base, fuel);
+}
+#endif
+
+namespace ember {
+namespace {
+
+bool is_way_out(const Linked* pc) {
+  return pc == &steps::leave_returned || pc == &steps::leave_yielded || pc == &steps::leave_failed;
+}
+
+// The dispatch loop. It goes round only after a C++ exception, or in a build whose handlers return.
+const Linked* run(State& state, Linked* pc) {
+  while (!is_way_out(pc)) {
+    Thread* thread = state.current;
+    const auto dispatch = [&] {
+      pc = ember_enter_handler(pc, thread, thread->frame->base, state.meter.fuel, &state);
+    };
+    if (!succeeds(dispatch)) pc = as_linked(&steps::raise_again);
+  }
+  return pc;
+}
+
+std::size_t size_of(const Prototype& prototype) {
+  std::size_t bytes = sizeof(Prototype) + prototype.name.size() +
+                      prototype.code.capacity() * sizeof(Instruction) +
+                      prototype.constants.capacity() * sizeof(Constant) +
+                      prototype.spans.capacity() * sizeof(Span) +
+                      prototype.origins.capacity() * sizeof(OperandOrigin);
+  for (const Capture& capture : prototype.captures) bytes += sizeof capture + capture.name.size();
+  for (const LocalVariable& local : prototype.locals) bytes += sizeof local + local.name.size();
+  for (const Prototype& child : prototype.children) bytes += size_of(child);
+  return bytes;
+}
+
+std::size_t size_of(const Program& program) {
+  std::size_t bytes = size_of(program.main);
+  for (const std::string& text : program.strings)
+    bytes += sizeof text + sizeof(void*) + text.size();
+  if (const Source* source = program.source.get()) {
+    bytes += source->name.size() + (source->text ? source->text->size() : 0);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Closure* Machine::instantiate(Thread& thread, std::shared_ptr<const Program> program,
+                              std::shared_ptr<const void> attachment) {
+  Heap& heap = state_.heap;
+  const Prototype& main = program->main;
+  const std::size_t bytes = size_of(*program);
+  auto* module = heap.make_resource<Module>(bytes, std::move(program), std::move(attachment));
+  const Pin pin(heap, module);
+  Closure* closure = new_closure(
+      state_,
+      heap.make_resource<Function>(main.children.size() * sizeof(void*), *this, module, main));
+  thread.push(closure);
+  const RegisterSet assigned = optimizer != nullptr ? assigned_upvalues(main) : ~RegisterSet();
+  for (int index = 0; index < closure->upvalue_count; ++index) {
+    Upvalue* upvalue = new_closed_upvalue(state_);
+    if (!assigned[index]) upvalue->flags |= Upvalue::never_assigned;
+    closure->join_upvalue(state_, index, upvalue);
+  }
+  return closure;
+}
+
+const void* Machine::attachment_of(const Code& code) {
+  return code.backend.runs_bytecode ? static_cast<const Function&>(code).module->attachment.get()
+                                    : nullptr;
+}
+
+void Machine::call(Thread& thread, std::size_t slot, int wanted) {
+  Backend& owner = thread.at(slot).as_closure()->code->backend;
+  if (&owner != this) [[unlikely]]
+    return owner.call(thread, slot, wanted);
+  const std::size_t depth = thread.depth();
+  Linked* first = nullptr;
+  if (!succeeds([&] {
+        first = start_call(thread, slot, wanted, &steps::leave_returned,
+                           std::exchange(thread.next_frame_flags, 0));
+      })) [[unlikely]] {
+    if (thread.depth() > depth) thread.frames[depth + 1].return_to = nullptr;
+    raise_pending_error(thread);
+  }
+  if (run(state_, first) == &steps::leave_failed) [[unlikely]]
+    raise_pending_error(thread);
+  if (wanted == 0) thread.set_size(slot);
+}
+
+Transfer Machine::resume(Thread& coroutine, int count) {
+  coroutine.frames->return_to = &steps::leave_yielded;
+  Linked* first = as_linked(&steps::raise_again);
+  succeeds([&] { first = continue_coroutine(coroutine, count); });
+  const Linked* way_out = run(state_, first);
+  if (way_out == &steps::leave_failed) return {Transfer::Kind::failed, 0};
+  return {way_out == &steps::leave_yielded ? Transfer::Kind::yielded : Transfer::Kind::returned,
+          coroutine.frames->vararg_count};
+}
+
+int Machine::yield(Thread& coroutine, int /*count*/) {
+  raise_error(coroutine, "attempt to yield across a C-call boundary");
+}
+
+void Machine::debugger_intervened(Thread& thread) {
+  observe_frames(thread);
+  for (Upvalue* open = thread.open_upvalues; open != nullptr; open = open->open.next) {
+    state_.charge(1);
+    open->stop_being_constant(state_);
+  }
+}
+
+void Machine::trace_frames(Thread& thread, Marker& marker) {
+  if (optimizer == nullptr) return;
+  for (const Frame* frame = thread.frame; frame > thread.frames; --frame) {
+    const Linked* after = as_linked(frame->return_to);
+    if (after != nullptr && after->has_seen(seen::step)) marker.mark_object(after->owner);
+  }
+}
+
+std::uint16_t Machine::new_site() {
+  const std::size_t site = 1 + site_count_++ % (state_.slot_hints.size() - 1);
+  state_.slot_hints[site] = 0;
+  return static_cast<std::uint16_t>(site);
+}
+
+}  // namespace ember

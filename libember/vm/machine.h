@@ -1,0 +1,52 @@
+// The bytecode virtual machine, as the rest of Ember sees it.
+#pragma once
+
+#include <memory>
+
+#include "bytecode/prototype.h"
+#include "runtime/backend.h"
+#include "runtime/function.h"
+#include "vm/linked.h"
+
+namespace ember {
+
+class Function;
+
+// How a compiler to machine code attaches to the VM. It answers by replacing handlers.
+class Optimizer {
+public:
+  virtual ~Optimizer() = default;
+  // `pc` is the function's prologue or one of its back edges, and the running frame is its own.
+  virtual void became_hot(Thread& thread, Function& function, Linked* pc) = 0;
+
+  std::int32_t call_threshold = 0;
+  std::int32_t loop_threshold = 0;
+};
+
+class Machine : public Backend {
+public:
+  explicit Machine(State& state) : state_(state) { runs_bytecode = true; }
+
+  // Pushes a closure of a verified program's main function, with fresh upvalues. The attachment
+  // lives as long as any of the program's code does.
+  Closure* instantiate(Thread& thread, std::shared_ptr<const Program> program,
+                       std::shared_ptr<const void> attachment = {});
+  static const void* attachment_of(const Code& code);
+
+  void call(Thread& thread, std::size_t slot, int wanted) override;
+  Transfer resume(Thread& coroutine, int count) override;
+  int yield(Thread& coroutine, int count) override;
+  void debugger_intervened(Thread& thread) override;
+  void trace_frames(Thread& thread, Marker& marker) override;
+
+  // A number for a table constructor; see State::slot_hints.
+  std::uint16_t new_site();
+
+  Optimizer* optimizer = nullptr;  // Set it before running anything.
+
+private:
+  State& state_;
+  std::size_t site_count_ = 0;
+};
+
+}  // namespace ember

@@ -1,0 +1,121 @@
+// The instruction trace, and debug hooks. An observed thread runs a second copy of each function's
+// code, in which every handler is the one here, so other threads and ordinary runs pay nothing.
+#include "bytecode/listing.h"
+#include "support/format.h"
+#include "vm/control.h"
+
+namespace ember {
+namespace {
+
+std::uint32_t line_at(const Function& function, std::size_t offset) {
+  return function.prototype.spans.empty() ? 0 : function.prototype.spans[offset].line;
+}
+
+void run_hooks(Thread& thread, const Function& function, Linked* pc) {
+  const std::size_t offset = function.offset_of(pc);
+  const Linked* previous = as_linked(thread.frame->position);
+  const bool new_line =
+      previous == nullptr || offset <= function.offset_of(previous) ||
+      line_at(function, offset) != line_at(function, function.offset_of(previous));
+  thread.frame->position = pc;
+  const std::size_t size = thread.size();
+  if (!takes_all_values(function.prototype.code[offset]))
+    thread.top = frame_end(thread.frame->base);
+  Hook& hook = thread.hook;
+  if (hook.count > 0 && --hook.countdown == 0) {
+    hook.countdown = hook.count;
+    thread.run_hook(HookEvent::count);
+  }
+  if (hook.on_line && new_line) {
+    thread.run_hook(HookEvent::line, static_cast<int>(line_at(function, offset)));
+  }
+  if (takes_all_values(function.prototype.code[offset])) thread.set_size(size);
+}
+
+std::string list_values(const Value* first, const Value* last) {
+  constexpr std::ptrdiff_t most_shown = 8;
+  std::string text;
+  for (const Value* value = first; value < last; ++value) {
+    if (value > first) text += ", ";
+    if (value - first == most_shown) return text + "...";
+    text += brief_text(*value);
+  }
+  return text;
+}
+
+// What the instruction left in its registers, given that control stayed in its frame.
+std::string produced_values(const Thread& thread, const Instruction& instruction, bool jumped) {
+  const Value* a = thread.frame->base + instruction.a;
+  switch (instruction.opcode) {
+    case Opcode::method:
+    case Opcode::concatenate: return brief_text(*a);
+    case Opcode::for_prepare: return jumped ? "" : brief_text(a[3]);
+    case Opcode::for_loop: return jumped ? brief_text(a[3]) : "";
+    case Opcode::each_loop: return list_values(a + 4, a + 5);
+    case Opcode::varargs:
+      return list_values(a, instruction.b == all_values ? thread.top : a + instruction.b);
+    default:
+      return describe(instruction.opcode).operands[0] == OperandKind::output ? brief_text(*a) : "";
+  }
+}
+
+Linked* run_traced(Thread& thread, const Function& function, Linked* pc) {
+  const std::size_t offset = function.offset_of(pc);
+  const std::size_t depth = thread.depth();
+  const Instruction& instruction = function.prototype.code[offset];
+  // The line is written on the way out, however the instruction ends.
+  struct Line {
+    ~Line() { write(values.empty() ? text : formatted("{:<56} ; {}", text, values)); }
+    const std::function<void(std::string_view)>& write;
+    std::string text;
+    std::string values;
+  } line{thread.state.traces.write_instruction,
+         formatted("[{}] {:04} {:>4}  {}", depth, offset, line_at(function, offset),
+                   format_instruction(*function.module->program, function.prototype, offset)),
+         {}};
+  if (instruction.opcode == Opcode::return_values) {
+    const Value* first = thread.frame->base + instruction.a;
+    line.values =
+        list_values(first, instruction.b == all_values ? thread.top : first + instruction.b);
+    return run_generically(thread, pc);
+  }
+  Linked* next = run_generically(thread, pc);
+  if (thread.state.current == &thread && thread.depth() == depth && function.is_observed(next)) {
+    line.values = produced_values(thread, instruction, next != pc + 1);
+  }
+  return next;
+}
+
+Linked* run_observed(Thread& thread, Linked* pc) {
+  Function& function = function_of(thread.frame->base);
+  if (!is_observed(thread)) return &function.code[function.offset_of(pc)];
+  if (thread.hooked && !thread.hook.running) run_hooks(thread, function, pc);
+  return thread.state.traces.write_instruction ? run_traced(thread, function, pc)
+                                               : run_generically(thread, pc);
+}
+
+}  // namespace
+
+EMBER_HANDLER(observing_handler) { EMBER_DEFER(slow_handler<run_observed>); }
+
+void observe_frames(Thread& thread) {
+  for (std::size_t depth = thread.depth(); depth > 1; --depth) {
+    Frame& caller = thread.frames[depth - 1];
+    Code* code = caller.code();
+    if (code == nullptr || !code->backend.runs_bytecode || caller.position == nullptr) continue;
+    auto& function = static_cast<Function&>(*code);
+    // Whatever is below an observed frame was dealt with before that frame came to be.
+    if (function.is_observed(as_linked(caller.position))) return;
+    Linked* position =
+        function.observed_code(thread.state) + function.offset_of(as_linked(caller.position));
+    caller.position = position;
+
+    const void*& return_to = thread.frames[depth].return_to;
+    const Linked* after = as_linked(return_to);
+    if (after == nullptr) continue;
+    if (after->has_seen(seen::step) && after->owner != nullptr) after = after->fallback;
+    return_to = after->has_seen(seen::step) ? after : position + 1;
+  }
+}
+
+}  // namespace ember

@@ -1,0 +1,51 @@
+// The work of the larger instructions, shared by the generic handler, the specialised ones and
+// compiled code.
+#pragma once
+
+#include "vm/dispatch.h"
+
+namespace ember {
+
+// These write R[A] in the running frame.
+void make_table(Thread& thread, const Linked& pc, const Instruction& instruction);
+void make_closure(Thread& thread, const Instruction& instruction);
+void copy_varargs(Thread& thread, int first_register, int count);
+// The operands reach up to the top.
+Linked* run_concatenate(Thread& thread, Linked* pc);
+
+// A closure of `child`, made in a frame of `parent` whose registers start at `base`.
+Closure* close_over(Thread& thread, Closure* parent, Function* child, Value* base);
+
+// Only hand-written bytecode can initialise something that is not a table.
+Table* constructed_table(Thread& thread, const Value& value);
+void store_items(Thread& thread, const Instruction& instruction);
+
+// How many slots a constructor's tables should have inline.
+inline std::size_t expected_slots(const State& state, const Linked& pc) {
+  return std::max<std::size_t>(pc.c, state.slot_hints[pc.payload]);
+}
+
+// Looks a field up through `__index` tables. Null if that takes a function, an error or a charge.
+const Value* find_through_tables(const State& state, const Value& object, const String* key);
+
+inline bool is_intrinsic(const Value& value, Intrinsic intrinsic) {
+  return value.is_native() && value.as_native()->intrinsic == intrinsic;
+}
+
+// A generic `for` over `next` does not call it. It keeps the table position in the loop's fourth
+// value, which would otherwise be nil, and so never has to look a key up.
+inline bool begin_traversal(Value* control) {
+  if (!is_intrinsic(control[0], Intrinsic::next) || !control[1].is_table() ||
+      !control[2].is_nil() || !control[3].is_nil()) {
+    return false;
+  }
+  control[3] = Value::integer(0);
+  return true;
+}
+inline bool is_traversal(const Value* control) {
+  return control[3].is_integer() && control[1].is_table() &&
+         is_intrinsic(control[0], Intrinsic::next);
+}
+void advance_traversal(State& state, Value* control, int variable_count);
+
+}  // namespace ember
