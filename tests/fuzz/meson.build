@@ -1,6 +1,7 @@
 # NAME_fuzzer.cpp is a libFuzzer target, and corpus/NAME holds its inputs. scripts/fuzz builds it
 # with libFuzzer; in any other build it replays the corpus as a test.
 fuzz_targets = [
+  'bytecode',
   'repl',
 ]
 
