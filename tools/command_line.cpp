@@ -6,6 +6,7 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <climits>
+#include <utility>
 
 #include "support/diagnostic.h"
 #include "support/format.h"
@@ -30,18 +31,30 @@ options::options_description describe_to_boost(FlagGroups groups) {
   return description;
 }
 
-// Boost offers this the remaining words before it looks at each. Once they belong to the script, it
-// claims them all, unparsed.
-std::vector<options::option> claim_the_rest(Words& words) {
+bool needs_value(std::string_view word) {
+  return std::any_of(flag_descriptions.begin(), flag_descriptions.end(), [&](const auto& flag) {
+    return !flag.value.empty() && !flag.value.starts_with('[') && spelling(flag.flag) == word;
+  });
+}
+
+// Boost offers this the remaining words before it looks at each. It claims those that must not be
+// taken for flags: a flag's value, and everything from the script on.
+std::vector<options::option> claim_plain_words(Words& words) {
   std::vector<options::option> claimed;
-  const bool evaluates = words[0] == "-e" && words.size() > 1;
-  if (!evaluates && !is_operand(words[0]) && words[0] != "--") return claimed;
-  if (evaluates) claimed.emplace_back("-e", Words{words[1]});
-  for (std::size_t index = evaluates ? 2 : 0; index < words.size(); ++index) {
-    // As after `--`, so that a flag with an optional value does not swallow the word.
-    claimed.emplace_back("", Words{words[index]}).position_key = INT_MAX;
+  const std::string first = words[0];
+  if (needs_value(first)) {
+    if (words.size() == 1) usage_error(formatted("{} needs a value", first));
+    claimed.emplace_back(first.starts_with("--") ? first.substr(2) : first, Words{words[1]})
+        .original_tokens = {first};
+    words.erase(words.begin(), words.begin() + 2);
+    if (first != "-e") return claimed;
+  } else if (!is_operand(first) && first != "--") {
+    return claimed;
   }
-  words.clear();
+  for (std::string& word : std::exchange(words, {})) {
+    // As after `--`, so that a flag with an optional value does not swallow the word.
+    claimed.emplace_back("", Words{std::move(word)}).position_key = INT_MAX;
+  }
   return claimed;
 }
 
@@ -65,7 +78,7 @@ std::vector<options::option> parse(const Words& words, FlagGroups groups) {
     return options::command_line_parser(words)
         .options(description)
         .style(style::unix_style & ~style::allow_guessing)
-        .extra_style_parser(claim_the_rest)
+        .extra_style_parser(claim_plain_words)
         .run()
         .options;
   } catch (const options::unknown_option& error) {
