@@ -63,26 +63,32 @@ Linked* run_traced(Thread& thread, const Function& function, Linked* pc) {
   const std::size_t offset = function.offset_of(pc);
   const std::size_t depth = thread.depth();
   const Instruction& instruction = function.prototype.code[offset];
-  // The line is written on the way out, however the instruction ends.
-  struct Line {
-    ~Line() { write(values.empty() ? text : formatted("{:<56} ; {}", text, values)); }
-    const std::function<void(std::string_view)>& write;
-    std::string text;
-    std::string values;
-  } line{thread.state.traces.write_instruction,
-         formatted("[{}] {:04} {:>4}  {}", depth, offset, line_at(function, offset),
-                   format_instruction(*function.module->program, function.prototype, offset)),
-         {}};
-  if (instruction.opcode == Opcode::return_values) {
+  const std::string text =
+      formatted("[{}] {:04} {:>4}  {}", depth, offset, line_at(function, offset),
+                format_instruction(*function.module->program, function.prototype, offset));
+  std::string values;
+  // Writing may throw, so it cannot be left to a destructor.
+  const auto write_line = [&] {
+    thread.state.traces.write_instruction(values.empty() ? text
+                                                         : formatted("{:<56} ; {}", text, values));
+  };
+  const bool returns = instruction.opcode == Opcode::return_values;
+  if (returns) {
     const Value* first = thread.frame->base + instruction.a;
-    line.values =
-        list_values(first, instruction.b == all_values ? thread.top : first + instruction.b);
-    return run_generically(thread, pc);
+    values = list_values(first, instruction.b == all_values ? thread.top : first + instruction.b);
   }
-  Linked* next = run_generically(thread, pc);
-  if (thread.state.current == &thread && thread.depth() == depth && function.is_observed(next)) {
-    line.values = produced_values(thread, instruction, next != pc + 1);
+  Linked* next = nullptr;
+  try {
+    next = run_generically(thread, pc);
+  } catch (...) {
+    write_line();
+    throw;
   }
+  if (!returns && thread.state.current == &thread && thread.depth() == depth &&
+      function.is_observed(next)) {
+    values = produced_values(thread, instruction, next != pc + 1);
+  }
+  write_line();
   return next;
 }
 
