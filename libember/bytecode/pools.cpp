@@ -10,6 +10,7 @@ namespace ember {
 namespace {
 
 constexpr std::size_t first_capacity = 64;
+constexpr std::size_t first_entries = 8;
 
 std::uint64_t bits_of(const Constant& constant) {
   if (const auto* string = std::get_if<StringIndex>(&constant)) {
@@ -59,6 +60,7 @@ StringIndex StringPool::add(std::string_view text) {
   const std::uint32_t entry =
       index_.find_or_add(std::hash<std::string_view>()(text),
                          [&](std::uint32_t old) { return strings_[old] == text; });
+  if (strings_.empty()) strings_.reserve(first_entries);
   if (entry == strings_.size()) strings_.emplace_back(text);
   return StringIndex{entry};
 }
@@ -83,6 +85,7 @@ std::int32_t ConstantPool::add(const Constant& constant) {
     const Constant& old = constants_[first_indexed_ + number];
     return old.index() == constant.index() && bits_of(old) == bits;
   });
+  if (constants_.empty()) constants_.reserve(first_entries);
   if (entry == constants_.size()) constants_.push_back(constant);
   return constant_operand(entry);
 }

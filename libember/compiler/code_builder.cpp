@@ -24,6 +24,16 @@ std::vector<T> take(std::vector<T>& items) {
 
 }  // namespace
 
+CodeBuilder::CodeBuilder(StringPool& strings, SourcePointer source)
+    : strings_(strings), source_(std::move(source)) {
+  // Growing from nothing would be much of the work of loading a one-line chunk.
+  code_.reserve(32);
+  spans_.reserve(32);
+  origins_.reserve(16);
+  locals_.reserve(8);
+  active_locals_.reserve(8);
+}
+
 void CodeBuilder::emit(Span span, Opcode opcode, std::int32_t a, std::int32_t b, std::int32_t c) {
   code_.push_back({opcode, a, b, c});
   spans_.push_back(span);

@@ -20,8 +20,7 @@ struct JumpList {
 
 class CodeBuilder {
 public:
-  CodeBuilder(StringPool& strings, SourcePointer source)
-      : strings_(strings), source_(std::move(source)) {}
+  CodeBuilder(StringPool& strings, SourcePointer source);
 
   void emit(Span span, Opcode opcode, std::int32_t a, std::int32_t b = 0, std::int32_t c = 0);
   // Says where an operand of the last instruction came from.
