@@ -42,6 +42,18 @@ foreach name : ['check', 'diagnostics', 'driver', 'editors', 'flags', 'layers', 
   test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
 endforeach
 
+foreach mode : ['vm', 'walker', 'jit-3']
+  test('benchmarks-' + mode, find_program('bench/check'), args: [tools_folder, mode], kwargs: shell_test)
+endforeach
+
+test('examples', find_program('examples/check'), args: tools_folder, kwargs: shell_test)
+test(
+  'generated-programs',
+  find_program('../scripts/differential'),
+  args: ['--count', '500', '--tools', tools_folder],
+  depends: executables,
+  timeout: 600,
+)
 test('library-calls', find_program('generator/check-library'), args: tools_folder, kwargs: shell_test)
 test('policy', find_program('examples/policy'), args: tools_folder, kwargs: shell_test)
 
