@@ -57,6 +57,7 @@ void Repl::Conversation::take_line(std::string_view line) {
   }
   if (is_command(line)) return run_command(line);
   if (pending.empty() && line.find_first_not_of(" \t\r") == std::string_view::npos) return;
+  if (pending.empty() && line.starts_with('=')) line.remove_prefix(1);  // As older Luas wanted it.
   pending.append(line).append("\n");
   run_pending(true);
 }
@@ -130,6 +131,10 @@ bool Repl::Conversation::run(const CompiledEntry& compiled,
   if (before_results) before_results();
   conclude(end);
   if (!results.empty()) host_.page(results);
+  if (results == "nil\n" &&
+      (last_entry_ == "help\n" || last_entry_ == "exit\n" || last_entry_ == "quit\n")) {
+    host_.write("help: commands begin with a dot, as `.help` and `.exit` do\n");
+  }
   return end.succeeded();
 }
 
@@ -154,6 +159,7 @@ void Repl::Conversation::show(Diagnostic diagnostic) {
       source && !source->text && source->name.starts_with("=<repl:")) {
     diagnostic.notes.push_back({"location unavailable: that entry's text is no longer kept", {}});
   }
+  if (kind == DiagnosticKind::interrupted) host_.write("\n");  // After the terminal's ^C.
   host_.write(render(diagnostic, rendering_));
 }
 

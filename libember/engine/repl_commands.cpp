@@ -31,13 +31,13 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-// The body of a text stream: the header and the source would only repeat what was just typed.
+// The body of a text stream: the rest would only repeat what was just typed.
 std::string listing(const std::function<void(StreamWriter&)>& write) {
   std::string text;
   StreamWriter writer(text, StreamForm::text);
   write(writer);
   const std::size_t begin = text.find_first_not_of('\n', text.find('\n'));
-  const std::size_t end = text.find(formatted("\n{} ", framing::source_directive));
+  const std::size_t end = std::min(text.find("\n.debug "), text.find("\n.source "));
   return end < begin ? "" : text.substr(begin, text.find_last_not_of('\n', end) + 2 - begin);
 }
 
@@ -157,7 +157,9 @@ void Repl::Conversation::ast(std::string_view operand) {
 }
 
 void Repl::Conversation::disassemble(std::string_view operand) {
-  const CompiledEntry compiled = evaluator.compile(entry_for(operand));
+  ReplEntry entry = entry_for(operand);
+  entry.keeps_locals = false;
+  const CompiledEntry compiled = evaluator.compile(std::move(entry));
   host_.page(listing([&](StreamWriter& writer) { write_bytecode(writer, *compiled.program); }));
 }
 

@@ -45,7 +45,7 @@ public:
     const List<Statement>& statements = inner->body->statements;
     std::vector<Node*> body(statements.nodes, statements.nodes + statements.size());
     Return* result = body.empty() ? nullptr : return_trailing_call(body.back());
-    add_keeper(body);
+    if (entry_.keeps_locals) add_keeper(body);
     inner->body->statements = list<Statement>(body);
 
     auto* declaration = make<Local>();

@@ -26,7 +26,8 @@ struct ReplEntry {
   std::shared_ptr<ast::Chunk> tree;
   SourceForm form = SourceForm::string;
   bool is_expression = false;
-  ReplLocals declared{};  // Its top-level locals, as yet without upvalues.
+  bool keeps_locals = true;  // Not worth showing in code that will never run.
+  ReplLocals declared{};     // Its top-level locals, as yet without upvalues.
 };
 
 // Tries the text as an expression, then as statements. If both fail, it throws the error that

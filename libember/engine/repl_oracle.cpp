@@ -177,7 +177,7 @@ std::string compare_backends(ReplEvaluator& evaluator, const CompiledEntry& comp
   const Side vm = run_in_child(evaluator, compiled, BackendKind::vm);
   const auto interrupted = [](const Side& side) { return side.failure == "interrupted"; };
   const Side walker = interrupted(vm) ? vm : run_in_child(evaluator, compiled, BackendKind::walker);
-  if (interrupted(walker)) return "error: interrupted\n";
+  if (interrupted(walker)) return "\nerror: interrupted\n";
 
   // One backend counts instructions and the other nodes, so they never stop at the same point.
   if (vm.ran_out() && vm.failure == walker.failure)

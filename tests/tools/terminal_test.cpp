@@ -162,6 +162,11 @@ BOOST_AUTO_TEST_CASE(control_c_clears_input_or_interrupts) {
   await("interrupted");
   await("\n> ");
   enter("x\r", "5");
+  type("print(x * 222) io.read()\r");
+  await("1110");
+  usleep(100'000);
+  press("\x03");
+  await("interrupted");
 }
 
 BOOST_AUTO_TEST_CASE(long_output_is_paged_and_errors_are_coloured) {

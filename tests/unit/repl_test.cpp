@@ -75,6 +75,8 @@ BOOST_AUTO_TEST_CASE(an_entry_is_an_expression_or_statements) {
   CHECK_PRINTS("1 + 1\nx = 3\nx, nil, 'a'\nprint(x)\n-- nothing\n.5", "2\n3\tnil\ta\n3\n0.5\n");
   CHECK_PRINTS("y = 4 math.max(x, y)", "4\n");
   CHECK_PRINTS("1 +\n2", "3\n");
+  CHECK_PRINTS("= 7", "7\n");
+  CHECK_SHOWS("quit", "`.exit`");
 }
 
 BOOST_AUTO_TEST_CASE(locals_persist_as_they_would_in_one_chunk) {
