@@ -46,7 +46,7 @@ local function hot_loop(writer)
   local passes = writer:random(12, 50)
   local text = "local victim = " .. writer:rule("small") .. "\n" .. locals(writer)
   writer:declare("victim", "number")
-  return text .. writer:scoped({ heat = passes, continue = "next_pass" }, function()
+  return text .. writer:scoped({ heat = passes, continue = "next_pass", may_break = true }, function()
     writer:declare("pass", "integer", true)
     local surprises = {}
     for i = 1, writer:random(1, 3) do

@@ -25,6 +25,8 @@ local function loop(template)
   return function(writer)
     local names = { I = writer:fresh("i"), V = writer:fresh("n") }
     local frame = { heat = writer.frame.heat * 3, continue = writer:fresh("continue") }
+    -- Lua 5.4.4's break does not always close the fourth value of a generic for.
+    frame.may_break = not template:find("guard")
     local outline = writer:expand(template)
     names.BODY = writer:scoped(frame, function()
       if template:find("%f[%w]I%f[%W]") then writer:declare(names.I, "integer", true) end
@@ -111,7 +113,7 @@ return {
     "if #@array > 3 then @number = table.remove(@array) end", "if #@array > 3 then @array[#@array] = nil end",
     "if #@array > 3 then table.remove(@array, 1) end",
     "for _ in pairs(bag) do @integer = @integer + 1 end",
-    "for key, value in pairs(bag) do bag[key] = value > $small and value - 1 or nil end",
+    "for key, value in pairs(bag) do bag[key] = math.type(value) and value > $small and value - 1 or nil end",
     "do local @new = { $integer, $integer, $integer } table.sort(@new, function(a, b) return a > b end) @array = @new end",
   },
 
@@ -127,7 +129,10 @@ return {
     loop "do local I = 0 ::@new:: repeat I = I + 1 BODY until true if I < 3 then goto @new end end",
     loop "for V in coroutine.wrap(function() for i = 1, 3 do coroutine.yield(i * $small) end end) do BODY end",
   },
-  jump = { "break", function(writer) return "goto " .. writer.frame.continue end },
+  jump = {
+    { 1, "break", when = function(writer) return writer.frame.may_break end },
+    function(writer) return "goto " .. writer.frame.continue end,
+  },
 
   protected = {
     "show(pcall($thunk))", "@boolean, @any = pcall($thunk)", "show(xpcall($thunk, describe))",
@@ -150,7 +155,8 @@ return {
   -- What happens once, in the middle of a hot loop, to spoil what a compiler has assumed.
   surprise = {
     { 3, "@number = @number + 0.5" }, "@number = $integer", "@number = 0 / 0", "@integer = math.maxinteger - $small",
-    "global_number = $float_constant", "global_number = nil", "@any = $object", "@array[$position] = $float_constant",
+    "global_number = $float_constant", "setmetatable(_ENV, { __index = { global_number = $small } }) global_number = nil",
+    "@any = $object", "@array[$position] = $float_constant",
     "@array = setmetatable({ 1, 2, 3 }, { __index = function() return 0.5 end }) @array[4] = 4",
     { 2, "@object = $object" }, { 2, "$an_object.$field = nil" }, "$an_object.extra = $number", "$an_object.x = $float_constant",
     "for i = 1, 40 do @object['pad' .. i] = i end", { 2, "setmetatable($an_object, $class)" },
@@ -166,5 +172,6 @@ return {
     "collectgarbage('step')", "error($thrown_late)", "victim = $wrong", "victim = $wrong",
   },
   thrown_late = { '"late"', "$an_object" },
-  wrong = { "nil", '"7"', '"seven"', "{}", "true" },
+  -- Not nil, which could make a hole in an array.
+  wrong = { "false", '"7"', '"seven"', "{}", "true" },
 }
