@@ -56,11 +56,26 @@ struct Dictionary {
     return find(key.tag, key.payload, hash_payload(key.payload));
   }
 
-  // The multiplier is secret and random, so no script can choose keys that collide.
+  // There must be room, and the key must be new.
+  void append(const Value& key, std::uint32_t hash, const Value& value, Watch watch = Watch::none) {
+    std::uint32_t& first = bucket(hash);
+    Entry& entry = entries()[used];
+    entry.value = value;
+    entry.key_tag = key.tag;
+    entry.watch = watch;
+    entry.next = first;
+    entry.key_payload = key.payload;
+    first = ++used;
+    if (key.is_integer() && key.as_integer() > 0) ++index_keys;
+  }
+
+  // The multiplier is secret and random, so no script can choose keys that collide. Each run
+  // of 64 integers gets consecutive buckets, which keeps queues and counting loops in the cache.
   std::uint32_t hash_payload(std::uint64_t payload) const {
-    const auto product = static_cast<unsigned __int128>(payload ^ seed) * (seed | 1);
+    const auto product = static_cast<unsigned __int128>(payload / 64 ^ seed) * (seed | 1);
     return static_cast<std::uint32_t>(static_cast<std::uint64_t>(product >> 64) ^
-                                      (static_cast<std::uint64_t>(product) >> 32));
+                                      (static_cast<std::uint64_t>(product) >> 32)) +
+           static_cast<std::uint32_t>(payload % 64);
   }
 
   std::uint32_t capacity;  // A power of two.

@@ -73,37 +73,25 @@ String* join_long(State& state, std::span<const Value> pieces) {
   return result;
 }
 
-[[gnu::always_inline]] inline std::uint32_t hash_inline(std::uint64_t seed, std::string_view text) {
+[[gnu::always_inline]] inline std::uint32_t hash_inline(std::uint64_t seed, std::string_view text,
+                                                        Ends ends) {
   const char* bytes = text.data();
   const std::size_t size = text.size();
   // Every product has the secret on both sides, so no input can force one to zero.
   const std::uint64_t secret = std::rotl(seed, 29) * 0x9e37'79b9'7f4a'7c15;
   std::uint64_t state = seed + size;
-  std::uint64_t first = 0;
-  std::uint64_t last = 0;
-  if (size > 16) {
-    for (std::size_t offset = 0; offset + 16 < size; offset += 16) {
-      state = mix(read_word<std::uint64_t>(bytes + offset) ^ secret,
-                  read_word<std::uint64_t>(bytes + offset + 8) ^ state);
-    }
-    first = read_word<std::uint64_t>(bytes + size - 16);
-    last = read_word<std::uint64_t>(bytes + size - 8);
-  } else if (size >= 8) {
-    first = read_word<std::uint64_t>(bytes);
-    last = read_word<std::uint64_t>(bytes + size - 8);
-  } else if (size >= 4) {
-    first = read_word<std::uint32_t>(bytes) << 32 | read_word<std::uint32_t>(bytes + size - 4);
-  } else if (size > 0) {
-    first = read_word<std::uint8_t>(bytes) << 16 | read_word<std::uint8_t>(bytes + size / 2) << 8 |
-            read_word<std::uint8_t>(bytes + size - 1);
+  for (std::size_t offset = 0; size > Ends::reach && offset + 8 < size; offset += 16) {
+    const char* block = bytes + std::min(offset, size - 16);
+    state =
+        mix(read_word<std::uint64_t>(block) ^ secret, read_word<std::uint64_t>(block + 8) ^ state);
   }
-  const std::uint64_t hash = mix(mix(first ^ secret, last ^ state) ^ seed, secret + size);
+  const std::uint64_t hash = mix(mix(ends.first ^ secret, ends.last ^ state) ^ seed, secret + size);
   return static_cast<std::uint32_t>(hash) | 0x8000'0000;
 }
 
-String* intern(State& state, std::string_view text) {
-  const std::uint32_t hash = hash_inline(state.hash_seed, text);
-  if (String* found = state.strings.find(text, hash)) return found;
+String* intern(State& state, std::string_view text, Ends ends) {
+  const std::uint32_t hash = hash_inline(state.hash_seed, text, ends);
+  if (String* found = state.strings.find(text, ends, hash)) return found;
   auto* string = new (state.heap.allocate(sizeof(String) + text.size())) String(text.size());
   string->hash = hash;
   copy_bytes(string->bytes, text);
@@ -111,23 +99,33 @@ String* intern(State& state, std::string_view text) {
   return string;
 }
 
+[[gnu::noinline]] String* make_string(State& state, std::string_view text, Ends ends) {
+  if (text.size() > String::max_short_length) {
+    String* string = new_long_string(state, text.size());
+    std::memcpy(string->bytes, text.data(), text.size());
+    return string;
+  }
+  String* string = intern(state, text, ends);
+  state.strings.recent(ends, text.size()) = {ends, text.size(), string};
+  return string;
+}
+
 }  // namespace
 
 std::uint32_t hash_bytes(std::uint64_t seed, std::string_view text) {
-  return hash_inline(seed, text);
+  return hash_inline(seed, text, ends_of(text));
 }
 
 String* State::make_character(unsigned char byte) {
   const auto text = static_cast<char>(byte);
-  return characters[byte] = intern(*this, {&text, 1});
+  return characters[byte] = intern(*this, {&text, 1}, ends_of({&text, 1}));
 }
 
 String* new_string(State& state, std::string_view text) {
   if (text.size() == 1) return state.character(text[0]);
-  if (text.size() <= String::max_short_length) return intern(state, text);
-  String* string = new_long_string(state, text.size());
-  copy_bytes(string->bytes, text);
-  return string;
+  const Ends ends = ends_of(text);
+  const StringTable::Recent& recent = state.strings.recent(ends, text.size());
+  return recent.holds(text, ends) ? recent.string : make_string(state, text, ends);
 }
 
 String* new_long_string(State& state, std::size_t length) {

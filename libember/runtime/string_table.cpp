@@ -20,6 +20,9 @@ void StringTable::Set::rebuild(std::size_t group_count) {
 
 void StringTable::sweep(std::uint8_t live_mark, bool full) {
   const auto is_dead = [live_mark](const String* string) { return string->mark != live_mark; };
+  for (Recent& recent : recent_) {
+    if (recent.string != nullptr && is_dead(recent.string)) recent = {};
+  }
   if (full && std::erase_if(old_.members, is_dead) > 0) {
     old_.rebuild(std::bit_ceil(old_.members.size() / Set::strings_per_group + 1));
   }

@@ -2,6 +2,7 @@
 // minor collection forgets the dead ones with one sweep over a small array.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <string_view>
 #include <vector>
@@ -13,9 +14,27 @@ namespace ember {
 
 class StringTable {
 public:
-  [[gnu::always_inline]] String* find(std::string_view text, std::uint32_t hash) const {
-    String* found = old_.find(text, hash);
-    return found != nullptr ? found : young_.find(text, hash);
+  // Programs make the same few strings again and again. Each text has one place where its string
+  // may be remembered, found without hashing.
+  struct Recent {
+    bool holds(std::string_view text, Ends text_ends) const {
+      return ((ends.first ^ text_ends.first) | (ends.last ^ text_ends.last) |
+              (length ^ text.size())) == 0 &&
+             (length <= Ends::reach || same_middles(string->bytes, text));
+    }
+
+    Ends ends;
+    std::size_t length = 1;  // Strings of one byte are kept elsewhere, so this matches nothing.
+    String* string = nullptr;
+  };
+  Recent& recent(Ends ends, std::size_t length) {
+    return recent_[(ends.first + 3 * ends.last + length) * 0x9e37'79b9'7f4a'7c15 >>
+                   (64 - recent_bits)];
+  }
+
+  [[gnu::always_inline]] String* find(std::string_view text, Ends ends, std::uint32_t hash) const {
+    String* found = old_.find(text, ends, hash);
+    return found != nullptr ? found : young_.find(text, ends, hash);
   }
   void add(String* string) { young_.add(string); }
 
@@ -36,13 +55,17 @@ private:
 
     explicit Set(std::size_t group_count) { rebuild(group_count); }
 
-    [[gnu::always_inline]] String* find(std::string_view text, std::uint32_t hash) const {
+    [[gnu::always_inline]] String* find(std::string_view text, Ends ends,
+                                        std::uint32_t hash) const {
       for (std::size_t index = hash & mask;; index = (index + 1) & mask) {
         const std::uint64_t group = groups[index];
         for (std::uint64_t flags = flag_zero_bytes(group ^ in_every_byte(byte_of(hash)));
              flags != 0; flags &= flags - 1) {
           String* string = places[index * group_size + first_flagged(flags)];
-          if (string->hash == hash && same_bytes(string->view(), text)) return string;
+          if (string->hash == hash && string->length == text.size() &&
+              ends_of(string->view()) == ends && same_middles(string->bytes, text)) {
+            return string;
+          }
         }
         if (!is_full(group)) return nullptr;
       }
@@ -70,6 +93,8 @@ private:
   };
 
   static constexpr std::size_t least_young_groups = 64;
+  static constexpr int recent_bits = 9;
+  std::array<Recent, 1 << recent_bits> recent_;
   Set young_{least_young_groups};
   Set old_{1};
 };

@@ -121,6 +121,7 @@ struct Table : Object {
 
 private:
   Value get_sparse_item(Integer index) const;
+  void set_sparse_item(State& state, Integer index, const Value& value);
   Value get_other(State& state, const Value& key) const;
   Entry* find_entry(State& state, const Value& key) const;
   void set_entry(State& state, const Value& key, const Value& value);

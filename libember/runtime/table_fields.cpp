@@ -14,7 +14,7 @@ constexpr std::size_t max_hinted_slots = 24;
 
 bool is_long_string(const Value& key) { return key.is_string() && !key.as_string()->is_short(); }
 
-std::uint32_t hash_of(const Dictionary& dictionary, const Value& key) {
+inline std::uint32_t hash_of(const Dictionary& dictionary, const Value& key) {
   if (!key.is_string()) return dictionary.hash_payload(key.payload);
   String* string = key.as_string();
   if (!string->is_short() && (string->flags & String::hashed) == 0) {
@@ -26,16 +26,8 @@ std::uint32_t hash_of(const Dictionary& dictionary, const Value& key) {
 
 bool is_index(const Value& key) { return key.is_integer() && key.as_integer() > 0; }
 
-void link_entry(Dictionary& dictionary, const Value& key, const Value& value, Watch watch) {
-  std::uint32_t& bucket = dictionary.bucket(hash_of(dictionary, key));
-  Entry& entry = dictionary.entries()[dictionary.used];
-  entry.value = value;
-  entry.key_tag = key.tag;
-  entry.watch = watch;
-  entry.next = bucket;
-  entry.key_payload = key.payload;
-  bucket = ++dictionary.used;
-  if (is_index(key)) ++dictionary.index_keys;
+inline void link_entry(Dictionary& dictionary, const Value& key, const Value& value, Watch watch) {
+  dictionary.append(key, hash_of(dictionary, key), value, watch);
 }
 
 bool is_metamethod_name(const Value& key) {

@@ -35,8 +35,25 @@ void Table::set_item(State& state, Integer index, const Value& value) {
   } else if (index == Integer{length} + 1) {
     if (!value.is_nil()) append_item(state, value);
   } else {
-    set_entry(state, Value::integer(index), value);
+    set_sparse_item(state, index, value);
   }
+}
+
+// Only string keys are ever watched, so this has less to check than `set_entry`.
+void Table::set_sparse_item(State& state, Integer index, const Value& value) {
+  const Value key = Value::integer(index);
+  if (!is_dictionary() || dictionary->used == dictionary->capacity)
+    return set_entry(state, key, value);
+  const std::uint32_t hash = dictionary->hash_payload(key.payload);
+  if (Entry* entry = dictionary->find(key.tag, key.payload, hash)) {
+    entry->value = value;
+    const auto place = static_cast<std::uint32_t>(entry - dictionary->entries());
+    if (!value.is_nil()) dictionary->first_live = std::min(dictionary->first_live, place);
+  } else if (!value.is_nil()) {
+    dictionary->append(key, hash, value);
+    if (index > 0) flags |= has_sparse_items;
+  }
+  state.heap.barrier(this, value);
 }
 
 void Table::append_item(State& state, const Value& value) {

@@ -3,6 +3,7 @@
 
 #include "stdlib/library.h"
 #include "stdlib/substring.h"
+#include "support/bytes.h"
 #include "support/utf8.h"
 
 namespace ember {
@@ -17,6 +18,12 @@ bool continues_at(std::string_view text, std::size_t offset) {
   return offset < text.size() && (text[offset] & 0xC0) == 0x80;
 }
 
+// How many of eight bytes begin a character.
+Integer count_first_bytes(std::uint64_t word) {
+  const std::uint64_t ones = (~word >> 7 | word >> 6) & in_every_byte(1);
+  return static_cast<Integer>(ones * in_every_byte(1) >> 56);
+}
+
 struct Decoded {
   Integer code = 0;
   std::size_t size = 0;  // Zero for an invalid sequence.
@@ -25,6 +32,9 @@ struct Decoded {
 inline Decoded decode(std::string_view text, std::size_t offset, bool lax) {
   const auto first = static_cast<unsigned char>(text[offset]);
   if (first < 0x80) return {first, 1};
+  if (first >= 0xC2 && first < 0xE0 && continues_at(text, offset + 1)) {
+    return {(first & 0x1F) << 6 | (text[offset + 1] & 0x3F), 2};
+  }
   const auto size = static_cast<std::size_t>(std::countl_one(first));
   if (size < 2 || size >= least_code.size()) return {};
   Unsigned code = first & (0x7F >> size);
@@ -105,7 +115,10 @@ Outcome utf8_offset(NativeCall call) {
 
   std::size_t offset = start;
   if (count > 0) {
-    for (--count; count > 0 && offset < text.size();) count -= continues_at(text, ++offset) ? 0 : 1;
+    for (--count; count > 8 && offset + 8 < text.size(); offset += 8) {
+      count -= count_first_bytes(read_word<std::uint64_t>(&text[offset + 1]));
+    }
+    for (; count > 0 && offset < text.size();) count -= continues_at(text, ++offset) ? 0 : 1;
   } else {
     while (offset > 0 && continues_at(text, offset)) --offset;
     while (count < 0 && offset > 0) {

@@ -28,6 +28,27 @@ constexpr std::uint64_t flag_bytes_below(std::uint64_t word, unsigned char limit
 constexpr std::uint64_t flag_zero_bytes(std::uint64_t word) { return flag_bytes_below(word, 1); }
 constexpr std::size_t first_flagged(std::uint64_t flags) { return std::countr_zero(flags) / 8U; }
 
+// The bytes at both ends of a text. With its length, they tell apart all texts of up to 16 bytes.
+struct Ends {
+  static constexpr std::size_t reach = 16;
+  bool operator==(const Ends&) const = default;
+
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+};
+
+[[gnu::always_inline]] inline Ends ends_of(std::string_view text) {
+  const char* bytes = text.data();
+  const std::size_t size = text.size();
+  if (size >= 8)
+    return {read_word<std::uint64_t>(bytes), read_word<std::uint64_t>(bytes + size - 8)};
+  if (size >= 4)
+    return {read_word<std::uint32_t>(bytes), read_word<std::uint32_t>(bytes + size - 4)};
+  if (size == 0) return {};
+  return {read_word<std::uint8_t>(bytes) | read_word<std::uint8_t>(bytes + size / 2) << 8,
+          read_word<std::uint8_t>(bytes + size - 1)};
+}
+
 // Gives the end of the copy. Each case covers its range with two moves that may overlap.
 inline char* copy_bytes(char* to, std::string_view text) {
   const char* from = text.data();
@@ -47,23 +68,13 @@ inline char* copy_bytes(char* to, std::string_view text) {
   return to + count;
 }
 
-inline bool same_bytes(std::string_view left, std::string_view right) {
-  const std::size_t count = left.size();
-  if (count != right.size()) return false;
-  const auto difference = [&]<typename Word>(Word, std::size_t offset) {
-    return read_word<Word>(&left[offset]) ^ read_word<Word>(&right[offset]);
-  };
-  if (count >= 8) {
-    for (std::size_t offset = 0; offset + 8 < count; offset += 8) {
-      if (difference(std::uint64_t{}, offset) != 0) return false;
-    }
-    return difference(std::uint64_t{}, count - 8) == 0;
+// Whether two texts of the same length and ends are the same in between.
+inline bool same_middles(const char* left, std::string_view right) {
+  for (std::size_t offset = 8; offset + 8 < right.size(); offset += 8) {
+    if (read_word<std::uint64_t>(left + offset) != read_word<std::uint64_t>(&right[offset]))
+      return false;
   }
-  if (count >= 4) {
-    return (difference(std::uint32_t{}, 0) | difference(std::uint32_t{}, count - 4)) == 0;
-  }
-  return count == 0 || (left[0] == right[0] && left[count / 2] == right[count / 2] &&
-                        left[count - 1] == right[count - 1]);
+  return true;
 }
 
 }  // namespace ember
