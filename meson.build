@@ -24,5 +24,9 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
 endif
 
 subdir('libember')
-subdir('tools')
-subdir('tests')
+# A host that takes Ember as a subproject wants the library, and none of the tools' dependencies.
+if not meson.is_subproject()
+  subdir('tools')
+  subdir('share')
+  subdir('tests')
+endif

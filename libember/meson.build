@@ -23,7 +23,12 @@ libember = shared_library(
   'ember',
   link_whole: [engine_library, repl_library],
   dependencies: engine_layer,
-  link_args: ['-Wl,--gc-sections', '-Wl,-Bsymbolic-functions'],
+  link_args: [
+    '-Wl,--gc-sections',
+    '-Wl,-Bsymbolic-functions',
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  ],
+  link_depends: 'exports.map',
   version: meson.project_version(),
   install: true,
 )

@@ -26,7 +26,8 @@ struct Subcommand {
 
 constexpr FlagGroups pipeline_flags = source_flags | driver_flags;
 constexpr FlagGroups dumping_flags = pipeline_flags | file_flags | dump_flags;
-constexpr FlagGroups all_flags = general_flags | dumping_flags | script_flags | check_flags;
+constexpr FlagGroups all_flags =
+    general_flags | dumping_flags | script_flags | check_flags | compile_flags;
 
 // clang-format off
 constexpr std::array<Subcommand, 9> subcommands = {{
@@ -36,7 +37,7 @@ constexpr std::array<Subcommand, 9> subcommands = {{
     {"ast", "SOURCE", "show its syntax tree", dumping_flags, StreamKind::ast},
     {"disassemble", "SOURCE", "show its bytecode", dumping_flags, StreamKind::bytecode},
     {"trace", "SOURCE", "run it, showing each instruction", pipeline_flags | file_flags | script_flags, StreamKind::bytecode},
-    {"compile", "SOURCE -o FILE", "save it as binary bytecode", dumping_flags, StreamKind::bytecode},
+    {"compile", "SOURCE -o FILE", "save it as bytecode, or as an executable", dumping_flags | compile_flags | script_flags, StreamKind::bytecode},
     {"check", "FILE...", "find mistakes without running", 0},
     {"lsp", "", "serve an editor, over stdio", 0},
 }};
@@ -141,6 +142,10 @@ private:
     if (line_.has(Flag::interp) && subcommand.name != "run") {
       usage_error(formatted("`ember {}` does not take --interp", subcommand.name));
     }
+    if (const Words forms = line_.words_for(form_flags);
+        line_.has(Flag::executable) && !forms.empty()) {
+      usage_error(formatted("--executable does not go with {}", forms[0]));
+    }
     if (line_.values(Flag::evaluate).size() > 1) usage_error("give -e only once");
   }
 
@@ -151,7 +156,8 @@ private:
     }
     Goal goal{line_.has(Flag::interp) ? StreamKind::ast : subcommand.kind, !owes_a_stream_};
     if (subcommand.name == "trace") goal.last_flags = {spelling(Flag::trace)};
-    if (subcommand.name == "compile") goal.last_flags = {spelling(Flag::binary)};
+    goal.links = line_.has(Flag::executable);
+    if (subcommand.name == "compile" && !goal.links) goal.last_flags = {spelling(Flag::binary)};
     const Plan plan(line_, goal);
     owes_a_stream_ = false;
     if (!line_.has(Flag::print_pipeline)) return run_pipeline(plan.pipeline(), plan.input());

@@ -14,7 +14,7 @@ Reads a syntax tree from FILE or stdin, and runs it by walking the tree.
 int run_tree(Stage& stage) {
   ast::Chunk chunk = read_ast(stage.reader());
   const RunOptions options = prepare_run(stage, *chunk.source);
-  return conclude_run(stage, run(std::move(chunk), options));
+  return conclude_run(stage.line(), run(std::move(chunk), options));
 }
 
 }  // namespace
@@ -22,5 +22,5 @@ int run_tree(Stage& stage) {
 
 int main(int argc, char** argv) {
   using namespace ember::tools;
-  return Stage::main(argc, argv, {usage, script_flags | runner_flags, run_tree});
+  return Stage::main(argc, argv, {usage, script_flags | runner_flags, run_tree, true});
 }

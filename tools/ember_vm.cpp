@@ -14,7 +14,7 @@ Reads bytecode from FILE or stdin, verifies it and runs it.
 int run_bytecode(Stage& stage) {
   Program program = read_bytecode(stage.reader());
   const RunOptions options = prepare_run(stage, *program.source);
-  return conclude_run(stage, run(std::move(program), options));
+  return conclude_run(stage.line(), run(std::move(program), options));
 }
 
 }  // namespace
@@ -22,6 +22,6 @@ int run_bytecode(Stage& stage) {
 
 int main(int argc, char** argv) {
   using namespace ember::tools;
-  return Stage::main(argc, argv,
-                     {usage, script_flags | runner_flags | vm_flags | file_flags, run_bytecode});
+  return Stage::main(
+      argc, argv, {usage, script_flags | runner_flags | vm_flags | file_flags, run_bytecode, true});
 }

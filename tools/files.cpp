@@ -44,10 +44,10 @@ void write_and_close(int descriptor, std::string_view bytes, std::string_view pa
   close_output(descriptor, path);
 }
 
-mode_t default_mode() {
+mode_t masked(mode_t mode) {
   const mode_t mask = umask(0);
   umask(mask);
-  return new_file_mode & ~mask;
+  return mode & ~mask;
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ void close_output(int descriptor, std::string_view path) {
   if (close(descriptor) != 0) fail(DiagnosticKind::output, "write", path, errno);
 }
 
-void replace_file(const std::string& path, std::string_view bytes) {
+void replace_file(const std::string& path, std::string_view bytes, FileKind kind) {
   struct stat status{};
   const bool exists = stat(path.c_str(), &status) == 0;
   if (exists && (!S_ISREG(status.st_mode) || path.starts_with("/dev/"))) {
@@ -112,7 +112,8 @@ void replace_file(const std::string& path, std::string_view bytes) {
   const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor < 0) fail(DiagnosticKind::usage, "write", path, errno);
   try {
-    fchmod(descriptor, exists ? status.st_mode & ACCESSPERMS : default_mode());
+    const mode_t mode = exists ? status.st_mode & ACCESSPERMS : masked(new_file_mode);
+    fchmod(descriptor, mode | (kind == FileKind::executable ? masked(0111) : 0));
     write_and_close(descriptor, bytes, path);
     if (std::rename(temporary.c_str(), target.c_str()) != 0) {
       fail(DiagnosticKind::output, "replace", path, errno);

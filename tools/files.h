@@ -40,7 +40,9 @@ int open_for_writing(const std::string& path);
 // Some file systems report a failed write only here.
 void close_output(int descriptor, std::string_view path);
 
+enum class FileKind : bool { data, executable };
+
 // The file keeps its old contents unless all of the new ones could be written.
-void replace_file(const std::string& path, std::string_view bytes);
+void replace_file(const std::string& path, std::string_view bytes, FileKind kind = FileKind::data);
 
 }  // namespace ember::tools

@@ -13,7 +13,7 @@ enum FlagGroup : std::uint16_t {
   general_flags = 1 << 0,
   source_flags = 1 << 1,
   file_flags = 1 << 2,
-  dump_flags = 1 << 3,
+  form_flags = 1 << 3,
   budget_flags = 1 << 4,
   permission_flags = 1 << 5,
   run_flags = 1 << 6,
@@ -24,9 +24,12 @@ enum FlagGroup : std::uint16_t {
   writer_flags = 1 << 11,
   runner_flags = 1 << 12,
   vm_flags = 1 << 13,
+  strip_flags = 1 << 14,
+  compile_flags = 1 << 15,
 };
 using FlagGroups = unsigned;
 
+inline constexpr FlagGroups dump_flags = form_flags | strip_flags;
 inline constexpr FlagGroups script_flags =
     budget_flags | permission_flags | run_flags | trace_flags;
 
@@ -34,13 +37,14 @@ inline constexpr FlagGroups script_flags =
 // clang-format off
 #define EMBER_FLAGS(X) \
   X(evaluate,         ",e",               "TEXT",     source,     "read TEXT in place of a file") \
-  X(output_file,      ",o",               "FILE",     file,       "write the dump or trace to FILE (- is stdout)") \
+  X(output_file,      ",o",               "FILE",     file,       "write the result or trace to FILE (- is stdout)") \
   X(interp,           "interp",           "",         driver,     "run on the tree walker instead of the VM") \
   X(print_pipeline,   "print-pipeline",   "",         driver,     "show the shell pipeline instead of running it") \
-  X(binary,           "binary",           "",         dump,       "write the compact form") \
-  X(json,             "json",             "",         dump,       "write tokens or an AST as JSON") \
-  X(dot,              "dot",              "",         dump,       "draw an AST or bytecode for Graphviz") \
-  X(strip,            "strip",            "",         dump,       "leave out the source text and debug names") \
+  X(executable,       "executable",       "",         compile,    "make a program that runs without Ember") \
+  X(binary,           "binary",           "",         form,       "write the compact form") \
+  X(json,             "json",             "",         form,       "write tokens or an AST as JSON") \
+  X(dot,              "dot",              "",         form,       "draw an AST or bytecode for Graphviz") \
+  X(strip,            "strip",            "",         strip,      "leave out the source text and debug names") \
   X(reformat,         "reformat",         "",         writer,     "read this stage's own output, to change its form") \
   X(chunk_name,       "chunk-name",       "PATH",     lexer,      "what messages call the source") \
   X(script_name,      "script-name",      "PATH",     runner,     "arg[0], whose folder `require` looks in") \

@@ -3,8 +3,11 @@ program_options = dependency('boost', modules: ['program_options'], static: true
 tools_library = static_library(
   'tools',
   files(
+    'bundle.cpp',
     'command_line.cpp',
     'files.cpp',
+    'pipeline.cpp',
+    'requirements.cpp',
     'runner.cpp',
     'script_options.cpp',
     'stage.cpp',
@@ -36,11 +39,13 @@ stage_layers = {
   'compile': [compiler_layer],
   'vm': [engine_layer],
   'interp': [engine_layer],
+  'link': [engine_layer],
+  'runtime': [engine_layer],
 }
 
 driver = executable(
   'ember',
-  files('ember.cpp', 'line_editor.cpp', 'pipeline.cpp', 'plan.cpp', 'repl_terminal.cpp'),
+  files('ember.cpp', 'line_editor.cpp', 'plan.cpp', 'repl_terminal.cpp'),
   link_with: libember,
   dependencies: [tools_layer, dependency('libedit')],
   link_args: ['-Wl,--gc-sections'],

@@ -93,11 +93,15 @@ std::string shell_word(const std::string& word) {
 
 }  // namespace
 
-std::string sibling_executable(std::string_view name) {
+std::string own_executable() {
   std::array<char, PATH_MAX> buffer;
   const ssize_t size = readlink("/proc/self/exe", buffer.data(), buffer.size());
-  if (size < 0) internal_error(formatted("cannot find {}: {}", name, std::strerror(errno)));
-  const std::string_view own_path(buffer.data(), static_cast<std::size_t>(size));
+  if (size < 0) internal_error(formatted("cannot find this executable: {}", std::strerror(errno)));
+  return {buffer.data(), static_cast<std::size_t>(size)};
+}
+
+std::string sibling_executable(std::string_view name) {
+  const std::string own_path = own_executable();
   return formatted("{}/{}", own_path.substr(0, own_path.rfind('/')), name);
 }
 

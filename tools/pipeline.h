@@ -16,6 +16,7 @@ struct Command {
 
 using Pipeline = std::vector<Command>;
 
+std::string own_executable();
 // The path of one of Ember's executables: they all stand in one folder.
 std::string sibling_executable(std::string_view name);
 

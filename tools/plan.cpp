@@ -32,9 +32,9 @@ Plan::Plan(const CommandLine& line, const Goal& goal) : line_(line), arguments_(
   }
   examine_source();
   if (source_kind_ > goal.kind) require_stream_kind(source_kind_, goal.kind);
-  if (source_kind_ == goal.kind && !goal.runs) add_writer(goal.kind, goal);
+  if (source_kind_ == goal.kind && goal.writes_dump()) add_writer(goal.kind, goal);
   for (StreamKind kind = source_kind_; kind < goal.kind;) add_writer(kind = kind_after(kind), goal);
-  if (goal.runs) add_runner(goal);
+  if (!goal.writes_dump()) add_consumer(goal);
 }
 
 void Plan::examine_source() {
@@ -71,7 +71,7 @@ void Plan::add_writer(StreamKind kind, const Goal& goal) {
   } else if (kind == StreamKind::tokens && copy_ && path_ != "-") {
     command.words.push_back(formatted("{}={}", spelling(Flag::chunk_name), *path_));
   }
-  if (kind == goal.kind && !goal.runs) {
+  if (kind == goal.kind && goal.writes_dump()) {
     append(command.words, goal.last_flags);
     append(command.words, line_.words_for(dump_flags | file_flags));
   } else {
@@ -80,10 +80,13 @@ void Plan::add_writer(StreamKind kind, const Goal& goal) {
   if (pipeline_.size() == 1) name_input(command);
 }
 
-void Plan::add_runner(const Goal& goal) {
-  Command& command = add_stage(goal.kind == StreamKind::ast ? "ember-interp" : "ember-vm");
+// The stage that runs the program, or links it.
+void Plan::add_consumer(const Goal& goal) {
+  Command& command = add_stage(goal.links                     ? "ember-link"
+                               : goal.kind == StreamKind::ast ? "ember-interp"
+                                                              : "ember-vm");
   append(command.words, goal.last_flags);
-  append(command.words, line_.words_for(script_flags | file_flags));
+  append(command.words, line_.words_for(script_flags | file_flags | strip_flags));
   if (path_ && (pipeline_.size() > 1 || copy_)) {
     command.words.push_back(formatted("{}={}", spelling(Flag::script_name), *path_));
   }

@@ -12,9 +12,12 @@
 namespace ember::tools {
 
 struct Goal {
-  StreamKind kind;     // The last representation.
-  bool runs = false;   // Otherwise that representation is written out.
+  bool writes_dump() const { return !runs && !links; }
+
+  StreamKind kind;  // The last representation.
+  bool runs = false;
   Words last_flags{};  // What the subcommand itself asks of the last stage.
+  bool links = false;  // Into an executable.
 };
 
 class Plan {
@@ -30,7 +33,7 @@ private:
   void examine_source();
   Command& add_stage(std::string_view name);
   void add_writer(StreamKind kind, const Goal& goal);
-  void add_runner(const Goal& goal);
+  void add_consumer(const Goal& goal);
   void name_input(Command& command) const;
 
   const CommandLine& line_;

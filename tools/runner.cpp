@@ -34,18 +34,26 @@ int trace_descriptor(const CommandLine& line) {
 
 }  // namespace
 
-RunOptions prepare_run(Stage& stage, const Source& source) {
-  const CommandLine& line = stage.line();
-  stage.input().close();
+RunOptions read_run_flags(const CommandLine& line) {
   RunOptions options;
   read_script_flags(line, options);
-  options.script_path = line.value(Flag::script_name).value_or(stage.input_path());
-  if (options.script_path.empty()) options.script_path = recorded_path(source);
-  options.arguments = line.operands;
-
   const std::string format = line.value(Flag::output).value_or("text");
   if (format != "text" && format != "json") usage_error("--output must be text or json");
   options.output_json = format == "json";
+  return options;
+}
+
+std::string script_path(const Stage& stage, const Source& source) {
+  const std::string path = stage.line().value(Flag::script_name).value_or(stage.input_path());
+  return path.empty() ? recorded_path(source) : path;
+}
+
+RunOptions prepare_run(Stage& stage, const Source& source) {
+  const CommandLine& line = stage.line();
+  stage.input().close();
+  RunOptions options = read_run_flags(line);
+  options.script_path = script_path(stage, source);
+  options.arguments = line.operands;
   if (line.value(Flag::input) == "-" && stage.reads_stdin()) {
     usage_error("the script and --input cannot both come from stdin");
   }
@@ -54,9 +62,9 @@ RunOptions prepare_run(Stage& stage, const Source& source) {
   return options;
 }
 
-int conclude_run(const Stage& stage, const RunResult& result) {
-  if (result.diagnostic) report(stage.line(), *result.diagnostic);
-  if (stage.line().has(Flag::stats)) write_all(STDERR_FILENO, format_statistics(result.statistics));
+int conclude_run(const CommandLine& line, const RunResult& result) {
+  if (result.diagnostic) report(line, *result.diagnostic);
+  if (line.has(Flag::stats)) write_all(STDERR_FILENO, format_statistics(result.statistics));
   return result.status;
 }
 

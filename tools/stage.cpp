@@ -54,7 +54,7 @@ int Stage::main(int argc, char** argv, const Description& description) {
 
 int Stage::run(Words words, const Description& description) {
   const FlagGroups flags = description.flags | general_flags | source_flags;
-  take_arguments(std::move(words), flags);
+  take_arguments(std::move(words), flags, description.runs_script);
   if (answer_help(line_, description.usage, flags)) return 0;
   if ((flags & writer_flags) != 0) open_output();
   open_input();
@@ -70,8 +70,7 @@ int Stage::run(Words words, const Description& description) {
   }
 }
 
-void Stage::take_arguments(Words words, FlagGroups flags) {
-  const bool runs_script = (flags & runner_flags) != 0;
+void Stage::take_arguments(Words words, FlagGroups flags, bool runs_script) {
   if (runs_script) {
     line_.take_flags(words, flags);
     line_.operands = std::move(words);

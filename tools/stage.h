@@ -16,9 +16,9 @@ class Stage {
 public:
   struct Description {
     std::string_view usage;
-    // With `runner_flags` it runs a script; with `writer_flags` it writes a stream.
-    FlagGroups flags;
+    FlagGroups flags;  // With `writer_flags` it writes a stream.
     int (*work)(Stage& stage);
+    bool runs_script = false;  // Then the words after its input are the script's.
   };
 
   static int main(int argc, char** argv, const Description& description);
@@ -38,7 +38,7 @@ public:
 
 private:
   int run(Words words, const Description& description);
-  void take_arguments(Words words, FlagGroups flags);
+  void take_arguments(Words words, FlagGroups flags, bool runs_script);
   void open_input();
   void open_output();
 

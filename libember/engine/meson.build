@@ -6,11 +6,13 @@ engine_base = declare_dependency(
 engine_library = static_library(
   'engine',
   files(
+    'any_chunk.cpp',
     'api_core.cpp',
     'api_engine.cpp',
     'api_error.cpp',
     'api_host.cpp',
     'api_stack.cpp',
+    'modules.cpp',
     'near_miss.cpp',
     'run.cpp',
     'session.cpp',

@@ -1,11 +1,9 @@
 // Loads an entry with the upvalues of earlier ones, and runs it under its own budgets.
 #include "engine/repl_evaluator.h"
 
-#include "bytecode/bytecode_stream.h"
 #include "compiler/compiler.h"
+#include "engine/any_chunk.h"
 #include "runtime/marker.h"
-#include "syntax/ast_stream.h"
-#include "syntax/token_stream.h"
 
 namespace ember {
 namespace {
@@ -23,16 +21,12 @@ std::uint64_t least_workable_limit(const Heap& heap) {
 }  // namespace
 
 CompiledEntry read_dump(std::string_view bytes, std::string name) {
-  const StreamKind kind = detect_stream(bytes).kind;
-  StreamReader reader(bytes, std::move(name));
-  try {
-    if (kind == StreamKind::bytecode) return {{}, std::make_shared<Program>(read_bytecode(reader))};
-    const auto tree = std::make_shared<ast::Chunk>(
-        kind == StreamKind::ast ? read_ast(reader) : parse(*read_tokens(reader)));
-    return {{tree}, std::make_shared<Program>(compile(*tree))};
-  } catch (const UpstreamFailure& failure) {
-    reader.fail(failure.what());
+  AnyChunk chunk = read_any_chunk(bytes, std::move(name), SourceForm::file);
+  if (auto* program = std::get_if<Program>(&chunk)) {
+    return {{}, std::make_shared<Program>(std::move(*program))};
   }
+  const auto tree = std::make_shared<ast::Chunk>(std::get<ast::Chunk>(std::move(chunk)));
+  return {{tree}, std::make_shared<Program>(compile(*tree))};
 }
 
 // Keeps the locals alive, from the bottom of the main thread's stack.

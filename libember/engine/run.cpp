@@ -79,6 +79,7 @@ void add_budget_help(Diagnostic& diagnostic) {
 RunResult run_script(Session& session, const RunOptions& options, auto push_main) {
   Thread& thread = session.thread();
   State& state = session.state();
+  session.library_options().modules = options.modules;
   const std::size_t slot = thread.size();
   Completion end = session.protect([&] {
     // The budget is for what the script does.

@@ -20,6 +20,7 @@ struct Chunk;
 struct RunOptions : SessionOptions {
   std::string script_name;  // `arg[0]`. If it is empty, the script's path or its chunk's name.
   std::vector<std::string> arguments;
+  SuppliedModules modules;   // What `require` finds without a search.
   SourcePointer input;       // JSON for the global `input`, or null.
   bool output_json = false;  // Print the returned value as JSON.
 };

@@ -1,9 +1,8 @@
 // Turns source and dumps into closures, for the host and for `load`.
-#include "bytecode/bytecode_stream.h"
 #include "compiler/compiler.h"
+#include "engine/any_chunk.h"
 #include "engine/session.h"
 #include "stdlib/loading.h"
-#include "syntax/ast_stream.h"
 #include "vm/machine.h"
 #include "walker/dump.h"
 #include "walker/walker.h"
@@ -18,24 +17,12 @@ Closure* Session::load(Thread& thread, std::string_view chunk, std::string_view 
 
 Closure* Session::instantiate(Thread& thread, std::string_view chunk, std::string_view name,
                               BackendKind backend, SourceForm form) {
-  // A file may hold a dump in text form. A string may not, since `load` takes it for source.
-  StreamKind kind = StreamKind::source;
-  if (form == SourceForm::file && file_body(chunk).starts_with('\033')) {
-    chunk = file_body(chunk);
+  AnyChunk read = read_any_chunk(chunk, std::string(name), form);
+  if (auto* tree = std::get_if<ast::Chunk>(&read)) {
+    return instantiate(thread, std::move(*tree), backend);
   }
-  if (form == SourceForm::file || chunk.starts_with('\033')) kind = detect_stream(chunk).kind;
-
-  if (kind == StreamKind::source) {
-    auto source = std::make_shared<const Source>(Source{std::string(name), std::string(chunk)});
-    return instantiate(thread, parse(std::move(source), form), backend);
-  }
-  try {
-    StreamReader reader(chunk, std::string(name));
-    if (kind == StreamKind::ast) return instantiate(thread, read_ast(reader), backend);
-    return machine_->instantiate(thread, std::make_shared<const Program>(read_bytecode(reader)));
-  } catch (const UpstreamFailure& failure) {
-    throw DiagnosticError({DiagnosticKind::damaged_stream, failure.what()});
-  }
+  return instantiate(thread, std::make_shared<const Program>(std::get<Program>(std::move(read))),
+                     nullptr);
 }
 
 Closure* Session::instantiate(Thread& thread, ast::Chunk chunk, BackendKind backend) {

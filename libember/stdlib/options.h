@@ -29,13 +29,15 @@ struct Grants {
   bool debug = false;
 };
 
+// Sources or binary chunks by module name.
+using SuppliedModules = std::map<std::string, std::string, std::less<>>;
+
 struct LibraryOptions {
   Grants grants;
   // Where `require` looks, as Lua's `?` templates joined by `;`. It is the first value of
   // `package.path`, and needs no grant. See `default_module_path`.
   std::string module_path;
-  // Sources or binary chunks by module name. `require` tries them after `package.preload`.
-  std::map<std::string, std::string, std::less<>> modules;
+  SuppliedModules modules;      // `require` tries them after `package.preload`.
   std::optional<Integer> seed;  // For `math.random`.
   // If set, takes what `print` and `io.stdout` would have written. It may throw ScriptError.
   std::function<void(std::string_view)> output;

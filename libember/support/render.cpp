@@ -41,9 +41,10 @@ public:
     gutter_width_ = std::to_string(last_line).size() + 2;
   }
 
-  std::string render() && {
+  std::string render(bool as_warning) && {
     const bool internal = diagnostic_.kind == DiagnosticKind::internal;
-    section(internal ? "internal error" : "error", red, diagnostic_.message, diagnostic_.location);
+    const std::string_view label = as_warning ? "warning" : internal ? "internal error" : "error";
+    section(label, red, diagnostic_.message, diagnostic_.location);
     for (const Note& note : diagnostic_.notes) section("note", blue, note.message, note.location);
     if (!diagnostic_.help.empty()) section("help", cyan, diagnostic_.help, {});
     traceback();
@@ -170,7 +171,7 @@ void append_json_array(std::string& text, std::string_view name, const std::vect
   text += ']';
 }
 
-std::string render_json(const Diagnostic& diagnostic) {
+std::string render_json(const Diagnostic& diagnostic, bool as_warning) {
   std::string text = formatted(R"({{"kind":"{}")", kind_name(diagnostic.kind));
   append_json_member(text, "message", diagnostic.message);
   append_json_location(text, diagnostic.location);
@@ -191,6 +192,7 @@ std::string render_json(const Diagnostic& diagnostic) {
     if (entry.omitted_after != 0)
       append_formatted(text, ",\"omitted_after\":{}", entry.omitted_after);
   });
+  if (as_warning) text += ",\"warning\":true";
   append_formatted(text, ",\"input_ran_out\":{}}}\n", diagnostic.input_ran_out);
   return text;
 }
@@ -203,8 +205,8 @@ std::string github_property(std::string_view text) {
   return replaced(replaced(github_data(text), ":", "%3A"), ",", "%2C");
 }
 
-std::string render_github(const Diagnostic& diagnostic) {
-  std::string text = "::error ";
+std::string render_github(const Diagnostic& diagnostic, bool as_warning) {
+  std::string text = as_warning ? "::warning " : "::error ";
   if (const Location& location = diagnostic.location; location.source) {
     append_formatted(text, "file={},", github_property(source_name(*location.source)));
     const Position start = start_position(location);
@@ -229,9 +231,9 @@ std::string render_github(const Diagnostic& diagnostic) {
 
 std::string render(const Diagnostic& diagnostic, RenderOptions options) {
   switch (options.format) {
-    case ErrorFormat::json: return render_json(diagnostic);
-    case ErrorFormat::github: return render_github(diagnostic);
-    default: return HumanRenderer(diagnostic, options.color).render();
+    case ErrorFormat::json: return render_json(diagnostic, options.as_warning);
+    case ErrorFormat::github: return render_github(diagnostic, options.as_warning);
+    default: return HumanRenderer(diagnostic, options.color).render(options.as_warning);
   }
 }
 

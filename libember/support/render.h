@@ -14,6 +14,7 @@ enum class ErrorFormat : std::uint8_t { human, json, github };
 struct RenderOptions {
   ErrorFormat format = ErrorFormat::human;
   bool color = false;
+  bool as_warning = false;
 };
 
 // Whole lines; exactly one in the formats for programs.

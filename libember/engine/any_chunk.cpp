@@ -1,0 +1,29 @@
+// Picks the reader by how the bytes begin.
+#include "engine/any_chunk.h"
+
+#include "bytecode/bytecode_stream.h"
+#include "stdlib/loading.h"
+#include "syntax/ast_stream.h"
+#include "syntax/token_stream.h"
+
+namespace ember {
+
+AnyChunk read_any_chunk(std::string_view bytes, std::string name, SourceForm form) {
+  const bool is_file = form == SourceForm::file;
+  if (is_file && file_body(bytes).starts_with('\033')) bytes = file_body(bytes);
+  const StreamKind kind =
+      is_file || bytes.starts_with('\033') ? detect_stream(bytes).kind : StreamKind::source;
+  if (kind == StreamKind::source) {
+    return parse(std::make_shared<const Source>(Source{std::move(name), std::string(bytes)}), form);
+  }
+  StreamReader reader(bytes, std::move(name));
+  try {
+    if (kind == StreamKind::ast) return read_ast(reader);
+    if (kind == StreamKind::tokens && is_file) return parse(*read_tokens(reader));
+    return read_bytecode(reader);
+  } catch (const UpstreamFailure& failure) {
+    reader.fail(failure.what());
+  }
+}
+
+}  // namespace ember
