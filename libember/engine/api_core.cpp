@@ -38,9 +38,7 @@ SessionOptions session_options(const EngineOptions& options) {
 
 }  // namespace
 
-void fail_usage(std::string message) {
-  throw Error(Diagnostic{DiagnosticKind::usage, std::move(message)});
-}
+void fail_usage(const char* message) { throw Error(Diagnostic{DiagnosticKind::usage, message}); }
 
 EngineCore::EngineCore(const EngineOptions& options) : options(options) {
   session.emplace(session_options(options),

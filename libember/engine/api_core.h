@@ -62,8 +62,9 @@ struct ConversionFailure {
   std::string reason;
 };
 
-[[noreturn]] void reject_type(Thread& thread, Stack::Slot slot, std::string_view expected);
-[[noreturn]] void fail_usage(std::string message);
+[[noreturn, gnu::cold, gnu::noinline]] void reject_type(Thread& thread, Stack::Slot slot,
+                                                        std::string_view expected);
+[[noreturn, gnu::cold, gnu::noinline]] void fail_usage(const char* message);
 // Call it while handling an exception from the host's code. It sets State::error from that, unless
 // the exception is one that no script may catch, which it throws on.
 void turn_exception_into_error(Thread& thread);

@@ -40,20 +40,23 @@ private:
 Outcome call_host_function(NativeCall call) {
   const auto& closure = static_cast<HostClosure&>(*call.self().values()[0].as_userdata());
   HostFunction& function = *closure.function;
+  Thread& thread = call.thread();
+  const std::size_t first = call.slot(1);
   for (auto count = static_cast<std::size_t>(call.count()); count < function.arity; ++count) {
-    call.push({});
+    thread.push({});
   }
-  Stack stack(closure.core, call.thread());
+  Stack stack(closure.core, thread);
   try {
-    const int count = function.call(stack, call.slot(1));
+    const int count = function.call(stack, first);
     // The host may have caught the error for a budget that ran out inside it.
-    call.state().charge(0);
+    thread.state.charge(0);
     return Outcome::values(count);
   } catch (const ConversionFailure& failure) {
-    if (stack.argument > 0) call.argument_error(stack.argument, failure.reason);
-    call.fail(failure.reason);
+    if (stack.argument > 0)
+      NativeCall(thread, first, 0).argument_error(stack.argument, failure.reason);
+    raise_error(thread, failure.reason, 1);
   } catch (...) {
-    turn_exception_into_error(call.thread());
+    turn_exception_into_error(thread);
     return Outcome::raise();
   }
 }

@@ -7,12 +7,18 @@
 namespace ember {
 namespace {
 
-// About what an element of a C++ container takes.
-constexpr std::size_t bytes_per_element = 32;
+// About what an element of a C++ container takes, a short string included.
+constexpr std::size_t bytes_per_element = 64;
 
 Table& table_at(Thread& thread, Stack::Slot slot) {
   if (!thread.at(slot).is_table()) reject_type(thread, slot, "table");
   return *thread.at(slot).as_table();
+}
+
+[[gnu::noinline]] Integer whole_number(const Stack& stack, Stack::Slot slot) {
+  const std::optional<Integer> whole = exact_integer(stack.number(slot));
+  if (!whole) stack.reject("number has no integer representation");
+  return *whole;
 }
 
 }  // namespace
@@ -26,7 +32,7 @@ void Stack::reject(std::string_view reason) const { throw ConversionFailure{std:
 
 // A table can refer to one value many times, and the host gets a copy each time. So the copies made
 // for one call are held to the memory budget too.
-void Stack::count_copy(std::size_t bytes) {
+[[gnu::noinline]] void Stack::count_copy(std::size_t bytes) {
   State& state = thread_.state;
   state.charge_bytes(bytes);
   copied_bytes_ += bytes;
@@ -61,9 +67,7 @@ std::int64_t Stack::integer(Slot slot) const {
   const Value& value = thread_.at(slot);
   if (value.is_integer()) [[likely]]
     return value.as_integer();
-  const std::optional<Integer> whole = exact_integer(number(slot));
-  if (!whole) reject("number has no integer representation");
-  return *whole;
+  return whole_number(*this, slot);
 }
 
 double Stack::number(Slot slot) const {
@@ -73,8 +77,10 @@ double Stack::number(Slot slot) const {
 
 std::string_view Stack::text(Slot slot) {
   if (!thread_.at(slot).is_string()) reject_type(thread_, slot, "string");
-  count_copy(thread_.at(slot).as_string()->length);
-  return thread_.at(slot).as_string()->view();
+  const String& string = *thread_.at(slot).as_string();
+  if (!string.is_short()) [[unlikely]]
+    count_copy(string.length);
+  return string.view();
 }
 
 std::string_view Stack::json(Slot slot) {

@@ -68,12 +68,9 @@ void Session::walk_everything() {
 
 void Session::set_budgets(const Budgets& budgets) {
   budgets_ = budgets;
+  instruction_limit_ = static_cast<std::int64_t>(at_most(budgets.instructions, Meter::unlimited));
   state_->heap.set_limit(at_most(budgets.memory, Heap::unlimited));
   state_->set_max_depth(at_most(budgets.depth, Heap::unlimited / sizeof(Frame)));
-}
-
-void Session::reset_budgets() {
-  state_->meter.reset(static_cast<std::int64_t>(at_most(budgets_.instructions, Meter::unlimited)));
 }
 
 void Session::start_traces(const SessionOptions& options) {

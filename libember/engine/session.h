@@ -85,7 +85,7 @@ public:
   const Budgets& budgets() const { return budgets_; }
   void set_budgets(const Budgets& budgets);
   // Starts a new instruction budget and count, and forgets any halt or interrupt.
-  void reset_budgets();
+  void reset_budgets() { state_->meter.reset(instruction_limit_); }
   // Safe from another thread and from a signal handler.
   void interrupt() { state_->meter.interrupt(); }
 
@@ -110,6 +110,7 @@ private:
   Diagnostic recover_from_script_error(Thread& running, const Thread::Checkpoint& checkpoint);
 
   Budgets budgets_;
+  std::int64_t instruction_limit_ = 0;
   LibraryOptions library_options_;
   Environment* environment_ = nullptr;
   std::string instruction_trace_;  // Lines that are not written yet.

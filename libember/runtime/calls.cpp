@@ -16,12 +16,15 @@ constexpr int handler_native_depth = 20;
 void Thread::arrange_arguments(std::size_t frame_size) {
   const Code& code = *frame->code();
   const std::size_t parameters = code.parameter_count;
-  // The frame is not yet fit to be seen in a traceback, should growing fail.
-  const Frame pushed = *frame--;
-  const std::size_t base = pushed.base - stack;
-  reserve(frame_size + parameters + 1);
-  *++frame = pushed;
-  frame->base = stack + base;
+  if (const std::size_t needed = frame_size + parameters + 1; top + needed > stack_limit)
+      [[unlikely]] {
+    // The frame is not yet fit to be seen in a traceback, should growing fail.
+    const Frame pushed = *frame--;
+    const std::size_t base = pushed.base - stack;
+    grow_stack(needed);
+    *++frame = pushed;
+    frame->base = stack + base;
+  }
 
   while (top < frame->base + parameters) *top++ = Value();
   if (code.has_varargs) {
@@ -92,7 +95,8 @@ void Thread::call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
 
 void Thread::call_yieldable(std::size_t slot, int wanted) {
   if (!at(slot).is_function() && !resolve_callee(slot)) raise_pending_error(*this);
-  at(slot).is_closure() ? backend->call(*this, slot, wanted) : backend->call_native(*this, slot, wanted);
+  at(slot).is_closure() ? backend->call(*this, slot, wanted)
+                        : backend->call_native(*this, slot, wanted);
 }
 
 void Backend::call_native(Thread& thread, std::size_t slot, int wanted) {
@@ -105,10 +109,6 @@ bool Thread::protected_call(std::size_t slot, int wanted, std::uint16_t frame_fl
   if (succeeds([&] { call(slot, wanted, frame_flags); })) return true;
   recover(start);
   return false;
-}
-
-Thread::Checkpoint Thread::checkpoint(std::size_t slot) const {
-  return {slot, depth(), unyieldable_calls, hook.running, handling_error};
 }
 
 void Thread::unwind(const Checkpoint& checkpoint) {

@@ -19,8 +19,6 @@ void end_assumption(State& state, Type& object) {
 
 Value::Value(Userdata* userdata) : Value(Tag::userdata, address(static_cast<Object*>(userdata))) {}
 
-Userdata* Value::as_userdata() const { return static_cast<Userdata*>(as_object()); }
-
 void Userdata::set_metatable(State& state, Table* new_metatable) {
   metatable = new_metatable;
   state.heap.remember(this);

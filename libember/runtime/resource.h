@@ -35,4 +35,6 @@ public:
   Table* metatable = nullptr;
 };
 
+inline Userdata* Value::as_userdata() const { return static_cast<Userdata*>(as_object()); }
+
 }  // namespace ember

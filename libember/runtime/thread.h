@@ -127,7 +127,9 @@ public:
     bool hook_running;
     bool handling_error;
   };
-  Checkpoint checkpoint(std::size_t slot) const;
+  Checkpoint checkpoint(std::size_t slot) const {
+    return {slot, depth(), unyieldable_calls, hook.running, handling_error};
+  }
   void recover(const Checkpoint& checkpoint, std::optional<std::size_t> handler_slot = {},
                bool yieldable = false);
   void abandon(const Checkpoint& checkpoint);

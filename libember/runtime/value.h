@@ -128,7 +128,7 @@ public:
   Closure* as_closure() const { return reinterpret_cast<Closure*>(payload); }
   Native* as_native() const { return reinterpret_cast<Native*>(payload); }
   Thread* as_thread() const { return reinterpret_cast<Thread*>(payload); }
-  Userdata* as_userdata() const;
+  Userdata* as_userdata() const;  // In resource.h.
 
   std::uint64_t payload = 0;
   Tag tag = Tag::nil;
