@@ -61,18 +61,21 @@ void EngineCore::set_limits(const Limits& limits) {
   session->set_budgets({limits.instructions, limits.memory, limits.depth});
 }
 
-void enter_engine(EngineCore* core, void (*work)(void*, Stack&), void* data) {
-  EngineCore::alive(core).enter(work, data);
+void enter_engine(EngineCore* core, std::size_t handle_index,
+                  void (*work)(void*, Stack&, Stack::Slot), void* data) {
+  EngineCore::alive(core).enter(handle_index, work, data);
 }
 
 // A call made from inside a host function shares the budget of the call around it.
-void EngineCore::enter(void (*work)(void*, Stack&), void* data) {
+void EngineCore::enter(std::size_t handle_index, void (*work)(void*, Stack&, Stack::Slot),
+                       void* data) {
   if (depth_++ == 0) session->reset_budgets();
   Thread& thread = session->thread();
   const Thread::Checkpoint checkpoint = thread.checkpoint(thread.size());
   try {
     Stack stack(*this, thread);
-    work(data, stack);
+    thread.push(kept[handle_index]);
+    work(data, stack, checkpoint.slot);
   } catch (...) {
     rethrow_as_error(thread, checkpoint);
   }

@@ -29,7 +29,7 @@ public:
   // Throws a usage error unless there is a core with a session.
   static EngineCore& alive(EngineCore* core);
 
-  void enter(void (*work)(void*, Stack&), void* data);
+  void enter(std::size_t handle_index, void (*work)(void*, Stack&, Stack::Slot), void* data);
   // Ends the session now, or as soon as the call in progress is over.
   void shut_down();
   void set_limits(const Limits& limits);

@@ -51,7 +51,7 @@ Engine Engine::fresh() const {
 }
 
 Script Engine::compile(std::string_view source, std::string_view name) {
-  return within_engine<Script>(core_.get(), [&](Stack&) {
+  return globals_.with_value<Script>([&](Stack&, Stack::Slot) {
     const WorkingMemory memory(core_->session->state().heap, source, name);
     auto compiled = std::make_shared<CompiledScript>();
     compiled->tree =
@@ -63,7 +63,7 @@ Script Engine::compile(std::string_view source, std::string_view name) {
 }
 
 Handle Engine::load(const Script& script) {
-  return within_engine<Handle>(core_.get(), [&](Stack& stack) {
+  return globals_.with_value<Handle>([&](Stack& stack, Stack::Slot) {
     Session& session = *core_->session;
     const auto& compiled = script.compiled_;
     if (session.backend() == BackendKind::vm) {
@@ -76,7 +76,7 @@ Handle Engine::load(const Script& script) {
 }
 
 Handle Engine::load(std::string_view chunk, std::string_view name) {
-  return within_engine<Handle>(core_.get(), [&](Stack& stack) {
+  return globals_.with_value<Handle>([&](Stack& stack, Stack::Slot) {
     Session& session = *core_->session;
     session.push_chunk(chunk, chunk_name(name), session.backend(), SourceForm::file);
     return top_handle(stack);
@@ -84,8 +84,7 @@ Handle Engine::load(std::string_view chunk, std::string_view name) {
 }
 
 void Engine::define_global(Member global) {
-  within_engine<void>(core_.get(), [&](Stack& stack) {
-    const Stack::Slot table = stack.push_handle(globals_);
+  globals_.with_value<void>([&](Stack& stack, Stack::Slot table) {
     stack.push_text(global.name);
     global.push(stack);
     stack.store(table);
@@ -94,7 +93,7 @@ void Engine::define_global(Member global) {
 }
 
 void Engine::define_class(std::type_index type, Member methods) {
-  within_engine<void>(core_.get(), [&](Stack& stack) {
+  globals_.with_value<void>([&](Stack& stack, Stack::Slot) {
     methods.push(stack);
     register_class(*core_, type, methods.name);
     core_->definitions.classes.insert_or_assign(type, std::move(methods));
@@ -102,7 +101,7 @@ void Engine::define_class(std::type_index type, Member methods) {
 }
 
 void Engine::define_module(std::string name, Members members) {
-  within_engine<void>(core_.get(), [&](Stack& stack) {
+  globals_.with_value<void>([&](Stack& stack, Stack::Slot) {
     Session& session = *core_->session;
     push_value(stack, [members] { return members; });
     session.environment().preload->set_named(session.state(), name, session.thread().pop());

@@ -84,7 +84,13 @@ void turn_exception_into_error(Thread& thread) {
     throw;
   } catch (const Error& error) {
     if (error.kind == ErrorKind::exit) throw ExitRequest{error.exit_status, false};
+    if (error.kind == ErrorKind::output)
+      throw DiagnosticError({DiagnosticKind::output, error.message});
     set_error_message(thread, error.what(), error.place.chunk.empty() ? 1 : 0);
+    if (error.kind == ErrorKind::permission) thread.state.error.kind = DiagnosticKind::permission;
+  } catch (const DiagnosticError& error) {
+    if (error.diagnostic.kind == DiagnosticKind::output) throw;
+    set_error_message(thread, lua_message(error.diagnostic), 1);
   } catch (const std::exception& exception) {
     set_error_message(thread, exception.what(), 1);
   } catch (...) {

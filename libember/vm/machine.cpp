@@ -63,6 +63,24 @@ const Linked* run(State& state, Linked* pc) {
   return pc;
 }
 
+// For a call from C++ that needs nothing but a frame, as most from a host or from `sort` do.
+Linked* start_call_quickly(Thread& thread, std::size_t slot, int wanted) {
+  Value* base = &thread.at(slot) + 1;
+  const Function& function = function_of(base);
+  if (thread.top - base < std::ptrdiff_t{function.quick_arity} || is_observed(thread) ||
+      thread.frame == thread.last_frame || frame_end(base) > thread.stack_limit) {
+    return nullptr;
+  }
+  *++thread.frame = {base,
+                     nullptr,
+                     &steps::leave_returned,
+                     static_cast<std::int16_t>(wanted),
+                     std::exchange(thread.next_frame_flags, 0),
+                     0};
+  thread.top = base + function.quick_arity;
+  return function.entry;
+}
+
 std::size_t size_of(const Prototype& prototype) {
   std::size_t bytes = sizeof(Prototype) + prototype.name.size() +
                       prototype.code.capacity() * sizeof(Instruction) +
@@ -117,8 +135,8 @@ void Machine::call(Thread& thread, std::size_t slot, int wanted) {
   if (&owner != this) [[unlikely]]
     return owner.call(thread, slot, wanted);
   const std::size_t depth = thread.depth();
-  Linked* first = nullptr;
-  if (!succeeds([&] {
+  Linked* first = start_call_quickly(thread, slot, wanted);
+  if (first == nullptr && !succeeds([&] {
         first = start_call(thread, slot, wanted, &steps::leave_returned,
                            std::exchange(thread.next_frame_flags, 0));
       })) [[unlikely]] {

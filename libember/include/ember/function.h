@@ -12,7 +12,10 @@ public:
       : HostFunction(sizeof...(Parameters)), callable_(std::move(callable)) {}
 
   int call(Stack& stack, Stack::Slot first) override {
-    [[maybe_unused]] const auto next_slot = [&] { return first + stack.argument++; };
+    [[maybe_unused]] auto next_slot = [&, number = 0]() mutable {
+      stack.argument = ++number;
+      return first + static_cast<Stack::Slot>(number) - 1;
+    };
     // Braces convert the arguments in order.
     std::tuple<decltype(read_value<Parameters>(stack, first))...> arguments{
         read_value<Parameters>(stack, next_slot())...};

@@ -6,19 +6,10 @@
 
 namespace ember {
 
-// Runs `work` under the engine's budgets, and throws Error if it fails.
-EMBER_API void enter_engine(EngineCore* core, void (*work)(void*, Stack&), void* data);
-
-template <typename Result, typename Work>
-Result within_engine(EngineCore* core, Work work) {
-  if constexpr (std::is_void_v<Result>) {
-    enter_engine(core, [](void* data, Stack& stack) { (*static_cast<Work*>(data))(stack); }, &work);
-  } else {
-    std::optional<Result> result;
-    within_engine<void>(core, [&](Stack& stack) { result.emplace(work(stack)); });
-    return std::move(*result);
-  }
-}
+// Runs `work` under the engine's budgets, with the value of a handle pushed at the slot that it is
+// given. Throws Error if it fails.
+EMBER_API void enter_engine(EngineCore* core, std::size_t handle_index,
+                            void (*work)(void*, Stack&, Stack::Slot), void* data);
 
 // It may outlive its engine: then using it throws an Error of kind `usage`. It belongs to the
 // thread that is using the engine.
@@ -75,12 +66,22 @@ public:
   }
 
 private:
+  friend class Engine;
   friend class Stack;
 
   template <typename Result, typename Work>
   Result with_value(Work work) const {
-    return within_engine<Result>(
-        core_.get(), [&](Stack& stack) { return work(stack, stack.push_handle(*this)); });
+    if constexpr (std::is_void_v<Result>) {
+      const auto run = [](void* data, Stack& stack, Stack::Slot self) {
+        (*static_cast<Work*>(data))(stack, self);
+      };
+      enter_engine(core_.get(), index_, run, &work);
+    } else {
+      std::optional<Result> result;
+      with_value<void>(
+          [&result, work](Stack& stack, Stack::Slot self) { result.emplace(work(stack, self)); });
+      return std::move(*result);
+    }
   }
 
   std::shared_ptr<EngineCore> core_;

@@ -45,7 +45,7 @@ class EMBER_API Stack {
 public:
   using Slot = std::size_t;
 
-  Stack(EngineCore& core, Thread& thread) : core_(core), thread_(thread) {}
+  Stack(EngineCore& core, Thread& thread) : thread_(thread), core_(core) {}
 
   Slot size() const;
   void truncate(Slot size);
@@ -92,9 +92,9 @@ public:
 private:
   void count_copy(std::size_t bytes);
 
-  EngineCore& core_;
   Thread& thread_;
   std::size_t copied_bytes_ = 0;
+  EngineCore& core_;
 };
 
 }  // namespace ember
