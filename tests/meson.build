@@ -38,7 +38,10 @@ foreach mode : ['gc-stress', 'walker-gc-stress', 'vm', 'walker', 'text', 'no-jit
   test('scripts-' + mode, find_program('run-scripts'), args: [tools_folder, mode], kwargs: shell_test)
 endforeach
 
-foreach name : ['check', 'diagnostics', 'driver', 'editors', 'executables', 'flags', 'layers', 'manual', 'repl', 'stages']
+foreach name : [
+  'budgets', 'check', 'diagnostics', 'driver', 'editors', 'executables', 'flags', 'layers', 'manual',
+  'permissions', 'repl', 'stages',
+]
   test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
 endforeach
 

@@ -65,8 +65,10 @@ public:
   virtual Origin callee_origin(const Frame& frame) const = 0;
   // The name of the variable in `frame->base[slot]`, or empty. With no frame, a parameter's name.
   virtual std::string_view local_name(const Frame* frame, int slot) const = 0;
-  virtual std::string_view upvalue_name(int index) const = 0;   // Empty when stripped.
-  virtual std::vector<std::uint32_t> active_lines() const = 0;  // It charges for its work.
+  virtual std::string_view upvalue_name(int index) const = 0;  // Empty when stripped.
+  virtual std::vector<std::uint32_t> active_lines() const = 0;
+  // Roughly how many instructions or nodes the body has, for charging the queries above.
+  virtual std::size_t extent() const = 0;
   virtual std::string dump(bool strip) const = 0;
   // Roughly how many C++ calls an exception has to unwind to leave the frame.
   virtual int native_depth(const Frame& /*frame*/) const { return 0; }

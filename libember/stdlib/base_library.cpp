@@ -100,7 +100,10 @@ Outcome pairs(NativeCall call) {
   const Value handler = call.state().metamethod(object, Metamethod::pairs);
   call.push(handler.is_nil() ? call.self().values()[0] : handler);
   call.push(object);
-  if (!handler.is_nil()) return Outcome::call(1, 3);
+  if (!handler.is_nil()) {
+    call.state().charge(1);  // The handler may be native too, and then no instruction would run.
+    return Outcome::call(1, 3);
+  }
   call.push({});
   return Outcome::values(3);
 }

@@ -88,8 +88,8 @@ private:
     if (code == nullptr) return;
     Table* lines = new_table(state_);
     set("activelines", lines);
+    state_.charge(static_cast<Integer>(code->extent()));
     for (const std::uint32_t line : code->active_lines()) {
-      state_.charge(1);
       if (line != 0) lines->set_item(state_, line, Value::boolean(true));
     }
   }

@@ -50,7 +50,7 @@ Variable find_variable(const Thread& thread, const Frame& frame, Integer number)
   if (number == 0 || number > frame_end(thread, frame) - frame.base) return {};
   Value* place = frame.base + number - 1;
   if (code == nullptr) return {"(C temporary)", place};
-  thread.state.charge_bytes(code->charged_bytes / 16);
+  thread.state.charge_values(code->extent());  // Finding a name may look through all of it.
   const std::string_view name = code->local_name(&frame, static_cast<int>(number - 1));
   return {name.empty() ? "(temporary)" : name, place};
 }

@@ -54,10 +54,7 @@ Outcome math_fmod(NativeCall call) {
     return call.result(Value::integer(divisor == -1 ? 0 : call[1].as_integer() % divisor));
   }
   const double dividend = call.check_float(1);
-  const double divisor = call.check_float(2);
-  // The library takes a step for each bit by which the dividend is larger.
-  if (std::fabs(dividend) > std::fabs(divisor) * 0x1p64) call.state().charge(64);
-  return float_result(call, std::fmod(dividend, divisor));
+  return float_result(call, float_remainder(dividend, call.check_float(2)));
 }
 
 Outcome math_frexp(NativeCall call) {

@@ -94,6 +94,8 @@ constexpr Integer last_loop_value(Integer start, Integer limit, Integer step) {
                                        : bound + (first - bound) % (0 - stride));
 }
 
+// The first rounds the quotient towards zero, as `math.fmod` does; the second, down, as `%` does.
+double float_remainder(double left, double right);
 double float_modulo(double left, double right);
 
 // Not for bitwise operations, which convert their operands to integers first.

@@ -102,9 +102,9 @@ Linked* leave_protected_call(Thread& thread, bool succeeded) {
   if (is_watching_natives(thread)) [[unlikely]] {
     return finish_native(thread, finish_protected_call(thread, slot, succeeded));
   }
+  thread.state.charge_values(thread.size() - slot);  // A halt must find the frame whole.
   // What lay below the results, `pcall` itself or the handler, is no longer needed.
   thread.at(slot - 1) = Value::boolean(succeeded);
-  thread.state.charge_values(thread.size() - slot);
   return finish_call(thread, static_cast<int>(thread.size() - slot + 1));
 }
 

@@ -143,11 +143,27 @@ Linked* Function::observed_code(State& state) {
   return observed_.data();
 }
 
+// Capturing a register searches past each open one above it.
+std::uint32_t Function::charge_for_closure(const Prototype& inner) {
+  constexpr std::size_t steps_per_value = 4;
+  if (!captured_registers_) {
+    captured_registers_.emplace();
+    for (const Prototype& each : prototype.children)
+      *captured_registers_ |= captured_registers(each);
+  }
+  std::size_t steps = 0;
+  for (const Capture& capture : inner.captures) {
+    if (capture.from_register) steps += (*captured_registers_ >> capture.index).count();
+  }
+  return (inner.captures.size() + steps / steps_per_value) / State::values_per_instruction;
+}
+
 Function* Function::child(State& state, std::size_t index) {
   if (children[index] == nullptr) {
     const Prototype& inner = prototype.children[index];
     children[index] = state.heap.make_resource<Function>(inner.children.size() * sizeof(void*),
                                                          machine, module, inner);
+    children[index]->closure_charge = charge_for_closure(inner);
     state.heap.remember(this);
   }
   return children[index];

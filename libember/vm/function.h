@@ -66,11 +66,13 @@ public:
   std::string_view local_name(const Frame* frame, int slot) const override;
   std::string_view upvalue_name(int index) const override;
   std::vector<std::uint32_t> active_lines() const override;
+  std::size_t extent() const override { return prototype.code.size() + prototype.locals.size(); }
   std::string dump(bool strip) const override;
 
   Linked* entry = nullptr;  // The first instruction, or the prologue.
   std::uint32_t frame_bytes;
-  bool opens_registers = false;  // A return may have something to close.
+  std::uint32_t closure_charge = 0;  // What making a closure of it costs besides the instruction.
+  bool opens_registers = false;      // A return may have something to close.
   // Counts calls until the function is hot, and then leads to its compiled code.
   Linked prologue{};
   Machine& machine;
@@ -82,6 +84,7 @@ public:
 
 private:
   std::size_t current_offset(const Frame& frame) const;
+  std::uint32_t charge_for_closure(const Prototype& inner);
   void decode(std::vector<Linked>& linked, Handler handler) const;
 
   std::vector<Value> constants_;
@@ -89,6 +92,7 @@ private:
   std::vector<std::unique_ptr<FieldCache>> caches_;
   std::vector<Linked*> call_sites_;
   std::optional<RegisterSet> assigned_registers_;
+  std::optional<RegisterSet> captured_registers_;
 };
 
 inline Function& function_of(const Value* base) {

@@ -47,7 +47,7 @@ void make_closure(Thread& thread, const Instruction& instruction) {
   base[instruction.a] = Value();
   thread.top = base + instruction.a + 1;
   Function* child = function_of(base).child(thread.state, instruction.b);
-  thread.state.charge_values(child->upvalue_count);
+  if (child->closure_charge > 0) thread.state.charge(child->closure_charge);
   base[instruction.a] = close_over(thread, base[-1].as_closure(), child, base);
 }
 

@@ -129,7 +129,8 @@ Value Activation::closure(const ast::Function& function) {
   step(function);
   Closure* made = new_closure(state_, code_->tree.code_of(function));
   local(slot) = made;
-  state_.charge(made->upvalue_count);
+  // Capturing a variable searches past the open ones above it.
+  state_.charge(made->upvalue_count * (1 + code_->function.slot_count / 32));
   for (int index = 0; index < made->upvalue_count; ++index) {
     const ast::Capture& capture = function.captures[index];
     made->join_upvalue(

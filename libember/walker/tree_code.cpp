@@ -249,7 +249,6 @@ std::string_view TreeCode::upvalue_name(int index) const {
 std::vector<std::uint32_t> TreeCode::active_lines() const {
   std::vector<std::uint32_t> lines;
   for (const OutlineEntry& entry : list_nodes(function)) {
-    tree.state.charge(2);
     switch (entry.node->kind) {
       case Kind::block:
       case Kind::do_:
@@ -275,6 +274,11 @@ int TreeCode::native_depth(const Frame& frame) const {
     node = entry_of(*node).parent;
   }
   return depth;
+}
+
+std::size_t TreeCode::extent() const {
+  if (node_count_ == 0) node_count_ = list_nodes(function).size();
+  return node_count_;
 }
 
 std::string TreeCode::dump(bool strip) const {

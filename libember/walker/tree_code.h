@@ -23,6 +23,7 @@ public:
   std::string_view local_name(const Frame* frame, int slot) const override;
   std::string_view upvalue_name(int index) const override;
   std::vector<std::uint32_t> active_lines() const override;
+  std::size_t extent() const override;
   std::string dump(bool strip) const override;
   int native_depth(const Frame& frame) const override;
   void trace(Marker& marker) override;
@@ -36,6 +37,7 @@ private:
   Origin named_origin(Position position, int operand) const;
 
   mutable std::optional<Outline> outline_;
+  mutable std::size_t node_count_ = 0;
 };
 
 }  // namespace ember

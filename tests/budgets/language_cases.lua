@@ -17,8 +17,8 @@ return {
   ["concatenation shared"] = flat("local s = text() .. 'x' s = s .. 'x'", "local _ = s .. 'y'"),
   ["concatenation doubling"] = runaway("", "local s = 'x' for _ = 1, 40 do s = s .. s end"),
   ["numeral as a limit"] = charged(NUMERAL, "for _ = 1, s do end"),
-  ["float remainder"] = flat("local a, b = 1e308, 3e-308", "a = a + a % b % b % b"),
-  ["float power"] = flat("local a = 1e-310", "a = a ^ 1.0000001 ^ 1e-9"),
+  ["float remainder"] = flat("local a, b = 1e308, 3e-308", ("local _ = a % b "):rep(20)),
+  ["float power"] = flat("local a = 1e-310", ("local _ = a ^ 1.0001 "):rep(20)),
   ["inherited read"] = charged("local t = chain('__index', {})", "local _ = t[pass]"),
   ["inherited field"] = flat("local t = chain('__index', { x = 1 })", "local _ = t.x"),
   ["inherited write"] = charged("local t = chain('__newindex', {})", "t[1] = pass"),
@@ -33,6 +33,11 @@ return {
   ["wide closure"] = flat(
     "local names = {} for i = 1, 190 do names[i] = 'a' .. i end names = table.concat(names, ',')" ..
     "local f = load(('local %s for _ = 1, 100 do local _ = function() return %s end end'):format(names, names))", "f()"),
+  ["narrow closures"] = flat(
+    "local names = {} for i = 1, 190 do names[i] = 'a' .. i end names = table.concat(names, ',')" ..
+    "local f = load(('local %s local f = function() return %s end for _ = 1, 100 do %s end'):format(names, names," ..
+    "('f = function() return a1, a2, a3, a4, a5, a6, a7 end '):rep(10)))", "f()"),
+  ["error in a long chunk name"] = flat("local f = load('error(1 .. 2)', text())", "pcall(f)"),
   ["sized constructor"] = flat("local f = load('return { error(), ' .. ('1,'):rep(50000) .. '}')", "pcall(f)"),
   ["straight line"] = charged("local f = load('local a = 1 ' .. ('a = a + 1 '):rep(10000))", "f()"),
 
