@@ -17,14 +17,16 @@ constexpr int load_cost = 200;
 
 // About the most tokens that the text could hold: each word or number, and each other visible byte.
 std::size_t count_possible_tokens(std::string_view text) {
-  std::size_t count = 0;
-  bool in_word = false;
-  for (const unsigned char byte : text) {
-    const int letter = byte | 0x20;
-    const bool is_word = (letter >= 'a' && letter <= 'z') || (byte >= '0' && byte <= '9') ||
-                         byte == '_' || byte >= 0x80;
-    count += byte > ' ' && !(in_word && is_word) ? 1 : 0;
-    in_word = is_word;
+  // It has no branches, so that the compiler can test many bytes at once.
+  const auto is_word = [](std::uint8_t byte) -> std::uint8_t {
+    return (static_cast<std::uint8_t>((byte | 0x20) - 'a') < 26) |
+           (static_cast<std::uint8_t>(byte - '0') < 10) | (byte == '_') | (byte >> 7);
+  };
+  std::size_t count = 1;
+  for (std::size_t index = 1; index < text.size(); ++index) {
+    const auto byte = static_cast<std::uint8_t>(text[index]);
+    const std::uint8_t continues = is_word(byte) & is_word(text[index - 1]);
+    count += static_cast<std::uint8_t>((byte > ' ') & (continues ^ 1));
   }
   return count;
 }

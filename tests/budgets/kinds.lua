@@ -34,6 +34,14 @@ function chain(event, last)
   return last
 end
 
+-- Many small objects (a power of two), linked in an order that defeats the processor's caches.
+function tangle(count)
+  local nodes = {}
+  for index = 1, count do nodes[index] = { false } end
+  for index = 1, count do nodes[index][1] = nodes[(index * 1664525 + 1) % count + 1] end
+  return nodes[1]
+end
+
 -- Calls `action` under many frames.
 function deep(depth, action)
   if depth == 0 then return (action()) end

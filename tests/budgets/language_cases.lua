@@ -56,6 +56,13 @@ return {
   ["error with a long type"] = charged("local t = setmetatable({}, { __name = text() })", "pcall(function() return t < t end)"),
   ["error late in a function"] = flat("local f = load('goto last do ' .. ('x = y.z '):rep(10000) .. 'end ::last:: x.y()')", "pcall(f)"),
   ["error in an argument"] = charged("package.loaded.a = dictionary() package.loaded._G = nil", "pcall(rawlen)"),
+  ["error with a huge type"] = runaway("local t = setmetatable({}, { __name = ('x'):rep(3e7) })",
+    "while true do pcall(function() return t < t end) pcall(rawlen, t.x) pcall(string.len, t) end"),
+  ["error with a huge text"] = runaway("local s = ('x'):rep(6e7)", "while true do pcall(function() error(s) end) end"),
+  ["error with a huge function name"] = flat("package.loaded[text()] = { debug.traceback, f = spin }" ..
+    "local c = coroutine.create(function() coroutine.yield() end) coroutine.resume(c)" ..
+    "package.loaded[text()].f = debug.getinfo(c, 1, 'f').func", "debug.traceback(c)"),
+  ["error in a finalizer"] = flat("local s = ('x'):rep(2e7) local m = { __gc = function() error(s, 0) end }", "setmetatable({}, m)"),
   ["error through native calls"] = flat("local function f() string.gsub('x', 'x', f) end", "pcall(f)"),
   ["error under many frames"] = flat("", "pcall(deep, 1000, error)"),
   ["error in each close"] = flat("local c = setmetatable({}, { __close = error })" ..
@@ -72,6 +79,22 @@ return {
   ["heap of strings"] = flat("local t = {}", "t[#t + 1] = 'a string that is new ' .. pass"),
   ["heap of stacks"] = flat("local t = {}", "t[#t + 1] = coroutine.wrap(deep) t[#t](1000, coroutine.yield)"),
   ["heap nearly full"] = flat("local t = {} for i = 1, 57 do t[i] = text() end", "local _ = { pass, pass, pass }"),
+  ["heap tangled"] = runaway("",
+    "local keep, ring, n = { tangle(1 << 19) }, {}, 0 for i = 1, 27 do keep[i + 1] = text() end" ..
+    " while true do n = n + 1 ring[n % 2] = text() end"),
+  ["heap tangled by threads"] = runaway("",
+    "local keep, ring, n = { tangle(1 << 19) }, {}, 0 for i = 1, 27 do keep[i + 1] = text() end" ..
+    " local create = coroutine.create while true do n = n + 1 ring[n % 2000 + 1] = create(spin) end"),
+  ["heap tangled and collected"] = runaway("", "local keep = tangle(1 << 19) while true do collectgarbage() end"),
+  ["ephemerons touched"] = runaway("",
+    "local t, key = setmetatable({}, { __mode = 'k' }), {} for _ = 1, 400000 do local new = {} t[new] = key key = new end" ..
+    " while true do t[{}] = text() end"),
+  ["ephemerons collected"] = runaway("",
+    "local t, key = setmetatable({}, { __mode = 'k' }), {} for _ = 1, 400000 do local new = {} t[new] = key key = new end" ..
+    " while true do collectgarbage() end"),
+  ["heap of serial numbers"] = runaway("", "local t = {} for i = 1, 300000 do t[i] = {} tostring(t[i]) end while true do t[1] = text() end"),
+  ["heap of large and small"] = runaway("",
+    "while true do local t = {} for i = 1, 20000 do t[i] = ('x'):rep(2500) end t = nil t = ('x'):rep(6e7) t = nil t = tangle(1 << 19) end"),
   ["heap fragmented"] = flat("local keep = {}", "local s = ('x'):rep(50 + pass // 20000 * 64 % 2000) if pass % 50 == 0 then keep[#keep + 1] = s end"),
   ["old table touched"] = flat("local t = { table.unpack({}, 1, 900000) } t[900000] = 1", "t[1] = ('x'):rep(2000)"),
   ["ephemeron chain"] = flat("local t, key = setmetatable({}, { __mode = 'k' }), {}", "local new = {} t[new] = key key = new"),
