@@ -103,6 +103,8 @@ Step begin_set(Thread& thread, Value object, Value key, Value value, KeySource s
     if (object.is_table() && (handler.is_nil() || !object.as_table()->get(state, key).is_nil())) {
       if (key.is_string() && key.as_string()->is_short()) {
         object.as_table()->set_field(state, key.as_string(), value, source);
+      } else if (key.is_integer()) {
+        object.as_table()->set_item(state, key.as_integer(), value);
       } else {
         object.as_table()->set(state, key, value);
       }

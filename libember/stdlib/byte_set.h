@@ -22,12 +22,13 @@ public:
   constexpr bool empty() const { return *this == ByteSet(); }
   // The one byte in the set; or -1, if there are more or none.
   constexpr int only_byte() const {
+    int found = -1;
     for (int index = 0; index < word_count; ++index) {
       if (words_[index] == 0) continue;
-      const int lowest = index * 64 + std::countr_zero(words_[index]);
-      return *this == of(lowest) ? lowest : -1;
+      if (found >= 0 || (words_[index] & (words_[index] - 1)) != 0) return -1;
+      found = index * 64 + std::countr_zero(words_[index]);
     }
-    return -1;
+    return found;
   }
 
   constexpr ByteSet operator~() const {

@@ -151,6 +151,9 @@ std::string_view likely_cause(std::string_view before, std::string_view rest) {
     return " (JSON has no comments)";
   }
   if (rest.starts_with('\'')) return " (JSON has no single quotes)";
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity"))
+    return " (JSON has no NaN or Infinity)";
+  if (rest.starts_with("```")) return " (this is a Markdown fence)";
   if (rest.starts_with('\0')) return " (this is a NUL byte)";
   const std::size_t last = before.find_last_not_of(" \t\r\n");
   if ((rest[0] == ']' || rest[0] == '}') && last != std::string_view::npos && before[last] == ',') {

@@ -176,7 +176,7 @@ private:
   void add(const PatternItem& item) {
     std::vector<PatternItem>& items = pattern_.items;
     if (items.size() == items.capacity()) {
-      const std::size_t capacity = std::max<std::size_t>(8, 2 * items.size());
+      const std::size_t capacity = items.size() + std::min(rest_.size() + 2, 12 + items.size());
       state_.heap.resize_resource(pattern_, sizeof(Pattern) + capacity * sizeof(PatternItem));
       items.reserve(capacity);
     }

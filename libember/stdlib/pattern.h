@@ -2,6 +2,7 @@
 // straight list of items; pattern_matcher.h runs one against a subject.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -69,8 +70,11 @@ class PatternCache : public Userdata {
 public:
   // Charges the same on a hit as on a miss. Keep the result reachable across any allocation.
   Pattern* get(State& state, String* text, Pattern::Caret caret = Pattern::Caret::anchors) {
-    state.charge(static_cast<Integer>(1 + text->length / 4));
+    // Past a few dozen bytes, compiling has to find fresh memory for its items.
+    const auto length = static_cast<Integer>(text->length);
+    state.charge(length + 3 * std::max<Integer>(length - 64, 0));
     if (caret == Pattern::Caret::literal && text->view().starts_with('^')) {
+      state.charge(16);
       return Pattern::compile(state, text, caret);
     }
     Pattern* found = places_[place_of(text)];

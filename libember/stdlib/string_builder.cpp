@@ -29,9 +29,7 @@ void StringBuilder::grow(std::size_t count) {
   begin_ = static_cast<char*>(storage);
   end_ = begin_ + used;
   limit_ = begin_ + capacity;
-
-  state_.charge_bytes(used - charged_bytes_);
-  charged_bytes_ = used;
+  state_.charge_bytes(capacity);
 }
 
 void StringBuilder::release() {

@@ -52,7 +52,7 @@ public:
   std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
   std::string_view view() const { return {begin_, size()}; }
   String* finish() {
-    state_.charge_bytes(size() - charged_bytes_);
+    state_.charge_bytes(size());
     return new_string(state_, view());
   }
 
@@ -67,7 +67,6 @@ private:
   char* end_ = begin_;
   char* limit_ = begin_ + inline_bytes_.size();
   std::size_t external_bytes_ = 0;
-  std::size_t charged_bytes_ = 0;
 };
 
 }  // namespace ember

@@ -12,8 +12,8 @@ namespace ember {
 namespace {
 
 // Leaves the pattern on the stack, since a nested call may push it out of the cache.
-Pattern& push_pattern(const NativeCall& call, String* text,
-                      Pattern::Caret caret = Pattern::Caret::anchors) {
+[[gnu::always_inline]] inline Pattern& push_pattern(
+    const NativeCall& call, String* text, Pattern::Caret caret = Pattern::Caret::anchors) {
   auto* cache = static_cast<PatternCache*>(call.self().values()[0].as_userdata());
   Pattern* pattern = cache->get(call.state(), text, caret);
   call.push(pattern);

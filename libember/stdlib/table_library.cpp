@@ -180,6 +180,9 @@ Outcome table_unpack(NativeCall call) {
   Thread& thread = call.thread();
   if (const Table* table = list.plain(List::read)) {
     call.state().charge_values(count);
+    // Outside the array part, each element takes a search.
+    if (count >= 8 && !(table->in_array(first) && table->in_array(last)))
+      call.state().charge(count / 2);
     thread.reserve(count);
     Value* results = thread.top;
     for (int index = 0; index < count; ++index) results[index] = table->get_item(first + index);

@@ -110,7 +110,7 @@ void sort_range(const NativeCall& call, Elements elements, Integer low, Integer 
                 Unsigned scatter = 0) {
   while (low < high) {
     const Integer span = high - low;
-    call.state().charge(1 + span / 4);
+    call.state().charge(1 + span / 2);
     order_pair(elements, low, high);
     if (span == 1) return;
     Integer middle = low + span / 2;

@@ -97,6 +97,7 @@ local cases = {
   ["table.sort endless"] = runaway("",
     "table.sort(setmetatable({}, { __len = function() return 1 << 30 end, __index = rawlen, __newindex = type }))"),
   ["table.unpack"] = charged("local t = {}", "table.unpack(t, 1, 500000)"),
+  ["table.unpack sparse"] = charged("local t = {} for i = 1, 20000 do t[i * 7 + 1e6] = i end", "table.unpack(t, 1, 500000)"),
 
   ["math.max"] = charged(MANY, "math.max(table.unpack(t))"),
   ["math.min"] = charged(MANY, "math.min(table.unpack(t))"),

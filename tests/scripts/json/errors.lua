@@ -16,7 +16,7 @@ decode '"\\ud800"' -- expect: line 1, column 2: half of a surrogate pair
 decode '["\\udc00"]' -- expect: line 1, column 3: half of a surrogate pair
 decode '"\xF0' -- expect: line 1, column 2: the text is not UTF-8
 decode '[9e308]' -- expect: line 1, column 2: number too large
-decode 'NaN' -- expect: line 1, column 1: expected a value
+decode 'NaN' -- expect: line 1, column 1: expected a value (JSON has no NaN or Infinity)
 decode(("["):rep(1e5)) -- expect: line 1, column 1001: nested more than 1000 levels deep
 
 local loop = { name = "a", children = {} }
