@@ -27,11 +27,11 @@ struct Subcommand {
 constexpr FlagGroups pipeline_flags = source_flags | driver_flags;
 constexpr FlagGroups dumping_flags = pipeline_flags | file_flags | dump_flags;
 constexpr FlagGroups all_flags =
-    general_flags | dumping_flags | script_flags | check_flags | compile_flags;
+    general_flags | dumping_flags | script_flags | check_flags | compile_flags | backend_flags;
 
 // clang-format off
 constexpr std::array<Subcommand, 9> subcommands = {{
-    {"run", "SOURCE [ARG...]", "run a script (the default)", pipeline_flags | script_flags, StreamKind::bytecode},
+    {"run", "SOURCE [ARG...]", "run a script (the default)", pipeline_flags | backend_flags | script_flags, StreamKind::bytecode},
     {"repl", "[SOURCE]", "evaluate what you type", source_flags | script_flags},
     {"tokens", "SOURCE", "show its tokens", dumping_flags, StreamKind::tokens},
     {"ast", "SOURCE", "show its syntax tree", dumping_flags, StreamKind::ast},
@@ -138,9 +138,6 @@ private:
     const Words misplaced = line_.words_for(~(subcommand.flags | general_flags | script_flags));
     if (!misplaced.empty()) {
       usage_error(formatted("`ember {}` does not take {}", subcommand.name, misplaced[0]));
-    }
-    if (line_.has(Flag::interp) && subcommand.name != "run") {
-      usage_error(formatted("`ember {}` does not take --interp", subcommand.name));
     }
     if (const Words forms = line_.words_for(form_flags);
         line_.has(Flag::executable) && !forms.empty()) {

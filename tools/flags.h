@@ -9,7 +9,7 @@
 namespace ember::tools {
 
 // Whom a flag concerns. An executable takes the flags of the groups that it belongs to.
-enum FlagGroup : std::uint16_t {
+enum FlagGroup : std::uint32_t {
   general_flags = 1 << 0,
   source_flags = 1 << 1,
   file_flags = 1 << 2,
@@ -26,6 +26,7 @@ enum FlagGroup : std::uint16_t {
   vm_flags = 1 << 13,
   strip_flags = 1 << 14,
   compile_flags = 1 << 15,
+  backend_flags = 1 << 16,
 };
 using FlagGroups = unsigned;
 
@@ -38,7 +39,7 @@ inline constexpr FlagGroups script_flags =
 #define EMBER_FLAGS(X) \
   X(evaluate,         ",e",               "TEXT",     source,     "read TEXT in place of a file") \
   X(output_file,      ",o",               "FILE",     file,       "write the result or trace to FILE (- is stdout)") \
-  X(interp,           "interp",           "",         driver,     "run on the tree walker instead of the VM") \
+  X(interp,           "interp",           "",         backend,    "run on the tree walker instead of the VM") \
   X(print_pipeline,   "print-pipeline",   "",         driver,     "show the shell pipeline instead of running it") \
   X(executable,       "executable",       "",         compile,    "make a program that runs without Ember") \
   X(binary,           "binary",           "",         form,       "write the compact form") \
