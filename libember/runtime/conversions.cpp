@@ -75,7 +75,8 @@ String* to_string(Thread& thread, Value value) {
   if (value.is_number()) return join_values(state, {&value, 1});
   if (!value.has_payload()) return new_string(state, brief_text(value));
   const Value name = state.metamethod(value, Metamethod::name);
-  const std::string_view kind = name.is_string() ? name.as_string()->view() : type_name(value.tag);
+  const std::string_view kind =
+      name.is_string() ? excerpt_of(name.as_string()->view()) : type_name(value.tag);
   state.charge_bytes(kind.size());
   return new_string(state, formatted("{}: {}", kind, identity_text(state, value)));
 }

@@ -7,6 +7,7 @@
 namespace ember {
 namespace {
 
+constexpr std::size_t large_message_size = std::size_t{1} << 20;
 // A C++ exception takes a few microseconds.
 constexpr int unwinding_charge = 64;
 
@@ -40,6 +41,8 @@ void set_error_value(Thread& thread, const Value& value) {
 void set_error_message(Thread& thread, std::string_view message, int level) {
   State& state = thread.state;
   if (state.speculating) throw Retry{};
+  // It is about to be copied twice, and the heap counts only the second.
+  if (message.size() > large_message_size) state.heap.make_room(2 * message.size());
   const Frame* frame = thread.frame_at_level(level);
   Location location = frame != nullptr ? frame_location(*frame) : Location{};
   std::string text = level == 0 || location.span.line != 0 ? position_prefix(location) : "";
@@ -91,7 +94,7 @@ void charge_for_unwinding(Thread& thread, std::size_t depth) {
 std::string_view message_type_name(State& state, const Value& value) {
   if (value.is_table() || value.is_userdata()) {
     const Value name = state.metamethod(value, Metamethod::name);
-    if (name.is_string()) return name.as_string()->view();
+    if (name.is_string()) return excerpt_of(name.as_string()->view());
   }
   return type_name(value.tag);
 }

@@ -72,6 +72,9 @@ void set_operand_error(Thread& thread, std::string_view before, std::string_view
 // For whoever has caught a ScriptError that passed through C++ calls for the frames above `depth`.
 void charge_for_unwinding(Thread& thread, std::size_t depth);
 
+// As much of a script's text as a message should repeat.
+constexpr std::string_view excerpt_of(std::string_view text) { return text.substr(0, 4096); }
+
 // The type's name for messages: `__name` if the value has one.
 std::string_view message_type_name(State& state, const Value& value);
 

@@ -14,7 +14,7 @@ bool any_named_field(State& state, Table& table, Visit visit) {
   Value value;
   while (table.advance(state, position, key, value)) {
     state.charge(1);
-    if (key.is_string() && visit(key.as_string()->view(), value)) return true;
+    if (key.is_string() && visit(excerpt_of(key.as_string()->view()), value)) return true;
   }
   return false;
 }

@@ -191,7 +191,7 @@ void Marker::trace_weak_table(Table& table, bool weak_keys, bool weak_values) {
       mark_value(entry.value);
     } else if (is_dead(entry.value)) {
       key.as_object()->flags |= Object::awaited;
-      ephemerons_.emplace(key.as_object(), entry.value.as_object());
+      ephemerons_.add(key.as_object(), entry.value.as_object());
     }
   }
   if (weak_values) weak_value_tables_.push_back(&table);
@@ -200,8 +200,7 @@ void Marker::trace_weak_table(Table& table, bool weak_keys, bool weak_values) {
 
 void Marker::wake_ephemerons(Object& key) {
   key.flags &= ~Object::awaited;
-  const auto [first, last] = ephemerons_.equal_range(&key);
-  std::for_each(first, last, [this](const auto& ephemeron) { mark_object(ephemeron.second); });
+  ephemerons_.for_each(&key, [this](Object* value) { mark_object(value); });
 }
 
 std::size_t Marker::trace_thread(Thread& thread) {

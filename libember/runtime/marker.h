@@ -1,10 +1,10 @@
 // The marking half of a collection: finds everything reachable, then clears what weak tables lost.
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/heap.h"
+#include "runtime/waiting_values.h"
 
 namespace ember {
 
@@ -54,9 +54,7 @@ private:
   std::vector<Table*> weak_value_tables_;
   std::vector<Table*> tables_with_unmarked_keys_;
   std::vector<Resource*> weak_resources_;
-  // Values of weak-keyed tables, each waiting for its key to be marked. Keeping them by key makes a
-  // chain of ephemerons linear work.
-  std::unordered_multimap<Object*, Object*> ephemerons_;
+  WaitingValues ephemerons_;
 };
 
 }  // namespace ember

@@ -97,8 +97,9 @@ void State::run_finalizers() {
     thread.push(object);
     if (!thread.protected_call(slot, 0, Frame::called_as_finalizer) && warn) {
       const Value& problem = thread.at(slot);
-      warn(formatted("error in __gc ({})", problem.is_string() ? problem.as_string()->view()
-                                                               : "error object is not a string"));
+      warn(formatted("error in __gc ({})", problem.is_string()
+                                               ? excerpt_of(problem.as_string()->view())
+                                               : "error object is not a string"));
     }
     thread.set_size(slot);
   }

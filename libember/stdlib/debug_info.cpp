@@ -103,7 +103,7 @@ private:
 
 std::string describe_function(State& state, const Thread& thread, const Frame& frame) {
   const std::string global_name = library_function_name(state, frame.function());
-  if (!global_name.empty()) return formatted("function '{}'", excerpt_of(global_name));
+  if (!global_name.empty()) return formatted("function '{}'", global_name);
   const Origin origin = function_origin(thread, frame);
   if (origin.kind != OriginKind::none) {
     return formatted("{} '{}'", origin_word(origin.kind), excerpt_of(origin.name));

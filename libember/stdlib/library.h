@@ -74,9 +74,6 @@ inline Environment& environment_of(const NativeCall& call) {
 std::size_t check_option(const NativeCall& call, int number, std::string_view otherwise,
                          std::span<const std::string_view> names);
 
-// As much of a script's text as a message should repeat.
-constexpr std::string_view excerpt_of(std::string_view text) { return text.substr(0, 4096); }
-
 // Sets a field to a new string. The table must be reachable.
 void set_text_field(State& state, Table* table, std::string_view name, std::string_view text);
 

@@ -53,7 +53,7 @@ return {
   -- Errors.
   ["error caught"] = flat("local function f() local t t.x = 1 end", "pcall(f)"),
   ["error with a long name"] = charged("local f = load(('x'):rep(200000) .. '()')", "pcall(f)"),
-  ["error with a long type"] = charged("local t = setmetatable({}, { __name = text() })", "pcall(function() return t < t end)"),
+  ["error with a long type"] = flat("local t = setmetatable({}, { __name = text() })", "pcall(function() return t < t end)"),
   ["error late in a function"] = flat("local f = load('goto last do ' .. ('x = y.z '):rep(10000) .. 'end ::last:: x.y()')", "pcall(f)"),
   ["error in an argument"] = charged("package.loaded.a = dictionary() package.loaded._G = nil", "pcall(rawlen)"),
   ["error with a huge type"] = runaway("local t = setmetatable({}, { __name = ('x'):rep(3e7) })",
@@ -87,10 +87,11 @@ return {
     " local create = coroutine.create while true do n = n + 1 ring[n % 2000 + 1] = create(spin) end"),
   ["heap tangled and collected"] = runaway("", "local keep = tangle(1 << 19) while true do collectgarbage() end"),
   ["ephemerons touched"] = runaway("",
-    "local t, key = setmetatable({}, { __mode = 'k' }), {} for _ = 1, 400000 do local new = {} t[new] = key key = new end" ..
-    " while true do t[{}] = text() end"),
+    "local t, key = setmetatable({}, { __mode = 'k' }), {} for _ = 1, 260000 do local new = {} t[new] = key key = new end" ..
+    " local keep, ring, n = {}, {}, 0 for i = 1, 34 do keep[i] = text() end" ..
+    " while true do n = n + 1 ring[n % 12 + 1] = ('x'):rep(500000) end"),
   ["ephemerons collected"] = runaway("",
-    "local t, key = setmetatable({}, { __mode = 'k' }), {} for _ = 1, 400000 do local new = {} t[new] = key key = new end" ..
+    "local t, key = setmetatable({}, { __mode = 'k' }), {} for _ = 1, 260000 do local new = {} t[new] = key key = new end" ..
     " while true do collectgarbage() end"),
   ["heap of serial numbers"] = runaway("", "local t = {} for i = 1, 300000 do t[i] = {} tostring(t[i]) end while true do t[1] = text() end"),
   ["heap of large and small"] = runaway("",

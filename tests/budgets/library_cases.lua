@@ -54,7 +54,7 @@ local cases = {
   ["tonumber digits"] = charged("local s = '0.' .. text('1')", "tonumber(s)"),
   ["tonumber hard"] = flat("", "tonumber('2.2250738585072011e-308')"),
   ["tonumber base"] = charged("local s = text('1')", "tonumber(s, 2)"),
-  tostring = charged("local t = setmetatable({}, { __name = text() })", "tostring(t)"),
+  tostring = flat("local t = setmetatable({}, { __name = text() })", "tostring(t)"),
   ["tostring float"] = flat("", "tostring(1e308 / pass)"),
   ["tostring serial"] = flat("local t = {}", "t[#t + 1] = {} tostring(t[#t])"),
   type = flat(TEXT, "type(s)"),
