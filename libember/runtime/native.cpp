@@ -11,16 +11,9 @@ namespace ember {
 namespace {
 
 int call_protected(Thread& thread, bool has_handler) {
-  const std::size_t base = thread.frame->base - thread.stack;
-  const std::size_t slot = base + (has_handler ? 1 : 0);
-  const Thread::Checkpoint start = thread.checkpoint(slot);
-  const bool succeeded = succeeds([&] { thread.call_yieldable(slot, all_results); });
-  if (!succeeded) {
-    charge_for_unwinding(thread, start.depth);
-    if (has_handler) thread.run_message_handler(base);
-    thread.recover(start, has_handler ? std::optional(base) : std::nullopt, true);
-  }
-  return finish_protected_call(thread, slot, succeeded);
+  const Thread::Checkpoint start = begin_protection(thread, has_handler);
+  const bool succeeded = succeeds([&] { thread.call_yieldable(start.slot, all_results); });
+  return end_protection(thread, start, has_handler, succeeded);
 }
 
 void trace_crossing(Thread& thread, std::string_view verb, const Value* first) {
@@ -82,6 +75,20 @@ int finish_protected_call(Thread& thread, std::size_t slot, bool succeeded) {
   std::copy_backward(&thread.at(slot), thread.top - 1, thread.top);
   thread.at(slot) = Value::boolean(succeeded);
   return static_cast<int>(thread.size() - slot);
+}
+
+Thread::Checkpoint begin_protection(Thread& thread, bool has_handler) {
+  return thread.checkpoint(thread.frame->base - thread.stack + (has_handler ? 1 : 0));
+}
+
+int end_protection(Thread& thread, const Thread::Checkpoint& start, bool has_handler,
+                   bool succeeded) {
+  if (!succeeded) {
+    charge_for_unwinding(thread, start.depth);
+    if (has_handler) thread.run_message_handler(start.slot - 1);
+    thread.recover(start, has_handler ? std::optional(start.slot - 1) : std::nullopt, true);
+  }
+  return finish_protected_call(thread, start.slot, succeeded);
 }
 
 int complete_outcome(Thread& thread, Outcome outcome) {

@@ -131,6 +131,10 @@ inline Outcome invoke_native(Thread& thread) {
   return base[-1].as_native()->function(
       {thread, static_cast<std::size_t>(base - thread.stack), static_cast<int>(thread.top - base)});
 }
+// The two ends of a `protect` outcome. Between them, call the function in the checkpoint's slot.
+Thread::Checkpoint begin_protection(Thread& thread, bool has_handler);
+int end_protection(Thread& thread, const Thread::Checkpoint& start, bool has_handler,
+                   bool succeeded);
 // Carries out an outcome by C++ recursion, and returns how many results are on top.
 int complete_outcome(Thread& thread, Outcome outcome);
 // Puts `pcall`'s first result before the others, which start at `slot`, and returns their count.

@@ -51,7 +51,7 @@ void Activation::call(Slot callee, int wanted) {
   const std::size_t index = stack_index(callee);
   if (local(callee).is_closure()) return walker_.call(thread_, index, wanted);
   if (!local(callee).is_native()) {
-    if (!thread_.resolve_callee(index)) raise_pending_error(thread_);
+    if (!thread_.resolve_callee(index)) raise_to_catcher(walker_.stack, thread_);
     return call(callee, wanted);
   }
   check_budget();
@@ -61,7 +61,8 @@ void Activation::call(Slot callee, int wanted) {
 // As in Lua, a native function is called with this frame still there, so its errors have a place.
 Activation::Flow Activation::tail_call(Slot callee) {
   const std::size_t index = stack_index(callee);
-  if (!local(callee).is_function() && !thread_.resolve_callee(index)) raise_pending_error(thread_);
+  if (!local(callee).is_function() && !thread_.resolve_callee(index))
+    raise_to_catcher(walker_.stack, thread_);
   if (local(callee).is_closure() && walker_.code_to_walk(thread_, index) != nullptr) {
     tail_callee_ = static_cast<std::uint32_t>(callee);
     return Flow::tail_call;

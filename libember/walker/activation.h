@@ -12,6 +12,7 @@
 #pragma once
 
 #include "runtime/operations.h"
+#include "walker/protection.h"
 #include "walker/tree_code.h"
 #include "walker/walker.h"
 
@@ -68,6 +69,12 @@ private:
   void close_from(Slot level) {
     thread_.close_upvalues(&local(level));
     if (thread_.has_variable_to_close(stack_index(level))) thread_.close_scope(stack_index(level));
+  }
+  // Calls the metamethod or raises the error, if an operation needs it.
+  Value finish(const Step& begun) {
+    if (begun.kind == Step::Kind::failed) [[unlikely]]
+      raise_to_catcher(walker_.stack, thread_);
+    return complete(thread_, begun);
   }
   bool has_room() const { return walker_.stack.has_room(NativeStack::walker_room); }
 

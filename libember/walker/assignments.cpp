@@ -91,7 +91,7 @@ void Activation::store(const Place& place, Value value) {
       place.kind == Place::Kind::field ? local(place.index) : *upvalue(place.index).location;
   const Slot level = push_both(object, value);
   const KeySource source = place.node->is<ast::Index>() ? KeySource::computed : KeySource::literal;
-  complete(thread_, begin_set(thread_, object, local(place.key), value, source));
+  finish(begin_set(thread_, object, local(place.key), value, source));
   set_top(level);
 }
 

@@ -118,7 +118,7 @@ Value Activation::index(Value object, Value key) {
     if (!found.is_nil() || object.as_table()->metatable == nullptr) return found;
   }
   const Slot level = push_both(object, key);
-  const Value result = get_index(thread_, object, key);
+  const Value result = finish(begin_get(thread_, object, key));
   set_top(level);
   return result;
 }
@@ -255,7 +255,7 @@ Value Activation::operate_on_any(BinaryOperator op, Value left, Value right) {
     case BinaryOperator::less_equal: return Value::boolean(less_equal(thread_, left, right));
     case BinaryOperator::greater: return Value::boolean(less(thread_, right, left));
     case BinaryOperator::greater_equal: return Value::boolean(less_equal(thread_, right, left));
-    default: return arithmetic(thread_, ast::arithmetic_of(op), left, right);
+    default: return finish(begin_arithmetic(thread_, ast::arithmetic_of(op), left, right));
   }
 }
 

@@ -11,6 +11,7 @@ walker_library = static_library(
     'loaded_tree.cpp',
     'native_stack.cpp',
     'outline.cpp',
+    'protection.cpp',
     'statements.cpp',
     'tree_code.cpp',
     'walker.cpp',

@@ -23,6 +23,7 @@
 namespace ember {
 
 class Heap;
+struct Catcher;
 
 class NativeStack {
 public:
@@ -53,6 +54,8 @@ public:
   void with_native_room(Work work) {
     has_room(native_room) ? work() : extend(native_room, work);
   }
+  // The innermost `pcall` on the segment in use; see protection.h.
+  Catcher*& catcher() { return place_.catcher; }
 
 private:
   friend class Fiber;
@@ -69,6 +72,7 @@ private:
   struct Place {
     std::uintptr_t floor = outside;
     Segment* segment = nullptr;  // Null on the caller's stack.
+    Catcher* catcher = nullptr;
   };
 
   void extend(std::size_t bytes, void (*function)(void*), void* argument);

@@ -7,6 +7,7 @@
 #include "runtime/native.h"
 #include "walker/activation.h"
 #include "walker/dump.h"
+#include "walker/protection.h"
 
 namespace ember {
 namespace {
@@ -93,6 +94,7 @@ void Walker::call(Thread& thread, std::size_t slot, int wanted) {
   if (TreeCode* code = code_to_walk(thread, slot)) [[likely]] {
     return Activation(*this, thread, *code).run(slot, wanted);
   }
+  const CatcherScope none(stack, nullptr);
   Backend& other = thread.at(slot).as_closure()->code->backend;
   stack.with_native_room([=, &other, &thread] { other.call(thread, slot, wanted); });
 }
@@ -110,13 +112,23 @@ void Walker::call_native(Thread& thread, std::size_t slot, int wanted) {
   } else {
     stack.with_native_room([&] { outcome = invoke_native(thread); });
   }
-  int count = outcome.count;
-  if (outcome.action == Outcome::Action::resume && state_.current->backend != this) {
-    stack.with_native_room([&] { count = complete_outcome(thread, outcome); });
-  } else if (outcome.action != Outcome::Action::return_values) {
-    count = complete_outcome(thread, outcome);
+  leave_native(thread, outcome.action == Outcome::Action::return_values
+                           ? outcome.count
+                           : carry_out(thread, outcome));
+}
+
+// Gives the number of results.
+int Walker::carry_out(Thread& thread, Outcome outcome) {
+  using Action = Outcome::Action;
+  if (outcome.action == Action::raise) raise_to_catcher(stack, thread);
+  if (outcome.action == Action::protect || outcome.action == Action::protect_with_handler) {
+    return call_with_catcher(stack, thread, outcome.action == Action::protect_with_handler);
   }
-  leave_native(thread, count);
+  if (outcome.action != Action::resume || state_.current->backend == this)
+    return complete_outcome(thread, outcome);
+  int count = 0;
+  stack.with_native_room([&] { count = complete_outcome(thread, outcome); });
+  return count;
 }
 
 Transfer Walker::resume(Thread& coroutine, int count) {

@@ -36,6 +36,7 @@ public:
   NativeStack stack;
 
 private:
+  int carry_out(Thread& thread, Outcome outcome);
   TreeCode* adopt(Thread& thread, std::size_t slot);
 
   State& state_;
