@@ -40,7 +40,7 @@ endforeach
 
 foreach name : [
   'budgets', 'check', 'diagnostics', 'driver', 'editors', 'executables', 'flags', 'layers', 'manual',
-  'permissions', 'repl', 'samples', 'stages',
+  'library', 'permissions', 'repl', 'samples', 'stages',
 ]
   test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
 endforeach
