@@ -52,7 +52,7 @@ void hand_over(int descriptor, int target) {
   const std::vector<char*> arguments = argument_vector(command.words);
   const pid_t driver = getpid();
   volatile int error = 0;
-  const pid_t child = vfork();
+  const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != driver) _exit(EX_SOFTWARE);

@@ -189,7 +189,7 @@ BOOST_AUTO_TEST_CASE(interp_finds_a_fault_planted_in_the_compiler) {
 
 BOOST_AUTO_TEST_CASE(commands_show_each_representation_and_the_heap) {
   type("local x = 2\ny = {}\nfunction double(n) return n * 2 end\nfor i = 1, 1e4 do double(i) end");
-  CHECK_SHOWS(".tokens x + 1", "+");
+  CHECK_SHOWS(".tokens x + 1", "symbol  +");
   CHECK_SHOWS(".ast x + 1", "return");
   CHECK_SHOWS(".disasm x + 1", "get_upvalue");
   CHECK_SHOWS(".trace double(x)", "multiply");
