@@ -2,12 +2,15 @@
 // and under a limited grant it is the resolved path that gets opened.
 #include "stdlib/access.h"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
+#include <memory>
 
 #include "support/format.h"
 
@@ -54,6 +57,15 @@ bool is_module_name(std::string_view path) {
 bool is_process_file(std::string_view path, std::string_view name) {
   return path.starts_with("/proc/") && path.ends_with(name);
 }
+
+bool may_be_in_proc(std::FILE* stream) {
+  struct statfs system{};
+  return fstatfs(fileno(stream), &system) != 0 || system.f_type == PROC_SUPER_MAGIC;
+}
+
+struct Closer {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
 
 }  // namespace
 
@@ -137,8 +149,8 @@ std::FILE* Access::open_file(std::string_view path, std::string_view mode) const
   const bool reads = mode.starts_with('r') || updates;
   const bool writes = !mode.starts_with('r') || updates;
   const bool unlimited = (!reads || grants_.read.all) && (!writes || grants_.write.all);
-  std::string name = system_path(path);
-  if (!unlimited || !grants_.run || !grants_.environment.all) {
+  const std::string name = system_path(path);
+  const auto judge = [&] {
     std::string resolved = resolve(name, LastLink::follow);
     if (writes && !may_write(resolved)) {
       refuse(formatted("writing '{}'", name), unlimited ? "--allow-all" : "--allow-write");
@@ -146,11 +158,16 @@ std::FILE* Access::open_file(std::string_view path, std::string_view mode) const
     if (reads && !may_read(resolved)) {
       refuse(formatted("reading '{}'", name), unlimited ? "--allow-all" : "--allow-read");
     }
-    if (!unlimited) name = std::move(resolved);
-  }
+    return resolved;
+  };
   if (writes) call_.state().charge(creation_cost);
-  const std::string closed_on_exec = formatted("{}{}e", mode.front(), updates ? "+" : "");
-  return std::fopen(name.c_str(), closed_on_exec.c_str());
+  const std::array<char, 4> closed_on_exec = {mode.front(), 'e', updates ? '+' : '\0', '\0'};
+  if (!unlimited) return std::fopen(judge().c_str(), closed_on_exec.data());
+
+  // Only /proc can be refused now, and asking the open file is quicker than resolving its path.
+  std::unique_ptr<std::FILE, Closer> stream(std::fopen(name.c_str(), closed_on_exec.data()));
+  if (stream && !(grants_.run && grants_.environment.all) && may_be_in_proc(stream.get())) judge();
+  return stream.release();
 }
 
 std::optional<std::FILE*> Access::open_module(std::string_view path) const {
