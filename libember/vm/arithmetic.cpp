@@ -1,43 +1,30 @@
 // Handlers for arithmetic, and the other operators that give a value.
-#include "vm/operands.h"
+#include "vm/numeric_choice.h"
 #include "vm/semantics.h"
 
 namespace ember {
 namespace {
 
-template <Arithmetic Operation, Form Operands, Numbers Types>
-EMBER_QUICK_HANDLER(binary) {
-  const NumericOperands<Operands, Types> operands(pc, base, pc->b, pc->c);
-  const Value& left = operands.left;
-  const Value& right = operands.right;
-  if (operands.are_integers() && !always_gives_float(Operation)) [[likely]] {
-    EMBER_EXPECT(!rejects_integer_zero(Operation) || right.as_integer() != 0);
-    at(base, pc->a) =
-        Value::integer(integer_arithmetic(Operation, left.as_integer(), right.as_integer()));
-    EMBER_NEXT();
-  }
-  EMBER_EXPECT(operands.are_floats() || operands.are_integers() || operands.are_numbers());
-  if constexpr (is_bitwise(Operation)) {
-    EMBER_DEFER(settled_handler);
-  } else {
-    at(base, pc->a) = Value::floating(
-        float_arithmetic(Operation, left.number_as_float(), right.number_as_float()));
-    EMBER_NEXT();
-  }
+// Only the common cases are worth the code that fusing takes.
+constexpr bool is_common(Arithmetic operation, Form operands, Numbers types) {
+  if (types == Numbers::mixed) return false;
+  if (operation == Arithmetic::multiply) return true;
+  if (operands == Form::constant_left) return false;
+  return operation <= Arithmetic::subtract ||
+         operation == (types == Numbers::integers ? Arithmetic::modulo : Arithmetic::divide);
 }
 
 template <Arithmetic Operation>
 struct Binary {
   template <Form Operands, Numbers Types>
-  static constexpr Variants handler =
-      fusible_if<binary<Operation, Operands, Types>,
-                 (Operation <= Arithmetic::modulo && Types != Numbers::mixed &&
-                  Operands != Form::constant_left)>();
+  static constexpr Variants handler = fusible_if<binary<Operation, Operands, Types, dispatch>,
+                                                 is_common(Operation, Operands, Types)>();
 };
 
 template <Arithmetic Operation>
 EMBER_HANDLER(unary) {
   const Value& operand = at(base, pc->b);
+  if (operand.is_table()) EMBER_DEFER(unary_by_metamethod);
   if (operand.is_integer()) {
     at(base, pc->a) = Value::integer(integer_arithmetic(Operation, operand.as_integer(), 0));
     EMBER_NEXT();
@@ -55,7 +42,7 @@ EMBER_HANDLER(logical_not) {
 EMBER_QUICK_HANDLER(length) {
   const Value& operand = at(base, pc->b);
   if (operand.is_table()) {
-    EMBER_EXPECT(lacks(operand.as_table()->metatable, Metamethod::length));
+    EMBER_EXPECT_OR(unary_by_metamethod, lacks(operand.as_table()->metatable, Metamethod::length));
     at(base, pc->a) = Value::integer(operand.as_table()->length);
     EMBER_NEXT();
   }
@@ -103,13 +90,16 @@ void specialize_arithmetic(const Site& site) {
   if (instruction.opcode == Opcode::concatenate) return install(site, slow_handler<concatenate>);
   if (describe(instruction.opcode).operands[2] == OperandKind::unused) {
     site.pc->seen |= seen::kind_of(site.operand(instruction.b).tag);
-    if (instruction.opcode == Opcode::length) return install(site, fusible<length>);
+    if (instruction.opcode == Opcode::length) {
+      return install(site, site.pc->first_kinds() == seen::table ? fusible<table_length<dispatch>>
+                                                                 : fusible_with_copies<length>);
+    }
     if (instruction.opcode == Opcode::logical_not) return install(site, logical_not);
     return install(site, instruction.opcode == Opcode::negate ? unary<Arithmetic::negate>
                                                               : unary<Arithmetic::bit_not>);
   }
   const auto choice = choose_numeric(site, instruction.b, instruction.c, site.pc->b, site.pc->c);
-  if (!choice) return;
+  if (!choice) return install(site, binary_by_metamethod);
   switch (instruction.opcode) {
 #define X(name, metamethod, symbol) \
   case Opcode::name: return install(site, numeric_variants<Binary<Arithmetic::name>>(*choice));

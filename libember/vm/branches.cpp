@@ -1,5 +1,7 @@
 // Handlers for forward jumps: tests and comparisons.
-#include "vm/operands.h"
+#include <algorithm>
+
+#include "vm/numeric_choice.h"
 
 // Two separate dispatches, so that the processor predicts a branch and never waits for the test.
 #define EMBER_JUMP_IF(condition)                \
@@ -31,24 +33,51 @@ bool is_exact(const Value& number) {
 
 template <Opcode Test, Form Operands, Numbers Types>
 EMBER_QUICK_HANDLER(compare) {
-  const NumericOperands<Operands, Types> operands(pc, base, pc->a, pc->b);
-  const Value& left = operands.left;
-  const Value& right = operands.right;
-  if (operands.are_integers()) [[likely]] {
+  const Value &left = numeric_operand < Operands == Form::constant_left, Types > (pc, base, pc->a);
+  const Value &right = numeric_operand < Operands == Form::constant_right,
+              Types > (pc, base, pc->b);
+  EMBER_EXPECT_OR(compare_by_metamethod, are_expected<Types>(left, right));
+  if (left.is_integer() && right.is_integer()) {
     EMBER_JUMP_IF(holds<Test>(left.as_integer(), right.as_integer()) == jumps_if_true(Test));
   }
-  EMBER_EXPECT(operands.are_floats() ||
-               (operands.are_numbers() && is_exact(left) && is_exact(right)));
+  EMBER_EXPECT(is_exact(left) && is_exact(right));
   EMBER_JUMP_IF(holds<Test>(left.number_as_float(), right.number_as_float()) ==
                 jumps_if_true(Test));
+}
+
+// The compiler turns a condition round, so most of those in a program are the negated ones.
+constexpr bool is_common(Opcode test, Form operands, Numbers types) {
+  const bool is_equality = test <= Opcode::if_not_equal;
+  if (types == Numbers::integers) {
+    return is_equality ? operands != Form::constant_left
+                       : !jumps_if_true(test) || operands == Form::registers;
+  }
+  return types == Numbers::floats && test == Opcode::if_not_less;
 }
 
 template <Opcode Test>
 struct Comparison {
   template <Form Operands, Numbers Types>
   static constexpr Variants handler =
-      fusible_if<compare<Test, Operands, Types>, Types == Numbers::integers>();
+      fusible_if<compare<Test, Operands, Types>, is_common(Test, Operands, Types)>();
 };
+
+template <Opcode Test, Form Operands>
+EMBER_HANDLER(order_strings) {
+  const Value left = Operands == Form::constant_left ? Value(pc->key) : at(base, pc->a);
+  const Value right = Operands == Form::constant_right ? Value(pc->key) : at(base, pc->b);
+  EMBER_EXPECT(left.is_string() && right.is_string());
+  const std::string_view first = left.as_string()->view();
+  const std::string_view second = right.as_string()->view();
+  const std::size_t shared = std::min(first.size(), second.size());
+  EMBER_EXPECT_OR(settled_handler, shared < State::bytes_per_instruction);
+  for (std::size_t index = 0; index < shared; ++index) {
+    const auto one = static_cast<unsigned char>(first[index]);
+    const auto other = static_cast<unsigned char>(second[index]);
+    if (one != other) EMBER_JUMP_IF(holds<Test>(one, other) == jumps_if_true(Test));
+  }
+  EMBER_JUMP_IF(holds<Test>(first.size(), second.size()) == jumps_if_true(Test));
+}
 
 // Against a constant that equals only itself: nil, a boolean or a short string. Operand A is the
 // register, and B the constant's tag.
@@ -84,8 +113,7 @@ EMBER_QUICK_HANDLER(equals_anything) {
       left.is_table() ? !lacks(left.as_table()->metatable, Metamethod::equal) ||
                             !lacks(right.as_table()->metatable, Metamethod::equal)
                       : left.is_userdata() || (left.is_string() && !left.as_string()->is_short());
-  if (needs_more) [[unlikely]]
-    EMBER_DEFER(settled_handler);
+  EMBER_EXPECT_OR(compare_by_metamethod, !needs_more);
   EMBER_JUMP_IF(!Wanted);
 }
 
@@ -113,8 +141,14 @@ void specialize_comparison(const Site& site) {
   const unsigned kinds = site.pc->first_kinds() | site.pc->second_kinds();
   if constexpr (Test == Opcode::if_equal || Test == Opcode::if_not_equal) {
     if ((kinds & ~seen::number) != 0) return specialize_equality<jumps_if_true(Test)>(site);
+  } else if (kinds == seen::string && !(is_constant(a) && is_constant(b))) {
+    site.pc->key = site.operand(is_constant(a) ? a : b).as_string();
+    return install(site, is_constant(a)   ? order_strings<Test, Form::constant_left>
+                         : is_constant(b) ? order_strings<Test, Form::constant_right>
+                                          : order_strings<Test, Form::registers>);
   }
-  if (choice) install(site, numeric_variants<Comparison<Test>>(*choice));
+  choice ? install(site, numeric_variants<Comparison<Test>>(*choice))
+         : install(site, compare_by_metamethod);
 }
 
 }  // namespace

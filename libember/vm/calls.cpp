@@ -1,5 +1,7 @@
-// Handlers for the common calls and returns. The rest go through control.cpp.
+// Handlers for the common calls. The rest go through control.cpp.
 #include "vm/calls.h"
+
+#include <algorithm>
 
 #include "vm/control.h"
 #include "vm/machine.h"
@@ -24,16 +26,57 @@ template <Target Known>
   return Known == Target::any || callee.as_closure()->code == pc->code;
 }
 
-// Whether a call can skip `start_call`. Missing arguments become nil here.
-[[gnu::always_inline]] inline bool prepare_arguments(const Thread* thread, const Code* code,
-                                                     Value* new_base, std::uint32_t count) {
-  if (count < code->quick_arity) [[unlikely]] {
-    if (code->quick_arity > max_registers || new_base + code->quick_arity > thread->stack_limit) {
-      return false;
+// Takes back the frame that was pushed for `enter_function`.
+Linked* enter_slowly(Thread& thread, Linked* /*pc*/) {
+  const Frame frame = *thread.frame--;
+  return start_call(thread, frame.base - 1 - thread.stack, frame.wanted, as_linked(frame.return_to),
+                    frame.flags);
+}
+
+// Does what Thread::arrange_arguments does, where the stack has room.
+[[gnu::noinline]] EMBER_HANDLER(arrange_and_enter) {
+  const Code* code = base[-1].as_closure()->code;
+  EMBER_EXPECT_OR(slow_handler<enter_slowly>, code->is_quick);
+  const auto* function = static_cast<const Function*>(code);
+  Value* top = thread->top;
+  Value* extra = base + code->parameter_count;
+  EMBER_EXPECT_OR(slow_handler<enter_slowly>,
+                  &at(std::max(top, extra), function->frame_bytes) < thread->stack_limit);
+  for (; top < extra; ++top) top->tag = Tag::nil;
+  pc = function->entry;
+  if (code->has_varargs) {
+    thread->frame->vararg_count = static_cast<std::int32_t>(top - extra);
+    *top = base[-1];
+    for (Value* moved = top + 1; base != extra; ++base) {
+      *moved++ = *base;
+      base->tag = Tag::nil;
     }
-    for (; count < code->quick_arity; ++count) new_base[count].tag = Tag::nil;
+    base = thread->frame->base = top + 1;
   }
-  return &at(new_base, static_cast<const Function*>(code)->frame_bytes) <= thread->stack_limit;
+  EMBER_DISPATCH();
+}
+
+// Puts a table's `__call` before it, as Thread::resolve_callee does.
+[[gnu::noinline]] EMBER_HANDLER(enter_table) {
+  const Table* metatable = base[-1].is_table() ? base[-1].as_table()->metatable : nullptr;
+  Value* top = thread->top;
+  EMBER_EXPECT_OR(slow_handler<enter_slowly>,
+                  metatable != nullptr && is_free(top - base + 1) && top < thread->stack_limit);
+  const Value* function = metatable->find_field(thread->state.name_of(Metamethod::call));
+  EMBER_EXPECT_OR(slow_handler<enter_slowly>, function != nullptr && function->is_function());
+  thread->top = top + 1;
+  for (; top >= base; --top) *top = top[-1];
+  base[-1] = *function;
+  EMBER_DEFER(enter_function);
+}
+
+[[gnu::noinline]] EMBER_HANDLER(call_anything) {
+  EMBER_EXPECT(fuel > 0);
+  EMBER_EXPECT_OR(slow_handler<call_slowly>, thread->frame != thread->last_frame);
+  Value* callee = &at(base, pc->a);
+  thread->top = callee + 1 + argument_count(pc, thread, callee);
+  push_frame(thread, pc, callee + 1);
+  EMBER_TAIL enter_function(pc, thread, callee + 1, fuel - 1);
 }
 
 template <Target Known, bool Open>
@@ -41,15 +84,41 @@ EMBER_QUICK_HANDLER(call_closure) {
   Value* callee = &at(base, pc->a);
   EMBER_EXPECT(is_expected<Known>(pc, *callee) && fuel > 0);
   const Code* code = callee->as_closure()->code;
-  Frame* frame = thread->frame;
   const auto count = static_cast<std::uint32_t>(Open ? thread->top - callee - 1 : pc->b);
-  if (frame == thread->last_frame || !prepare_arguments(thread, code, callee + 1, count))
-      [[unlikely]] {
-    EMBER_DEFER(slow_handler<call_slowly>);
-  }
+  EMBER_EXPECT_OR(call_anything, thread->frame != thread->last_frame &&
+                                     can_enter_at_once(thread, code, callee + 1, count));
   base = callee + 1;
   push_frame(thread, pc, base);
   EMBER_GO(static_cast<const Function*>(code)->entry);
+}
+
+EMBER_QUICK_HANDLER(call_one_native) {
+  Value* callee = &at(base, pc->a);
+  EMBER_EXPECT(callee->is_native() && callee->as_object() == pc->target && fuel > 0);
+  EMBER_DEFER(call_native_unchecked);
+}
+
+// A tail call, once the frame's upvalues are closed.
+[[gnu::noinline]] EMBER_HANDLER(replace_frame) {
+  const Value* callee = &at(base, pc->a);
+  if (callee->is_native()) EMBER_DEFER(tail_call_native_unchecked);
+  EMBER_EXPECT_OR(settled_handler, callee->is_closure() && callee->as_closure()->code->is_quick);
+  const Value* end = callee + 1 + argument_count(pc, thread, callee);
+  Value* destination = thread->result_slot();
+  Frame* frame = thread->frame;
+  frame->base = base = destination + 1;
+  frame->position = nullptr;
+  frame->flags |= Frame::tail_called;
+  frame->vararg_count = 0;
+  while (callee != end) *destination++ = *callee++;
+  thread->top = destination;
+  EMBER_TAIL enter_function(pc, thread, base, fuel - 1);
+}
+
+[[gnu::noinline]] EMBER_HANDLER(tail_call_anything) {
+  EMBER_EXPECT(fuel > 0);
+  EMBER_EXPECT_OR(close_then<replace_frame>, has_nothing_to_close(thread, base));
+  EMBER_DEFER(replace_frame);
 }
 
 template <Target Known>
@@ -58,78 +127,66 @@ EMBER_QUICK_HANDLER(tail_call_closure) {
   EMBER_EXPECT(is_expected<Known>(pc, *callee) && fuel > 0);
   const Code* code = callee->as_closure()->code;
   const auto count = static_cast<std::uint32_t>(argument_count(pc, thread, callee));
-  const Upvalue* open = thread->open_upvalues;
-  if ((open != nullptr && open->location >= base) ||
-      !prepare_arguments(thread, code, callee + 1, count)) [[unlikely]] {
-    EMBER_DEFER(settled_handler);
-  }
-  for (std::uint32_t index = 0; index <= code->quick_arity; ++index)
+  EMBER_EXPECT_OR(tail_call_anything, has_nothing_to_close(thread, base) &&
+                                          can_enter_at_once(thread, code, base, count));
+  for (std::uint32_t index = 0; index <= code->quick_arity; ++index) {
     (base - 1)[index] = callee[index];
+  }
   thread->frame->flags |= Frame::tail_called;
   EMBER_GO(static_cast<const Function*>(code)->entry);
 }
 
-template <bool Noting>
-EMBER_HANDLER(call_native) {
-  Value* callee = &at(base, pc->a);
-  EMBER_EXPECT(callee->is_native() && (!Noting || callee->as_object() == pc->target) && fuel > 0);
-  EMBER_DEFER(call_native_unchecked);
+EMBER_HANDLER(tail_call_one_native) {
+  const Value& callee = at(base, pc->a);
+  EMBER_EXPECT(callee.is_native() && callee.as_object() == pc->target);
+  EMBER_DEFER(tail_call_anything);
 }
 
-template <int Count, bool Closing>
-EMBER_QUICK_HANDLER(return_values) {
-  if constexpr (Closing) {
-    const Upvalue* open = thread->open_upvalues;
-    if (thread->to_close_count != 0 || (open != nullptr && open->location >= base)) {
-      EMBER_DEFER(settled_handler);
-    }
-  }
-  const Frame* frame = thread->frame;
-  const Value* first = &at(base, pc->a);
-  const int count = Count >= 0 ? Count : pc->b;
-  Value* results = base - 1;
-  for (int index = 0; index < count; ++index) results[index] = first[index];
-  Value* top = results + count;
-  if (Count == 1 ? frame->wanted > 1 : frame->wanted != all_results) {
-    for (; top < results + frame->wanted; ++top) top->tag = Tag::nil;
-    top = results + frame->wanted;
-  }
-  thread->top = top;
-  base = frame[-1].base;
-  --thread->frame;
-  EMBER_GO(as_linked(frame->return_to));
-}
-
-template <int Count>
-const Variants& return_variants(bool closing) {
-  return closing ? fusible<return_values<Count, true>> : fusible<return_values<Count, false>>;
+template <Target Known>
+EMBER_HANDLER(tail_call_from_varargs) {
+  EMBER_EXPECT(is_expected<Known>(pc, at(base, pc->a)));
+  EMBER_DEFER(tail_call_anything);
 }
 
 template <Target Known>
 void install_closure_call(const Site& site) {
   if (site.instruction.opcode == Opcode::tail_call) {
-    return install(site, fusible<tail_call_closure<Known>>);
+    return site.function.has_varargs ? install(site, tail_call_from_varargs<Known>)
+                                     : install(site, fusible_with_copies<tail_call_closure<Known>>);
   }
-  install(site, site.instruction.b == all_values ? fusible<call_closure<Known, true>>
-                                                 : fusible<call_closure<Known, false>>);
-}
-
-EMBER_HANDLER(call_anything) {
-  const Value& callee = at(base, pc->a);
-  if (callee.is_native()) EMBER_DEFER(call_native<false>);
-  if (!callee.is_closure()) EMBER_DEFER(settled_handler);
-  if (pc->b == all_values) EMBER_DEFER(call_closure<Target::any, true>);
-  EMBER_DEFER(call_closure<Target::any, false>);
+  site.instruction.b == all_values ? install(site, call_closure<Known, true>)
+                                   : install(site, fusible<call_closure<Known, false>>);
 }
 
 }  // namespace
 
+EMBER_HANDLER(enter_function) {
+  if (base[-1].is_closure()) [[likely]] {
+    const Code* code = base[-1].as_closure()->code;
+    const auto count = static_cast<std::uint32_t>(thread->top - base);
+    EMBER_EXPECT_OR(arrange_and_enter, can_enter_at_once(thread, code, base, count));
+    pc = static_cast<const Function*>(code)->entry;
+    EMBER_DISPATCH();
+  }
+  if (!base[-1].is_native()) EMBER_DEFER(enter_table);
+  EMBER_EXPECT_OR(slow_handler<enter_slowly>, !thread->state.traces.host);
+  EMBER_DEFER(run_native_handler);
+}
+
 EMBER_HANDLER(call_native_unchecked) {
-  if (thread->frame == thread->last_frame) [[unlikely]]
-    EMBER_DEFER(slow_handler<call_slowly>);
+  EMBER_EXPECT_OR(slow_handler<call_slowly>, thread->frame != thread->last_frame);
   Value* callee = &at(base, pc->a);
   thread->top = callee + 1 + argument_count(pc, thread, callee);
   push_frame(thread, pc, callee + 1);
+  EMBER_TAIL run_native_handler(pc, thread, callee + 1, fuel - 1);
+}
+
+// A native function runs above its caller, so that its errors have a position.
+EMBER_HANDLER(tail_call_native_unchecked) {
+  EMBER_EXPECT_OR(settled_handler, thread->frame != thread->last_frame);
+  Value* callee = &at(base, pc->a);
+  thread->top = callee + 1 + argument_count(pc, thread, callee);
+  push_frame(thread, pc, callee + 1, &steps::return_results, all_results);
   EMBER_TAIL run_native_handler(pc, thread, callee + 1, fuel - 1);
 }
 
@@ -137,13 +194,12 @@ EMBER_HANDLER(run_native_handler) {
   State& state = thread->state;
   state.meter.fuel = fuel;
   const Outcome outcome = invoke_native(*thread);
-  const Frame* frame = thread->frame;
-  if (outcome.action == Outcome::Action::return_values && outcome.count == 1 &&
-      frame->wanted <= 1 && !thread->hooked) [[likely]] {
-    frame->base[-1] = thread->top[-1];
-    thread->top = frame->base;
-    --thread->frame;
-    pc = as_linked(frame->return_to);
+  if (outcome.action == Outcome::Action::return_values && !thread->hooked) [[likely]] {
+    pc = pop_frame(thread, thread->frame->base - 1, thread->top - outcome.count, outcome.count);
+  } else if (outcome.action == Outcome::Action::protect) {
+    EMBER_TAIL protect_handler(nullptr, thread, thread->frame->base, state.meter.fuel);
+  } else if (outcome.action == Outcome::Action::protect_with_handler) {
+    EMBER_TAIL protect_with_handler(nullptr, thread, thread->frame->base, state.meter.fuel);
   } else {
     pc = carry_out(*thread, outcome);
     thread = state.current;
@@ -174,7 +230,7 @@ void specialize_call(const Site& site) {
   note_call_target(site, callee);
   const Linked& pc = *site.pc;
   const bool is_tail = site.instruction.opcode == Opcode::tail_call;
-  if (site.thread.state.traces.host || (is_tail && site.function.has_varargs)) return;
+  if (site.thread.state.traces.host) return;
 
   if (!pc.has_seen(seen::native_target | seen::metamethod)) {
     if (site.function.machine.optimizer == nullptr || pc.has_seen(seen::many_codes)) {
@@ -184,21 +240,10 @@ void specialize_call(const Site& site) {
                                            : install_closure_call<Target::one_closure>(site);
   }
   const bool one_native = callee.is_native() && !pc.has_seen(seen::many_targets);
-  if (is_tail) return install(site, one_native ? generic_handler : settled_handler);
-  if (!one_native) return install(site, call_anything);
-  if (!specialize_intrinsic(site, callee.as_native()->intrinsic)) {
-    install(site, fusible<call_native<true>>);
-  }
-}
-
-void specialize_return(const Site& site) {
-  const bool closing = site.function.opens_registers;
-  if (site.function.has_varargs || site.instruction.b == all_values) {
-    return install(site, settled_handler);
-  }
-  if (site.instruction.b == 0) return install(site, return_variants<0>(closing));
-  install(site,
-          site.instruction.b == 1 ? return_variants<1>(closing) : return_variants<-1>(closing));
+  if (!one_native) return install(site, is_tail ? tail_call_anything : call_anything);
+  if (specialize_intrinsic(site, callee.as_native()->intrinsic)) return;
+  is_tail ? install(site, tail_call_one_native)
+          : install(site, fusible_with_copies<call_one_native>);
 }
 
 }  // namespace ember

@@ -15,18 +15,28 @@ Linked* start_call(Thread& thread, std::size_t slot, int wanted, const Linked* a
 Linked* start_tail_call(Thread& thread, std::size_t slot);
 // Returns the top `count` values from the running frame, which has nothing left to close.
 Linked* finish_call(Thread& thread, int count);
+// The same for a native function.
+Linked* finish_native(Thread& thread, int count);
 // Does what the running native function asked for.
 Linked* carry_out(Thread& thread, Outcome outcome);
+// Goes on with the running `pcall` or `xpcall`.
+Linked* start_protected_call(Thread& thread, bool has_handler);
 // Takes State::error to the nearest `pcall`, to the coroutine's resumer, or out to C++.
 Linked* raise(Thread& thread);
 // Runs a coroutine that has just been made current, with `count` values on top of its stack.
 Linked* continue_coroutine(Thread& coroutine, int count);
+// Gives control back to the resumer; `way_out` is for one in C++.
+Linked* leave_coroutine(Thread& coroutine, Transfer transfer, const Linked& way_out);
 
 // Steps that belong to no function.
 namespace steps {
 
 extern const Linked finish_operation;  // After a metamethod, or a call of `__close`.
 extern const Linked raise_again;       // Calls `raise`, without nesting on the native stack.
+extern const Linked return_results;    // Ends a frame whose last act was a call.
+// After the function that `pcall` or `xpcall` called. They also serve as that frame's position.
+extern const Linked finish_pcall;
+extern const Linked finish_xpcall;
 // These three end the dispatch loop.
 extern const Linked leave_returned;
 extern const Linked leave_yielded;
@@ -39,6 +49,9 @@ constexpr Linked make(Handler handler) { return {handler, 0, 0, 0, seen::step, {
 // Tracing and hooks; see observer.cpp.
 inline bool is_observed(const Thread& thread) {
   return thread.hooked || thread.state.traces.write_instruction;
+}
+inline bool is_watching_natives(const Thread& thread) {
+  return thread.hooked || thread.state.traces.host;
 }
 EMBER_HANDLER(observing_handler);
 // Makes every waiting frame of the thread go on in its observed code.

@@ -42,12 +42,12 @@
   } while (false)
 #define EMBER_NEXT() EMBER_GO(pc + 1)
 
-// Leaves the instruction to the generic handler unless the condition holds.
-#define EMBER_EXPECT(...)            \
-  do {                               \
-    if (!(__VA_ARGS__)) [[unlikely]] \
-      EMBER_DEFER(generic_handler);  \
+// Leaves the instruction to another handler unless the condition holds.
+#define EMBER_EXPECT_OR(otherwise, ...)                              \
+  do {                                                               \
+    if (__builtin_expect(!(__VA_ARGS__), 0)) EMBER_DEFER(otherwise); \
   } while (false)
+#define EMBER_EXPECT(...) EMBER_EXPECT_OR(generic_handler, __VA_ARGS__)
 
 namespace ember {
 
@@ -66,7 +66,9 @@ template <SlowPath Path>
   EMBER_DISPATCH();
 }
 
-EMBER_HANDLER(generic_handler);
+EMBER_QUICK_HANDLER(dispatch) { EMBER_DISPATCH(); }
+
+[[gnu::cold]] EMBER_HANDLER(generic_handler);
 // The same, for an instruction that has nothing more to learn.
 EMBER_HANDLER(settled_handler);
 // Counts and runs one instruction of the running frame, whatever its operands are.
@@ -96,9 +98,13 @@ inline Linked* branch_target(Linked* pc) {
 inline Linked* as_linked(const void* position) {
   return static_cast<Linked*>(const_cast<void*>(position));
 }
-// Handlers leave the write barrier, which is rarely needed, to the generic handler.
+inline const Instruction& instruction_of(const Linked* pc, const Value* base) {
+  const Function& function = function_of(base);
+  return function.prototype.code[pc - function.code.data()];
+}
+// Handlers leave the write barrier, which is rarely needed, to another handler.
 inline bool needs_barrier(const Object* owner, const Value& value) {
-  return owner->needs_barrier && value.is_object() && value.as_object()->mark == 0;
+  return value.is_object() && owner->needs_barrier && value.as_object()->mark == 0;
 }
 inline bool lacks(const Table* metatable, Metamethod event) {
   return metatable == nullptr || !metatable->may_have(event);

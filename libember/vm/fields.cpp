@@ -14,44 +14,11 @@ namespace {
 
 constexpr int max_replacements = 32;
 
-// `get`, `method` and `get_global` differ only in where the object is and what else they write.
-enum class Access : std::uint8_t { field, method, global };
-
-template <Access Kind>
-[[gnu::always_inline]] inline const Value& object_at(Value* base, int operand) {
-  return Kind == Access::global ? *upvalue_at(base, operand)->location : at(base, operand);
-}
-
-#define EMBER_DELIVER(result)                                             \
-  do {                                                                    \
-    const Value& delivered = (result);                                    \
-    if constexpr (Kind == Access::method) (&at(base, pc->a))[1] = object; \
-    at(base, pc->a) = delivered;                                          \
-    EMBER_NEXT();                                                         \
+#define EMBER_DELIVER(result)                      \
+  do {                                             \
+    deliver_field<Kind>(pc, base, object, result); \
+    EMBER_NEXT();                                  \
   } while (false)
-
-bool is_current(const CacheEntry& entry, const Table* metatable, const Thread* thread) {
-  return entry.metatable == metatable && entry.epoch == thread->state.watch_epoch;
-}
-
-// Operand C holds the slot's byte offset.
-template <Access Kind>
-EMBER_QUICK_HANDLER(get_own) {
-  const Value& object = object_at<Kind>(base, pc->b);
-  EMBER_EXPECT(object.is_table() && object.as_table()->shape == pc->shape);
-  const Value& value = at(object.as_table()->slots, pc->c);
-  EMBER_EXPECT(!value.is_nil() || object.as_table()->metatable == nullptr);
-  EMBER_DELIVER(value);
-}
-
-template <Access Kind>
-EMBER_QUICK_HANDLER(get_inherited) {
-  const Value& object = object_at<Kind>(base, pc->b);
-  EMBER_EXPECT(object.is_table() && object.as_table()->shape == pc->shape);
-  const CacheEntry& entry = pc->cache->latest;
-  EMBER_EXPECT(is_current(entry, object.as_table()->metatable, thread));
-  EMBER_DELIVER(entry.inherited);
-}
 
 template <Access Kind>
 EMBER_QUICK_HANDLER(get_from_string) {
@@ -61,19 +28,10 @@ EMBER_QUICK_HANDLER(get_from_string) {
   EMBER_DELIVER(entry.inherited);
 }
 
-template <Access Kind>
-EMBER_QUICK_HANDLER(get_from_dictionary) {
-  const Value& object = object_at<Kind>(base, pc->b);
-  EMBER_EXPECT(object.is_table() && object.as_table()->is_dictionary());
-  const Entry* entry = object.as_table()->dictionary->find(pc->key);
-  EMBER_EXPECT(entry != nullptr && !entry->value.is_nil());
-  EMBER_DELIVER(entry->value);
-}
-
 constexpr Value nil_value;
 
 template <Access Kind>
-EMBER_HANDLER(get_polymorphic) {
+EMBER_QUICK_HANDLER(get_polymorphic) {
   const Value& object = object_at<Kind>(base, pc->b);
   EMBER_EXPECT(object.is_table());
   const Table* table = object.as_table();
@@ -99,93 +57,45 @@ template <Access Kind>
 EMBER_HANDLER(get_megamorphic) {
   const Value& object = object_at<Kind>(base, pc->b);
   const Value* found = find_through_tables(thread->state, object, pc->key);
-  if (found == nullptr) [[unlikely]]
-    EMBER_DEFER(settled_handler);
+  EMBER_EXPECT_OR(get_by_metamethod, found != nullptr);
   EMBER_DELIVER(*found);
-}
-
-// A write's operand B is the slot, and `init_field` ignores metatables and nil.
-enum class Store : std::uint8_t { field, constructor, global };
-
-template <Store Kind>
-[[gnu::always_inline]] inline const Value& target_at(Value* base, int operand) {
-  return Kind == Store::global ? *upvalue_at(base, operand)->location : at(base, operand);
-}
-
-template <Store Kind>
-[[gnu::always_inline]] inline bool try_replace(Table* table, Value& place, const Value& value) {
-  if (needs_barrier(table, value)) [[unlikely]]
-    return false;
-  if (place.is_nil() && Kind != Store::constructor &&
-      !lacks(table->metatable, Metamethod::new_index)) [[unlikely]] {
-    return false;
-  }
-  place = value;
-  return true;
-}
-
-template <Store Kind>
-[[gnu::always_inline]] inline bool try_add(Table* table, Shape* grown, std::ptrdiff_t slot,
-                                           const Value& value) {
-  if (Kind != Store::constructor) {
-    if (!lacks(table->metatable, Metamethod::new_index)) [[unlikely]]
-      return false;
-    if (value.is_nil()) return true;
-  }
-  if (slot >= table->slot_capacity || table->needs_barrier) [[unlikely]]
-    return false;
-  table->slots[slot] = value;
-  table->shape = grown;
-  return true;
-}
-
-#define EMBER_STORE_OPERANDS()                                         \
-  const Value& object = target_at<Kind>(base, pc->a);                  \
-  const Value& value = Constant ? pc->cache->stored : at(base, pc->c); \
-  EMBER_EXPECT(object.is_table());                                     \
-  Table* table = object.as_table()
-
-template <Store Kind, bool Constant>
-EMBER_QUICK_HANDLER(set_own) {
-  EMBER_STORE_OPERANDS();
-  EMBER_EXPECT(table->shape == pc->shape);
-  if (!try_replace<Kind>(table, table->slots[pc->b], value)) [[unlikely]]
-    EMBER_DEFER(settled_handler);
-  EMBER_NEXT();
-}
-
-template <Store Kind, bool Constant>
-EMBER_QUICK_HANDLER(set_new) {
-  EMBER_STORE_OPERANDS();
-  EMBER_EXPECT(table->shape == pc->shape);
-  EMBER_EXPECT(try_add<Kind>(table, pc->cache->latest.grown, pc->b, value));
-  EMBER_NEXT();
 }
 
 template <Store Kind, bool Constant>
 EMBER_HANDLER(set_polymorphic) {
-  EMBER_STORE_OPERANDS();
+  constexpr Handler remember = Kind == Store::global ? settled_handler : remember_table;
+  constexpr Handler set_absent = Kind == Store::global ? generic_handler : set_absent_field;
+  const Value& object =
+      object_at < Kind == Store::global ? Access::global : Access::field > (base, pc->a);
+  EMBER_EXPECT(object.is_table());
+  Table* table = object.as_table();
+  const Value& value = stored_value<Constant>(pc, base);
+  EMBER_EXPECT_OR(remember, !needs_barrier(table, value));
   const FieldCache& cache = *pc->cache;
   if (table->is_dictionary()) {
     EMBER_EXPECT(cache.saw_dictionary);
     Entry* entry = table->dictionary->find(cache.key);
-    if (entry == nullptr || entry->value.is_nil() || is_watched(entry->watch) ||
-        !try_replace<Kind>(table, entry->value, value)) {
-      EMBER_DEFER(settled_handler);
-    }
+    EMBER_EXPECT_OR(set_absent, entry != nullptr && !entry->value.is_nil());
+    EMBER_EXPECT_OR(settled_handler, !is_watched(entry->watch) && !value.is_nil());
+    entry->value = value;
     EMBER_NEXT();
   }
-  for (const CacheEntry& entry : cache.entries) {
-    if (entry.shape != table->shape) continue;
-    EMBER_EXPECT(entry.grown != nullptr
-                     ? try_add<Kind>(table, entry.grown, entry.slot, value)
-                     : try_replace<Kind>(table, table->slots[entry.slot], value));
-    EMBER_NEXT();
+  const CacheEntry* entry = cache.entries.data();
+  const CacheEntry* end = entry + cache.entries.size();
+  while (entry != end && entry->shape != table->shape) ++entry;
+  EMBER_EXPECT(entry != end || cache.megamorphic);
+  const int slot = entry != end ? entry->slot : table->shape->find(cache.key);
+  if (entry != end && entry->grown != nullptr) {
+    EMBER_EXPECT_OR(set_absent, may_add_to<Kind>(table));
+    if (Kind != Store::constructor && value.is_nil()) EMBER_NEXT();
+    EMBER_EXPECT_OR(set_absent, slot < table->slot_capacity);
+    EMBER_EXPECT_OR(remember, !table->needs_barrier);
+    table->shape = entry->grown;
+  } else {
+    EMBER_EXPECT_OR(set_absent,
+                    slot >= 0 && (!table->slots[slot].is_nil() || may_add_to<Kind>(table)));
   }
-  EMBER_EXPECT(cache.megamorphic);
-  const int slot = table->shape->find(cache.key);
-  if (slot < 0 || !try_replace<Kind>(table, table->slots[slot], value))
-    EMBER_DEFER(settled_handler);
+  table->slots[slot] = value;
   EMBER_NEXT();
 }
 
@@ -261,24 +171,40 @@ void learn_write(const Site& site, FieldCache& cache, const Value& object) {
   add_entry(state, site.function, cache, entry);
 }
 
+// Fusing takes code, so only what is common gets all of it.
+template <Handler Plain, bool Common>
+const Variants& variants_of() {
+  if constexpr (Common) {
+    return fusible<Plain>;
+  } else {
+    return fusible_with_copies<Plain>;
+  }
+}
+
 template <Access Kind>
 void install_read(const Site& site, const FieldCache& cache) {
   Linked& pc = *site.pc;
   const CacheEntry& entry = cache.latest;
   if (cache.megamorphic || cache.entries.empty()) {
     pc.key = cache.key;
-    return cache.megamorphic ? install(site, get_megamorphic<Kind>)
-                             : install(site, fusible<get_from_dictionary<Kind>>);
+    return cache.megamorphic
+               ? install(site, get_megamorphic<Kind>)
+               : install(
+                     site,
+                     variants_of<get_from_dictionary<Kind, dispatch>, Kind != Access::method>());
   }
-  if (pc.first_kinds() == seen::string) return install(site, fusible<get_from_string<Kind>>);
+  if (pc.first_kinds() == seen::string)
+    return install(site, fusible_with_copies<get_from_string<Kind>>);
   if (cache.entries.size() > 1 || cache.saw_dictionary || entry.shape == nullptr ||
       (entry.slot >= 0 && cache.entries[0].metatable != nullptr) ||
       entry.metatable != cache.entries[0].metatable) {
-    return install(site, get_polymorphic<Kind>);
+    return install(site, fusible_with_copies<get_polymorphic<Kind>>);
   }
   pc.shape = entry.shape;
   pc.c = static_cast<std::int16_t>(entry.slot * sizeof(Value));
-  install(site, entry.slot >= 0 ? fusible<get_own<Kind>> : fusible<get_inherited<Kind>>);
+  install(site, entry.slot >= 0
+                    ? variants_of<get_own<Kind, dispatch>, Kind == Access::field>()
+                    : variants_of<get_inherited<Kind, dispatch>, Kind == Access::method>());
 }
 
 template <Store Kind, bool Constant>
@@ -290,8 +216,11 @@ void install_write(const Site& site, const FieldCache& cache) {
   site.pc->shape = cache.latest.shape;
   site.pc->b = static_cast<std::int16_t>(cache.latest.slot);
   if constexpr (Kind != Store::global) {
-    install(site, cache.latest.grown != nullptr ? fusible<set_new<Kind, Constant>>
-                                                : fusible<set_own<Kind, Constant>>);
+    install(
+        site,
+        cache.latest.grown != nullptr
+            ? variants_of<set_new<Kind, Constant, dispatch>, !Constant>()
+            : variants_of<set_own<Kind, Constant, dispatch>, !Constant && Kind == Store::field>());
   }
 }
 
@@ -303,6 +232,18 @@ void install_write(const Site& site, FieldCache& cache) {
 }
 
 }  // namespace
+
+EMBER_HANDLER(remember_table) {
+  thread->state.heap.remember(at(base, pc->a).as_table());
+  EMBER_DISPATCH();
+}
+
+EMBER_HANDLER(set_absent_field) {
+  if (lacks(at(base, pc->a).as_table()->metatable, Metamethod::new_index))
+    EMBER_DEFER(settled_handler);
+  EMBER_EXPECT(pc->has_seen(seen::metamethod));
+  EMBER_DEFER(set_by_metamethod);
+}
 
 void specialize_field(const Site& site, String* key) {
   const auto [opcode, a, b, c] = site.instruction;

@@ -103,7 +103,8 @@ void Function::link(State& state) {
   if (prototype.code.size() > std::numeric_limits<std::int32_t>::max() / sizeof(Linked)) {
     raise_error(*state.current, "function is too long");
   }
-  state.heap.resize_resource(*this, charged_bytes + prototype.code.size() * sizeof(Linked) +
+  state.heap.resize_resource(*this, charged_bytes +
+                                        prototype.code.size() * (sizeof(Linked) + sizeof(void*)) +
                                         prototype.constants.size() * sizeof(Value));
   constants_.clear();
   constants_.reserve(prototype.constants.size());
@@ -118,6 +119,7 @@ void Function::link(State& state) {
   }
 
   decode(code, generic_handler);
+  variants.resize(code.size());
   for (Linked& linked : code) {
     const Opcode opcode = instruction_at(&linked).opcode;
     if (opcode == Opcode::call || opcode == Opcode::tail_call || opcode == Opcode::each_call) {
@@ -132,6 +134,7 @@ void Function::link(State& state) {
     prologue.branch = {0, machine.optimizer->call_threshold};
     entry = &prologue;
   }
+  is_quick = true;
   if (!has_varargs) quick_arity = parameter_count;
 }
 

@@ -14,6 +14,7 @@
 namespace ember {
 
 class Machine;
+struct Variants;
 
 // What the functions of one chunk share.
 class Module : public Resource {
@@ -79,7 +80,8 @@ public:
   Module* const module;
   const Prototype& prototype;
   std::vector<Linked> code;
-  std::vector<Function*> children;  // Null until first needed.
+  std::vector<const Variants*> variants;  // What each instruction has installed; see fusion.h.
+  std::vector<Function*> children;        // Null until first needed.
   Resource* optimizer_data = nullptr;
 
 private:

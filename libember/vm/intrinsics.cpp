@@ -4,6 +4,7 @@
 
 #include "runtime/native.h"
 #include "vm/calls.h"
+#include "vm/semantics.h"
 #include "vm/specialize.h"
 
 namespace ember {
@@ -40,9 +41,21 @@ bool set_metatable(State& /*state*/, Value* call, std::ptrdiff_t count) {
 }
 
 bool raw_get(State& /*state*/, Value* call, std::ptrdiff_t count) {
-  return count == 2 && call[1].is_table() && call[2].is_string() &&
-         call[2].as_string()->is_short() &&
-         give(call, call[1].as_table()->get_field(call[2].as_string()));
+  if (count != 2 || !call[1].is_table() || !is_plain_key(call[2])) return false;
+  const Value* found = find_by_plain_key(call[1].as_table(), call[2]);
+  return give(call, found != nullptr ? *found : Value());
+}
+
+// Only where there is exactly one result, or the others are not wanted.
+template <bool KeepsAll>
+bool select(State& state, Value* call, std::ptrdiff_t count) {
+  if (count < 1) return false;
+  if (call[1].is_string()) {
+    return call[1].as_string() == state.characters['#'] && give(call, Value::integer(count - 1));
+  }
+  const Integer index = call[1].as_integer();
+  return call[1].is_integer() && index >= 1 && (KeepsAll ? index == count - 1 : index < count) &&
+         give(call, call[1 + index]);
 }
 
 bool floor(State& /*state*/, Value* call, std::ptrdiff_t count) {
@@ -94,8 +107,9 @@ bool one_character(State& state, Value* call, std::ptrdiff_t count) {
   return state.characters[code] != nullptr && give(call, state.characters[code]);
 }
 
+template <bool KeepsAll>
 bool assert_true(State& /*state*/, Value* call, std::ptrdiff_t count) {
-  return count >= 1 && call[1].is_truthy() && give(call, call[1]);
+  return (KeepsAll ? count == 1 : count >= 1) && call[1].is_truthy() && give(call, call[1]);
 }
 
 // Only for a call whose results are dropped.
@@ -107,6 +121,16 @@ bool append(State& /*state*/, Value* call, std::ptrdiff_t count) {
     return false;
   }
   table->items[table->length++] = call[2];
+  return true;
+}
+
+bool remove_last(State& /*state*/, Value* call, std::ptrdiff_t count) {
+  if (count != 1 || !call[1].is_table()) return false;
+  Table* table = call[1].as_table();
+  if (table->metatable != nullptr || table->length == 0) return false;
+  give(call, table->items[--table->length]);
+  table->items[table->length] = Value();
+  table->trim_items();
   return true;
 }
 
@@ -123,6 +147,18 @@ EMBER_QUICK_HANDLER(call_intrinsic) {
   EMBER_NEXT();
 }
 
+template <Shortcut Try>
+EMBER_HANDLER(tail_call_intrinsic) {
+  Value* call = &at(base, pc->a);
+  EMBER_EXPECT(call->is_native() && call->as_object() == pc->target && fuel > 0);
+  EMBER_EXPECT_OR(close_then<tail_call_native_unchecked>, has_nothing_to_close(thread, base));
+  EMBER_EXPECT_OR(tail_call_native_unchecked,
+                  thread->frame != thread->last_frame &&
+                      Try(thread->state, call, argument_count(pc, thread, call)));
+  thread->top = call + 1;
+  EMBER_TAIL return_tail_results(pc, thread, base, fuel - 1);
+}
+
 template <bool Indexed>
 EMBER_QUICK_HANDLER(start_iteration) {
   Value* call = &at(base, pc->a);
@@ -137,37 +173,47 @@ EMBER_QUICK_HANDLER(start_iteration) {
   EMBER_NEXT();
 }
 
-const Variants* find_variants(Intrinsic intrinsic, int count, int wanted) {
-  if (wanted == 4 && count == 1) {
-    if (intrinsic == Intrinsic::pairs) return &fusible<start_iteration<false>>;
-    if (intrinsic == Intrinsic::ipairs) return &fusible<start_iteration<true>>;
-  }
-  if (wanted > 1) return nullptr;
-  switch (intrinsic) {
-    case Intrinsic::type: return &fusible<call_intrinsic<type>>;
-    case Intrinsic::get_metatable: return &fusible<call_intrinsic<get_metatable>>;
-    case Intrinsic::set_metatable: return &fusible<call_intrinsic<set_metatable>>;
-    case Intrinsic::raw_get: return &fusible<call_intrinsic<raw_get>>;
-    case Intrinsic::math_floor: return &fusible<call_intrinsic<floor>>;
-    case Intrinsic::math_sqrt: return &fusible<call_intrinsic<square_root>>;
-    case Intrinsic::math_abs: return &fusible<call_intrinsic<absolute>>;
-    case Intrinsic::math_max: return &fusible<call_intrinsic<extreme<true>>>;
-    case Intrinsic::math_min: return &fusible<call_intrinsic<extreme<false>>>;
-    case Intrinsic::string_byte: return &fusible<call_intrinsic<byte>>;
-    case Intrinsic::string_sub: return &fusible<call_intrinsic<one_character>>;
-    case Intrinsic::assert_true:
-      return wanted == all_values ? nullptr : &fusible<call_intrinsic<assert_true>>;
-    case Intrinsic::table_insert: return wanted == 0 ? &fusible<call_intrinsic<append>> : nullptr;
-    default: return nullptr;
-  }
+template <Shortcut Try>
+bool install_shortcut(const Site& site) {
+  site.instruction.opcode == Opcode::tail_call
+      ? install(site, tail_call_intrinsic<Try>)
+      : install(site, fusible_with_copies<call_intrinsic<Try>>);
+  return true;
 }
 
 }  // namespace
 
 bool specialize_intrinsic(const Site& site, Intrinsic intrinsic) {
-  const Variants* variants = find_variants(intrinsic, site.instruction.b, site.instruction.c);
-  if (variants != nullptr) install(site, *variants);
-  return variants != nullptr;
+  const int wanted = site.instruction.opcode == Opcode::tail_call ? all_values : site.instruction.c;
+  if (wanted == 4 && site.instruction.b == 1 &&
+      (intrinsic == Intrinsic::pairs || intrinsic == Intrinsic::ipairs)) {
+    install(site, intrinsic == Intrinsic::pairs ? fusible_with_copies<start_iteration<false>>
+                                                : fusible_with_copies<start_iteration<true>>);
+    return true;
+  }
+  if (wanted > 1) return false;
+  switch (intrinsic) {
+    case Intrinsic::type: return install_shortcut<type>(site);
+    case Intrinsic::get_metatable: return install_shortcut<get_metatable>(site);
+    case Intrinsic::set_metatable: return install_shortcut<set_metatable>(site);
+    case Intrinsic::raw_get: return install_shortcut<raw_get>(site);
+    case Intrinsic::math_floor: return install_shortcut<floor>(site);
+    case Intrinsic::math_sqrt: return install_shortcut<square_root>(site);
+    case Intrinsic::math_abs: return install_shortcut<absolute>(site);
+    case Intrinsic::math_max: return install_shortcut<extreme<true>>(site);
+    case Intrinsic::math_min: return install_shortcut<extreme<false>>(site);
+    case Intrinsic::string_byte: return install_shortcut<byte>(site);
+    case Intrinsic::string_sub: return install_shortcut<one_character>(site);
+    case Intrinsic::table_insert: return wanted == 0 && install_shortcut<append>(site);
+    case Intrinsic::table_remove: return install_shortcut<remove_last>(site);
+    case Intrinsic::select:
+      return wanted == all_values ? install_shortcut<select<true>>(site)
+                                  : install_shortcut<select<false>>(site);
+    case Intrinsic::assert_true:
+      return wanted == all_values ? install_shortcut<assert_true<true>>(site)
+                                  : install_shortcut<assert_true<false>>(site);
+    default: return false;
+  }
 }
 
 }  // namespace ember

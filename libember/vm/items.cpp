@@ -7,7 +7,7 @@
 namespace ember {
 namespace {
 
-EMBER_HANDLER(new_small_table) {
+EMBER_QUICK_HANDLER(new_small_table) {
   State& state = thread->state;
   const std::size_t slots = expected_slots(state, *pc);
   const std::size_t values = slots + pc->b;
@@ -37,93 +37,103 @@ EMBER_QUICK_HANDLER(init_first_items) {
   EMBER_NEXT();
 }
 
-template <bool Constant>
-[[gnu::always_inline]] inline Value key_at(const Linked* pc, Value* base, int offset) {
-  return Constant ? Value(Tag::integer, pc->payload) : at(base, offset);
-}
-
 template <bool ConstantKey>
-EMBER_QUICK_HANDLER(get_item) {
+[[gnu::noinline]] EMBER_HANDLER(get_by_key) {
   const Value& object = at(base, pc->b);
-  const Value key = key_at<ConstantKey>(pc, base, pc->c);
-  EMBER_EXPECT(object.is_table() && key.is_integer());
+  const Value& key = key_at<ConstantKey>(pc, base, pc->c);
+  EMBER_EXPECT_OR(settled_handler, object.is_table() && is_plain_key(key));
   const Table* table = object.as_table();
-  EMBER_EXPECT(table->in_array(key.as_integer()));
-  const Value& item = table->items[key.payload - 1];
-  EMBER_EXPECT(!item.is_nil());
-  at(base, pc->a) = item;
-  EMBER_NEXT();
-}
-
-template <bool ConstantKey>
-EMBER_QUICK_HANDLER(get_anything) {
-  const Value& object = at(base, pc->b);
-  const Value key = key_at<ConstantKey>(pc, base, pc->c);
-  if (!object.is_table()) [[unlikely]]
-    EMBER_DEFER(settled_handler);
-  const Table* table = object.as_table();
-  const Value* found = nullptr;
-  if (key.is_integer() && table->in_array(key.as_integer())) {
-    found = &table->items[key.payload - 1];
-  } else if (key.is_string() && key.as_string()->is_short()) {
-    found = table->find_field(key.as_string());
-  } else if (!key.is_integer() && key.tag <= Tag::string) [[unlikely]] {
-    EMBER_DEFER(settled_handler);
-  } else if (table->is_dictionary()) {
-    const Entry* entry = table->dictionary->find_by_payload(key);
-    found = entry != nullptr ? &entry->value : nullptr;
-  }
+  const Value* found = find_by_plain_key(table, key);
   if (found != nullptr && !found->is_nil()) {
     at(base, pc->a) = *found;
     EMBER_NEXT();
   }
-  if (!lacks(table->metatable, Metamethod::index)) [[unlikely]]
-    EMBER_DEFER(settled_handler);
+  EMBER_EXPECT_OR(get_by_metamethod, lacks(table->metatable, Metamethod::index));
   at(base, pc->a).tag = Tag::nil;
   EMBER_NEXT();
 }
 
+// For integer keys that are not always those of items.
+template <bool ConstantKey>
+EMBER_QUICK_HANDLER(get_item_or_other) {
+  const Value& object = at(base, pc->b);
+  const Value& key = key_at<ConstantKey>(pc, base, pc->c);
+  EMBER_EXPECT_OR(get_by_key<ConstantKey>, object.is_table() && key.is_integer() &&
+                                               object.as_table()->in_array(key.as_integer()));
+  const Value& item = object.as_table()->items[key.payload - 1];
+  if (object.as_table()->metatable != nullptr) [[unlikely]]
+    EMBER_EXPECT_OR(get_by_key<ConstantKey>, !item.is_nil());
+  at(base, pc->a) = item;
+  EMBER_NEXT();
+}
+
 template <bool ConstantKey, bool ConstantValue>
-Linked* set_anything(Thread& thread, Linked* pc) {
+Linked* set_raw(Thread& thread, Linked* pc) {
   Value* base = thread.frame->base;
   begin_slow_path(thread, pc, frame_end(base));
-  const Step step = begin_set(thread, at(base, pc->a), key_at<ConstantKey>(pc, base, pc->b),
-                              ConstantValue ? *pc->constant : at(base, pc->c));
-  if (step.kind == Step::Kind::done) return pc + 1;
-  pc->seen |= seen::metamethod;
-  return continue_operation(thread, step, &steps::finish_operation);
+  at(base, pc->a)
+      .as_table()
+      ->set(thread.state, key_at<ConstantKey>(pc, base, pc->b),
+            ConstantValue ? *pc->constant : at(base, pc->c));
+  return pc + 1;
+}
+
+template <bool ConstantKey, bool ConstantValue>
+[[gnu::noinline]] EMBER_HANDLER(set_by_key) {
+  const Value& object = at(base, pc->a);
+  EMBER_EXPECT_OR(settled_handler, object.is_table());
+  EMBER_EXPECT_OR(set_by_metamethod, lacks(object.as_table()->metatable, Metamethod::new_index));
+  EMBER_DEFER(slow_handler<set_raw<ConstantKey, ConstantValue>>);
 }
 
 // The strict variant reports anything but an overwrite, so that the JIT hears of it.
 template <bool ConstantKey, bool ConstantValue, bool Strict>
 EMBER_QUICK_HANDLER(set_item) {
+  constexpr Handler otherwise = Strict ? generic_handler : set_by_key<ConstantKey, ConstantValue>;
   const Value& object = at(base, pc->a);
-  const Value key = key_at<ConstantKey>(pc, base, pc->b);
+  const Value& key = key_at<ConstantKey>(pc, base, pc->b);
   const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
-  if (object.is_table() && key.is_integer() && !value.is_nil() &&
-      !needs_barrier(object.as_table(), value)) [[likely]] {
-    Table* table = object.as_table();
-    const std::uint64_t index = key.payload - 1;
-    if (index < table->length &&
-        (!table->items[index].is_nil() || (!Strict && table->metatable == nullptr))) [[likely]] {
-      table->items[index] = value;
-      EMBER_NEXT();
-    }
-    if (!Strict && index == table->length && index < table->item_capacity &&
-        (table->flags & Table::has_sparse_items) == 0 &&
-        lacks(table->metatable, Metamethod::new_index)) {
-      table->items[table->length++] = value;
-      EMBER_NEXT();
-    }
+  EMBER_EXPECT_OR(otherwise, object.is_table() && key.is_integer());
+  Table* table = object.as_table();
+  if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !needs_barrier(table, value));
+  const std::uint64_t index = key.payload - 1;
+  if (index < table->length) {
+    Value& item = table->items[index];
+    EMBER_EXPECT_OR(otherwise, Strict ? !item.is_nil() && !value.is_nil()
+                                      : table->metatable == nullptr || !item.is_nil());
+    item = value;
+    if (!Strict && value.is_nil()) table->trim_items();
+    EMBER_NEXT();
   }
-  EMBER_EXPECT(!Strict);
-  EMBER_DEFER(slow_handler<set_anything<ConstantKey, ConstantValue>>);
+  EMBER_EXPECT_OR(otherwise, !Strict && index == table->length && index < table->item_capacity &&
+                                 !value.is_nil() && (table->flags & Table::has_sparse_items) == 0 &&
+                                 lacks(table->metatable, Metamethod::new_index));
+  table->items[table->length++] = value;
+  EMBER_NEXT();
 }
 
 template <bool ConstantKey, bool ConstantValue>
-const Variants& set_variants(bool strict) {
-  return strict ? fusible<set_item<ConstantKey, ConstantValue, true>>
-                : fusible<set_item<ConstantKey, ConstantValue, false>>;
+void install_set(const Site& site, bool strict) {
+  if (!site.pc->has_seen(seen::integer << seen::second)) {
+    return install(site, set_by_key<ConstantKey, ConstantValue>);
+  }
+  if constexpr (ConstantKey || ConstantValue) {
+    install(site, strict ? fusible_with_copies<set_item<ConstantKey, ConstantValue, true>>
+                         : fusible_with_copies<set_item<ConstantKey, ConstantValue, false>>);
+  } else {
+    install(site, strict ? fusible<set_item<false, false, true>>
+                         : fusible<set_item<false, false, false>>);
+  }
+}
+
+void install_get(const Site& site, bool constant_key, bool strict) {
+  if (!site.pc->has_seen(seen::integer << seen::second))
+    return install(site, fusible<get_by_key<false>>);
+  if (strict)
+    return install(site, constant_key ? fusible<get_item<true, dispatch>>
+                                      : fusible<get_item<false, dispatch>>);
+  install(site, constant_key ? fusible_with_copies<get_item_or_other<true>>
+                             : fusible<get_item_or_other<false>>);
 }
 
 // True while the instruction has met nothing but existing items of tables.
@@ -150,9 +160,9 @@ void specialize_constructor(const Site& site) {
   const Instruction& instruction = site.instruction;
   if (instruction.opcode == Opcode::new_table) {
     if (site.first_run) site.pc->payload = site.function.machine.new_site();
-    return install(site, new_small_table);
+    return install(site, fusible_with_copies<new_small_table>);
   }
-  instruction.b > 0 && instruction.c == 0 ? install(site, fusible<init_first_items>)
+  instruction.b > 0 && instruction.c == 0 ? install(site, fusible_with_copies<init_first_items>)
                                           : install(site, settled_handler);
 }
 
@@ -169,18 +179,13 @@ void specialize_index(const Site& site) {
   if (constant_key && !key.is_integer()) return install(site, settled_handler);
   site.pc->payload = key.payload;
 
-  if (opcode == Opcode::get) {
-    if (strict)
-      return install(site, constant_key ? fusible<get_item<true>> : fusible<get_item<false>>);
-    return install(site, constant_key ? fusible<get_anything<true>> : fusible<get_anything<false>>);
-  }
+  if (opcode == Opcode::get) return install_get(site, constant_key, strict);
   if (!is_constant(c)) {
-    return install(site, constant_key ? set_variants<true, false>(strict)
-                                      : set_variants<false, false>(strict));
+    return constant_key ? install_set<true, false>(site, strict)
+                        : install_set<false, false>(site, strict);
   }
   site.pc->constant = &site.function.constant(c);
-  install(site,
-          constant_key ? set_variants<true, true>(strict) : set_variants<false, true>(strict));
+  constant_key ? install_set<true, true>(site, strict) : install_set<false, true>(site, strict);
 }
 
 }  // namespace ember

@@ -1,4 +1,5 @@
 // Handlers for loops, and the counting that tells an optimizer what is hot.
+#include "vm/calls.h"
 #include "vm/control.h"
 #include "vm/machine.h"
 #include "vm/semantics.h"
@@ -35,22 +36,28 @@ EMBER_QUICK_HANDLER(for_prepare) {
   const Integer start = control[0].as_integer();
   const Integer limit = control[1].as_integer();
   const Integer step = control[2].as_integer();
-  if (step != 1 && step != -1) [[unlikely]]
-    EMBER_DEFER(settled_handler);
-  if (step > 0 ? start > limit : start < limit) EMBER_GO(branch_target(pc));
+  EMBER_EXPECT(step != 0);
+  if (step > 0 ? start > limit : start < limit) [[unlikely]]
+    EMBER_GO(branch_target(pc));
+  if (step != 1) [[unlikely]]
+    control[1] = Value::integer(last_loop_value(start, limit, step));
   control[3] = Value::integer(start);
   EMBER_NEXT();
+}
+
+[[gnu::noinline]] EMBER_HANDLER(float_for_loop) {
+  Value* control = &at(base, pc->a);
+  if (!advance_for(control)) EMBER_NEXT();
+  control[3] = control[0];
+  EMBER_GO(branch_target(pc));
 }
 
 EMBER_QUICK_HANDLER(for_loop) {
   Value* control = &at(base, pc->a);
   EMBER_EXPECT(fuel > 0);
-  if (!control[2].is_integer()) [[unlikely]] {
-    if (!advance_for(control)) EMBER_NEXT();
-    control[3] = control[0];
-    EMBER_GO(branch_target(pc));
-  }
-  if (control[0].payload == control[1].payload) EMBER_NEXT();
+  EMBER_EXPECT_OR(float_for_loop, control[2].is_integer());
+  if (control[0].payload == control[1].payload) [[unlikely]]
+    EMBER_NEXT();
   const Value next(Tag::integer, control[0].payload + control[2].payload);
   control[0] = next;
   control[3] = next;
@@ -66,18 +73,21 @@ EMBER_HANDLER(each_prepare) {
 
 EMBER_QUICK_HANDLER(each_loop) {
   Value* control = &at(base, pc->a);
-  if (control[4].is_nil()) EMBER_NEXT();
+  if (control[4].is_nil()) [[unlikely]]
+    EMBER_NEXT();
   EMBER_EXPECT(fuel > 0);
   control[2] = control[4];
   EMBER_GO(branch_target(pc));
 }
 
-// Goes on to the each_loop, with no dispatch unless that is counting or compiled.
-#define EMBER_FINISH_PASS()                               \
-  do {                                                    \
-    if (pc[1].handler != each_loop) EMBER_NEXT();         \
-    EMBER_TAIL each_loop(pc + 1, thread, base, fuel - 1); \
-  } while (false)
+// The instruction before a back edge runs it with no dispatch, unless it is counting or compiled.
+template <Handler BackEdge>
+EMBER_QUICK_HANDLER(unless_replaced) {
+  EMBER_EXPECT_OR(dispatch, pc->handler == BackEdge);
+  EMBER_DEFER(BackEdge);
+}
+
+#define EMBER_FINISH_PASS() EMBER_TAIL unless_replaced<each_loop>(pc + 1, thread, base, fuel - 1)
 
 Linked* traverse_slowly(Thread& thread, Linked* pc) {
   begin_slow_path(thread, pc, frame_end(thread.frame->base));
@@ -128,11 +138,18 @@ EMBER_HANDLER(each_ipairs) {
   EMBER_FINISH_PASS();
 }
 
-Linked* call_iterator(Thread& thread, Linked* pc) {
-  Value* control = &at(thread.frame->base, pc->a);
-  if (thread.state.meter.fuel <= 0 || control[3].is_integer()) return run_generically(thread, pc);
-  begin_slow_path(thread, pc, std::copy_n(control, 3, control + 4));
-  return start_call(thread, control + 4 - thread.stack, pc->b, pc + 1);
+// With `Noting`, a new iterator goes to the generic handler.
+template <bool Noting>
+EMBER_HANDLER(call_iterator) {
+  Value* control = &at(base, pc->a);
+  EMBER_EXPECT(fuel > 0 && !control[3].is_integer() && thread->frame != thread->last_frame);
+  EMBER_EXPECT(!Noting || (control[0].is_function() && control[0].as_object() == pc->target));
+  control[4] = control[0];
+  control[5] = control[1];
+  control[6] = control[2];
+  thread->top = control + 7;
+  push_frame(thread, pc, control + 5, pc + 1, pc->b);
+  EMBER_TAIL enter_function(pc, thread, control + 5, fuel - 1);
 }
 
 void specialize_each_call(const Site& site) {
@@ -148,8 +165,8 @@ void specialize_each_call(const Site& site) {
   }
   note_call_target(site, control[0]);
   install(site, site.pc->has_seen(seen::many_targets) || site.function.machine.optimizer == nullptr
-                    ? slow_handler<call_iterator>
-                    : generic_handler);
+                    ? call_iterator<false>
+                    : call_iterator<true>);
 }
 
 }  // namespace
@@ -175,7 +192,7 @@ void specialize_loop(const Site& site) {
     case Opcode::for_prepare:
       site.pc->seen |= seen::kind_of(control[0].tag) | seen::kind_of(control[2].tag) |
                        seen::kind_of(control[1].tag) << seen::second;
-      return install(site, fusible<for_prepare>);
+      return install(site, fusible_with_copies<for_prepare>);
     case Opcode::each_prepare: return install(site, each_prepare);
     case Opcode::each_call: return specialize_each_call(site);
     case Opcode::for_loop: site.pc->seen |= seen::kind_of(control[2].tag); break;
@@ -183,6 +200,9 @@ void specialize_loop(const Site& site) {
   }
   // After its first run, a back edge's handler is the optimizer's to choose.
   if (!site.first_run) return;
+  if (site.instruction.opcode == Opcode::for_loop)
+    install(site, fusible<unless_replaced<for_loop>>);
+  if (site.instruction.opcode == Opcode::loop) install(site, fusible<unless_replaced<loop>>);
   const Optimizer* optimizer = site.function.machine.optimizer;
   if (optimizer != nullptr) site.pc->branch.heat = optimizer->loop_threshold;
   reset_back_edge(site.function, site.pc, optimizer != nullptr);

@@ -25,6 +25,18 @@ inline std::size_t expected_slots(const State& state, const Linked& pc) {
   return std::max<std::size_t>(pc.c, state.slot_hints[pc.payload]);
 }
 
+// A key that a table keeps as it is, and that costs nothing to look up.
+inline bool is_plain_key(const Value& key) {
+  return key.is_string() ? key.as_string()->is_short() : key.is_integer() || key.is_object();
+}
+// Where the value for such a key is kept, if anywhere. It may hold nil.
+[[gnu::always_inline]] inline const Value* find_by_plain_key(const Table* table, const Value& key) {
+  if (key.is_string()) return table->find_field(key.as_string());
+  if (key.is_integer() && table->in_array(key.as_integer())) return &table->items[key.payload - 1];
+  const Entry* entry = table->is_dictionary() ? table->dictionary->find_by_payload(key) : nullptr;
+  return entry != nullptr ? &entry->value : nullptr;
+}
+
 // Looks a field up through `__index` tables. Null if that takes a function, an error or a charge.
 const Value* find_through_tables(const State& state, const Value& object, const String* key);
 

@@ -1,18 +1,10 @@
-// Handlers for registers, upvalues, closures and varargs; and the fusing of the simplest of them
-// with whatever comes next.
-#include <algorithm>
-
+// Handlers for registers, upvalues, closures and varargs.
+#include "vm/calls.h"
 #include "vm/semantics.h"
 #include "vm/specialize.h"
 
 namespace ember {
 namespace {
-
-template <Prefix Kind>
-EMBER_QUICK_HANDLER(copy) {
-  run_prefix<Kind>(pc, base);
-  EMBER_NEXT();
-}
 
 EMBER_HANDLER(clear) {
   for (int index = 0; index < pc->b; ++index) (&at(base, pc->a))[index].tag = Tag::nil;
@@ -22,16 +14,16 @@ EMBER_HANDLER(clear) {
 EMBER_QUICK_HANDLER(set_upvalue) {
   Upvalue* upvalue = upvalue_at(base, pc->a);
   const Value& value = at(base, pc->b);
-  EMBER_EXPECT(!needs_barrier(upvalue, value));
+  if (upvalue->needs_barrier) EMBER_EXPECT_OR(settled_handler, !needs_barrier(upvalue, value));
   *upvalue->location = value;
   EMBER_NEXT();
 }
 
+EMBER_QUICK_HANDLER(next_instruction) { EMBER_NEXT(); }
+
 EMBER_HANDLER(close) {
-  const Upvalue* open = thread->open_upvalues;
-  if (thread->to_close_count != 0 || (open != nullptr && open->location >= &at(base, pc->a))) {
-    EMBER_DEFER(settled_handler);
-  }
+  Value* level = &at(base, pc->a);
+  if (!has_nothing_to_close(thread, level)) EMBER_DEFER(close_then<next_instruction, true>);
   EMBER_NEXT();
 }
 
@@ -41,49 +33,42 @@ Linked* closure(Thread& thread, Linked* pc) {
   return pc + 1;
 }
 
-Linked* varargs(Thread& thread, Linked* pc) {
-  begin_slow_path(thread, pc, &at(thread.frame->base, pc->a));
-  copy_varargs(thread, pc->a / static_cast<int>(sizeof(Value)), pc->b);
-  return pc + 1;
+EMBER_QUICK_HANDLER(all_varargs) {
+  const int count = thread->frame->vararg_count;
+  Value* first = &at(base, pc->a);
+  EMBER_EXPECT_OR(settled_handler, is_free(count) && first + count <= thread->stack_limit);
+  const Value* varargs = base - 1 - count;
+  for (int index = 0; index < count; ++index) first[index] = varargs[index];
+  thread->top = first + count;
+  EMBER_NEXT();
 }
 
-std::optional<Prefix> prefix_of(const Instruction& instruction) {
-  if (instruction.opcode == Opcode::get_upvalue) return Prefix::upvalue;
-  if (instruction.opcode != Opcode::move) return std::nullopt;
-  return is_constant(instruction.b) ? Prefix::constant : Prefix::move;
+EMBER_HANDLER(some_varargs) {
+  const int count = thread->frame->vararg_count;
+  adjust_values(&at(base, pc->a), pc->b, base - 1 - count, count);
+  EMBER_NEXT();
 }
 
-constexpr std::array<Variants, 3> copies = {
-    fusible<copy<Prefix::move>>, fusible<copy<Prefix::constant>>, fusible<copy<Prefix::upvalue>>};
+void specialize_move(const Site& site) {
+  if (!is_constant(site.instruction.b)) return install(site, fusible<copy_register<dispatch>>);
+  const Value constant = site.operand(site.instruction.b);
+  site.pc->payload = constant.payload;
+  site.pc->c = static_cast<std::int16_t>(constant.tag);
+  install(site, fusible<copy_constant<dispatch>>);
+}
 
 }  // namespace
 
-void install(const Site& site, const Variants& variants) {
-  Linked* pc = site.pc;
-  pc->handler = variants.plain;
-  if (pc == site.function.code.data() || !pc[-1].has_seen(seen::executed)) return;
-  const auto prefix = prefix_of((&site.instruction)[-1]);
-  if (!prefix) return;
-  const auto index = static_cast<std::size_t>(*prefix);
-  pc[-1].handler =
-      variants.prefixed[index] != nullptr ? variants.prefixed[index] : copies[index].plain;
-}
-
 void specialize_variable(const Site& site) {
-  if (const auto prefix = prefix_of(site.instruction)) {
-    if (!site.first_run) return;  // The next instruction may have fused with it since.
-    if (prefix == Prefix::constant) {
-      const Value constant = site.operand(site.instruction.b);
-      site.pc->payload = constant.payload;
-      site.pc->c = static_cast<std::int16_t>(constant.tag);
-    }
-    return install(site, copies[static_cast<std::size_t>(*prefix)]);
-  }
   switch (site.instruction.opcode) {
+    case Opcode::move: return specialize_move(site);
     case Opcode::clear: return install(site, clear);
+    case Opcode::get_upvalue: return install(site, fusible<copy_upvalue<dispatch>>);
     case Opcode::set_upvalue: return install(site, fusible<set_upvalue>);
     case Opcode::closure: return install(site, slow_handler<closure>);
-    case Opcode::varargs: return install(site, slow_handler<varargs>);
+    case Opcode::varargs:
+      return site.instruction.b == all_values ? install(site, fusible_with_copies<all_varargs>)
+                                              : install(site, some_varargs);
     default: return install(site, close);
   }
 }

@@ -1,0 +1,130 @@
+#include "vm/metamethods.h"
+
+#include "vm/calls.h"
+#include "vm/control.h"
+#include "vm/semantics.h"
+
+namespace ember {
+namespace {
+
+// The steps that take a metamethod's result, which is on top, and finish the instruction.
+EMBER_HANDLER(keep_result) {
+  pc = as_linked(thread->frame->position);
+  at(base, pc->a) = thread->top[-1];
+  ++pc;
+  EMBER_DISPATCH();
+}
+
+EMBER_HANDLER(drop_result) {
+  pc = as_linked(thread->frame->position) + 1;
+  EMBER_DISPATCH();
+}
+
+template <bool Wanted>
+EMBER_HANDLER(test_result) {
+  pc = as_linked(thread->frame->position);
+  pc = thread->top[-1].is_truthy() == Wanted ? branch_target(pc) : pc + 1;
+  EMBER_DISPATCH();
+}
+
+constexpr Linked keep_step = steps::make(keep_result);
+constexpr Linked drop_step = steps::make(drop_result);
+constexpr Linked if_true_step = steps::make(test_result<true>);
+constexpr Linked if_false_step = steps::make(test_result<false>);
+
+// The call goes just above the frame, where the stack's spare slots leave room for it.
+#define EMBER_CALL_METAMETHOD(function, after, ...)                                        \
+  do {                                                                                     \
+    EMBER_EXPECT_OR(settled_handler, (function) != nullptr && (function)->is_function() && \
+                                         fuel > 0 && thread->frame != thread->last_frame); \
+    pc->seen |= seen::metamethod;                                                          \
+    Value* call = frame_end(base);                                                         \
+    thread->top = write_values(call, *(function), __VA_ARGS__);                            \
+    push_frame(thread, pc, call + 1, &(after), 1);                                         \
+    EMBER_TAIL enter_function(pc, thread, call + 1, fuel - 1);                             \
+  } while (false)
+
+template <typename... Values>
+[[gnu::always_inline]] inline Value* write_values(Value* place, const Values&... values) {
+  ((*place++ = values), ...);
+  return place;
+}
+
+[[gnu::always_inline]] inline const Value* find_metamethod(const State& state, const Value& value,
+                                                           Metamethod event) {
+  const Table* metatable = value.is_table() ? value.as_table()->metatable : nullptr;
+  return lacks(metatable, event) ? nullptr : metatable->find_field(state.name_of(event));
+}
+
+// Anything on the left but a table or a plain number is left to the general rules.
+[[gnu::always_inline]] inline const Value* find_metamethod(const State& state, const Value& left,
+                                                           const Value& right, Metamethod event) {
+  const bool skips_left = left.is_number() && state.metatable_of(left) == nullptr;
+  return find_metamethod(state, skips_left ? right : left, event);
+}
+
+bool has_seen_kinds(const Linked* pc, const Value& left, const Value& right) {
+  return pc->has_seen(seen::kind_of(left.tag)) &&
+         pc->has_seen(seen::kind_of(right.tag) << seen::second);
+}
+
+}  // namespace
+
+EMBER_HANDLER(get_by_metamethod) {
+  const Instruction& instruction = instruction_of(pc, base);
+  EMBER_EXPECT_OR(settled_handler, instruction.opcode != Opcode::get_global);
+  const Value& object = base[instruction.b];
+  const Value* function = find_metamethod(thread->state, object, Metamethod::index);
+  if (instruction.opcode == Opcode::method) base[instruction.a + 1] = object;
+  EMBER_CALL_METAMETHOD(function, keep_step, object,
+                        function_of(base).operand(instruction.c, base));
+}
+
+EMBER_HANDLER(set_by_metamethod) {
+  const Instruction& instruction = instruction_of(pc, base);
+  const Value& object = base[instruction.a];
+  const Value& key = function_of(base).operand(instruction.b, base);
+  EMBER_EXPECT_OR(settled_handler, instruction.opcode == Opcode::set && is_plain_key(key));
+  const Value* old = find_by_plain_key(object.as_table(), key);
+  EMBER_EXPECT_OR(settled_handler, old == nullptr || old->is_nil());
+  const Value* function = find_metamethod(thread->state, object, Metamethod::new_index);
+  EMBER_CALL_METAMETHOD(function, drop_step, object, key,
+                        function_of(base).operand(instruction.c, base));
+}
+
+EMBER_HANDLER(binary_by_metamethod) {
+  const Instruction& instruction = instruction_of(pc, base);
+  const Value& left = function_of(base).operand(instruction.b, base);
+  const Value& right = function_of(base).operand(instruction.c, base);
+  EMBER_EXPECT(has_seen_kinds(pc, left, right));
+  const Value* function = find_metamethod(thread->state, left, right,
+                                          metamethod_for(*arithmetic_of(instruction.opcode)));
+  EMBER_CALL_METAMETHOD(function, keep_step, left, right);
+}
+
+EMBER_HANDLER(unary_by_metamethod) {
+  const Opcode opcode = instruction_of(pc, base).opcode;
+  const Value& operand = at(base, pc->b);
+  EMBER_EXPECT(pc->has_seen(seen::kind_of(operand.tag)));
+  const Value* function = find_metamethod(
+      thread->state, operand,
+      opcode == Opcode::length ? Metamethod::length : metamethod_for(*arithmetic_of(opcode)));
+  EMBER_CALL_METAMETHOD(function, keep_step, operand, operand);
+}
+
+EMBER_HANDLER(compare_by_metamethod) {
+  const Instruction& instruction = instruction_of(pc, base);
+  const Value& left = function_of(base).operand(instruction.a, base);
+  const Value& right = function_of(base).operand(instruction.b, base);
+  EMBER_EXPECT(has_seen_kinds(pc, left, right));
+  const Metamethod event = instruction.opcode <= Opcode::if_not_equal  ? Metamethod::equal
+                           : instruction.opcode <= Opcode::if_not_less ? Metamethod::less
+                                                                       : Metamethod::less_equal;
+  EMBER_EXPECT_OR(settled_handler, event != Metamethod::equal ||
+                                       (left.tag == right.tag && left.payload != right.payload));
+  const Value* function = find_metamethod(thread->state, left, right, event);
+  EMBER_CALL_METAMETHOD(function, jumps_if_true(instruction.opcode) ? if_true_step : if_false_step,
+                        left, right);
+}
+
+}  // namespace ember

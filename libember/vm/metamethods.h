@@ -1,0 +1,18 @@
+// Handlers that others fall back on when an operand is not the plain thing they expected. Each
+// calls a metamethod without leaving the handlers, or passes the instruction on again.
+#pragma once
+
+#include "vm/dispatch.h"
+
+namespace ember {
+
+// For `get` and `method`, once it is known that a table lacks the key.
+EMBER_HANDLER(get_by_metamethod);
+// For `set`, on a table.
+EMBER_HANDLER(set_by_metamethod);
+// These send operands of a new kind to the generic handler.
+EMBER_HANDLER(binary_by_metamethod);
+EMBER_HANDLER(unary_by_metamethod);
+EMBER_HANDLER(compare_by_metamethod);
+
+}  // namespace ember
