@@ -4,6 +4,7 @@ unit_test_sources = files(
   'unit/bytecode_format_test.cpp',
   'unit/compiler_test.cpp',
   'unit/embedding_test.cpp',
+  'unit/heap_test.cpp',
   'unit/main.cpp',
   'unit/render_test.cpp',
   'unit/repl_test.cpp',
@@ -11,6 +12,7 @@ unit_test_sources = files(
   'unit/stream_test.cpp',
   'unit/syntax_stream_test.cpp',
   'unit/syntax_test.cpp',
+  'unit/table_test.cpp',
   'unit/verifier_test.cpp',
 )
 unit_test_layers = [

@@ -11,6 +11,7 @@ namespace ember {
 namespace {
 
 constexpr std::size_t first_chunk_size = std::size_t{256} << 10;
+constexpr std::size_t ordinary_chunks = 6;  // Each is twice the size of the one before.
 constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 
 }  // namespace
@@ -72,9 +73,9 @@ Allocator::Page* Allocator::take_free_page() {
     return page;
   }
   if (fresh_ == fresh_end_) {
-    // A short script stays on ordinary pages; a large heap saves most of its page faults and TLB
-    // misses with huge ones.
-    const bool huge = chunks_.size() >= 3;
+    // A heap of up to 16 MB stays on ordinary pages, which cost only what is touched. A larger one
+    // saves most of its page faults and TLB misses with huge ones.
+    const bool huge = chunks_.size() >= ordinary_chunks;
     const std::size_t size = huge ? 4 * huge_page_size : first_chunk_size << chunks_.size();
     // Plain malloc hands a small chunk on from one short-lived state to the next, where
     // aligned_alloc would map and fault in a new one each time.

@@ -8,6 +8,9 @@
 namespace ember {
 namespace {
 
+constexpr std::size_t piece_length = 64;
+constexpr std::size_t cache_line = 64;
+
 // Marks a cell of storage that belongs to one object, and gives its size.
 std::size_t mark_cell(const void* cell, std::size_t size) {
   if (size > 0) Allocator::mark(cell, size);
@@ -71,8 +74,30 @@ void Marker::mark_roots() {
   }
 }
 
+[[gnu::always_inline]] inline void Marker::mark_soon(const Value& value) {
+  if (!value.is_object()) return;
+  __builtin_prefetch(value.as_object());
+  __builtin_prefetch(reinterpret_cast<const char*>(value.as_object()) + cache_line);
+  Object*& place = fetching_[fetches_begun_ % fetching_.size()];
+  if (fetches_begun_++ - fetches_ended_ == fetching_.size()) {
+    ++fetches_ended_;
+    mark_object(place);
+  }
+  place = value.as_object();
+}
+
 void Marker::drain() {
-  while (!gray_.empty()) {
+  for (trace_gray(); !unfinished_.empty(); trace_gray()) {
+    if (trace_piece(unfinished_.back())) unfinished_.pop_back();
+  }
+}
+
+void Marker::trace_gray() {
+  while (!gray_.empty() || fetches_ended_ != fetches_begun_) {
+    if (gray_.empty()) {
+      mark_object(fetching_[fetches_ended_++ % fetching_.size()]);
+      continue;
+    }
     Object& object = *gray_.back();
     gray_.pop_back();
     object.needs_barrier = true;
@@ -88,7 +113,7 @@ void Marker::drain() {
   }
 }
 
-inline std::size_t Marker::trace(Object& object) {
+[[gnu::always_inline]] inline std::size_t Marker::trace(Object& object) {
   switch (object.kind) {
     case ObjectKind::table: return trace_table(static_cast<Table&>(object));
     case ObjectKind::thread: return trace_thread(static_cast<Thread&>(object));
@@ -136,7 +161,7 @@ inline std::size_t Marker::trace(Object& object) {
   return resource.charged_bytes;
 }
 
-inline std::size_t Marker::trace_table(Table& table) {
+[[gnu::always_inline]] inline std::size_t Marker::trace_table(Table& table) {
   std::size_t bytes = mark_cell(&table, Table::allocation_size(table.inline_count));
   if (!table.is_inline(table.items)) {
     bytes += mark_cell(table.items, table.item_capacity * sizeof(Value));
@@ -157,19 +182,37 @@ inline std::size_t Marker::trace_table(Table& table) {
     return bytes;
   }
 
-  for (const Value& item : std::span(table.items, table.length)) mark(item);
-  for (const Value& value : slots_of(table)) mark(value);
-  bool has_cleared_keys = false;
-  for (const Entry& entry : entries_of(table)) {
+  for (const Value& value : slots_of(table)) mark_soon(value);
+  if (table.length <= piece_length && !table.is_dictionary()) {
+    for (const Value& item : std::span(table.items, table.length)) mark_soon(item);
+  } else if (Unfinished work{&table, 0, false}; !trace_piece(work)) {
+    unfinished_.push_back(work);
+  }
+  return bytes;
+}
+
+// True once the table is finished.
+bool Marker::trace_piece(Unfinished& work) {
+  Table& table = *work.table;
+  const std::span<Entry> entries = entries_of(table);
+  const std::size_t length = table.length;
+  std::size_t index = work.next;
+  // Items that are not objects, or are marked already, add no work and do not count.
+  const std::size_t full_stack = gray_.size() + piece_length;
+  for (; index < length && gray_.size() < full_stack; ++index) mark_soon(table.items[index]);
+  for (; index < length + entries.size() && gray_.size() < full_stack; ++index) {
+    const Entry& entry = entries[index - length];
     if (entry.value.is_nil() && !keeps_its_place(entry)) {
-      has_cleared_keys = true;
+      work.has_cleared_keys = true;
     } else {
-      mark(entry.key());
-      mark(entry.value);
+      mark_soon(entry.key());
+      mark_soon(entry.value);
     }
   }
-  if (has_cleared_keys) tables_with_unmarked_keys_.push_back(&table);
-  return bytes;
+  work.next = index;
+  if (index < length + entries.size()) return false;
+  if (work.has_cleared_keys) tables_with_unmarked_keys_.push_back(&table);
+  return true;
 }
 
 void Marker::mark_if_string(const Value& value) {

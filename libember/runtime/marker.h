@@ -1,6 +1,7 @@
 // The marking half of a collection: finds everything reachable, then clears what weak tables lost.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "runtime/heap.h"
@@ -32,8 +33,19 @@ public:
   std::size_t run();
 
 private:
+  // A large table is traced a piece at a time, so that what one piece leads to is still in the
+  // cache when its turn comes, and the gray stack stays short.
+  struct Unfinished {
+    Table* table;
+    std::size_t next;  // Counts through the items, and then through the dictionary's entries.
+    bool has_cleared_keys;
+  };
+
+  void mark_soon(const Value& value);
   void mark_roots();
   void drain();
+  void trace_gray();
+  bool trace_piece(Unfinished& work);
   std::size_t trace(Object& object);
   std::size_t trace_table(Table& table);
   std::size_t trace_thread(Thread& thread);
@@ -50,6 +62,11 @@ private:
   bool full_;
   Census* census_;
   std::vector<Object*>& gray_;
+  // Objects wait here while the processor fetches them, so that cache misses overlap.
+  std::array<Object*, 16> fetching_;
+  std::size_t fetches_begun_ = 0;
+  std::size_t fetches_ended_ = 0;
+  std::vector<Unfinished> unfinished_;
   std::size_t traced_bytes_ = 0;
   std::vector<Table*> weak_value_tables_;
   std::vector<Table*> tables_with_unmarked_keys_;

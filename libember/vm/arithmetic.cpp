@@ -56,6 +56,12 @@ Linked* concatenate(Thread& thread, Linked* pc) {
   return run_concatenate(thread, pc);
 }
 
+EMBER_QUICK_HANDLER(concatenate_two) {
+  const Value* operands = &at(base, pc->a);
+  EMBER_EXPECT_OR(concatenate_by_metamethod, !operands[0].is_table() && !operands[1].is_table());
+  EMBER_DEFER(slow_handler<concatenate>);
+}
+
 }  // namespace
 
 std::optional<NumericChoice> choose_numeric(const Site& site, std::int32_t left, std::int32_t right,
@@ -87,7 +93,10 @@ std::optional<NumericChoice> choose_numeric(const Site& site, std::int32_t left,
 
 void specialize_arithmetic(const Site& site) {
   const Instruction& instruction = site.instruction;
-  if (instruction.opcode == Opcode::concatenate) return install(site, slow_handler<concatenate>);
+  if (instruction.opcode == Opcode::concatenate) {
+    return install(site, instruction.b == 2 ? fusible_with_copies<concatenate_two>
+                                            : fusible_with_copies<slow_handler<concatenate>>);
+  }
   if (describe(instruction.opcode).operands[2] == OperandKind::unused) {
     site.pc->seen |= seen::kind_of(site.operand(instruction.b).tag);
     if (instruction.opcode == Opcode::length) {

@@ -56,14 +56,21 @@ Linked* enter_slowly(Thread& thread, Linked* /*pc*/) {
   EMBER_DISPATCH();
 }
 
+// Null unless the callee is a table, and moving its arguments along is free.
+[[gnu::always_inline]] inline const Value* find_call_metamethod(const Thread* thread,
+                                                                const Value* callee,
+                                                                const Value* end) {
+  const Table* metatable = callee->is_table() ? callee->as_table()->metatable : nullptr;
+  if (metatable == nullptr || !is_free(end - callee)) return nullptr;
+  return metatable->find_field(thread->state.name_of(Metamethod::call));
+}
+
 // Puts a table's `__call` before it, as Thread::resolve_callee does.
 [[gnu::noinline]] EMBER_HANDLER(enter_table) {
-  const Table* metatable = base[-1].is_table() ? base[-1].as_table()->metatable : nullptr;
   Value* top = thread->top;
+  const Value* function = find_call_metamethod(thread, base - 1, top);
   EMBER_EXPECT_OR(slow_handler<enter_slowly>,
-                  metatable != nullptr && is_free(top - base + 1) && top < thread->stack_limit);
-  const Value* function = metatable->find_field(thread->state.name_of(Metamethod::call));
-  EMBER_EXPECT_OR(slow_handler<enter_slowly>, function != nullptr && function->is_function());
+                  function != nullptr && function->is_function() && top < thread->stack_limit);
   thread->top = top + 1;
   for (; top >= base; --top) *top = top[-1];
   base[-1] = *function;
@@ -102,14 +109,17 @@ EMBER_QUICK_HANDLER(call_one_native) {
 [[gnu::noinline]] EMBER_HANDLER(replace_frame) {
   const Value* callee = &at(base, pc->a);
   if (callee->is_native()) EMBER_DEFER(tail_call_native_unchecked);
-  EMBER_EXPECT_OR(settled_handler, callee->is_closure() && callee->as_closure()->code->is_quick);
   const Value* end = callee + 1 + argument_count(pc, thread, callee);
+  const Value* function = callee->is_closure() ? callee : find_call_metamethod(thread, callee, end);
+  EMBER_EXPECT_OR(settled_handler, function != nullptr && function->is_closure() &&
+                                       function->as_closure()->code->is_quick);
   Value* destination = thread->result_slot();
   Frame* frame = thread->frame;
   frame->base = base = destination + 1;
   frame->position = nullptr;
   frame->flags |= Frame::tail_called;
   frame->vararg_count = 0;
+  if (function != callee) *destination++ = *function;
   while (callee != end) *destination++ = *callee++;
   thread->top = destination;
   EMBER_TAIL enter_function(pc, thread, base, fuel - 1);

@@ -43,9 +43,10 @@
 #define EMBER_NEXT() EMBER_GO(pc + 1)
 
 // Leaves the instruction to another handler unless the condition holds.
-#define EMBER_EXPECT_OR(otherwise, ...)                              \
-  do {                                                               \
-    if (__builtin_expect(!(__VA_ARGS__), 0)) EMBER_DEFER(otherwise); \
+#define EMBER_EXPECT_OR(otherwise, ...) \
+  do {                                  \
+    if (!(__VA_ARGS__)) [[unlikely]]    \
+      EMBER_DEFER(rarely<otherwise>);   \
   } while (false)
 #define EMBER_EXPECT(...) EMBER_EXPECT_OR(generic_handler, __VA_ARGS__)
 
@@ -68,7 +69,13 @@ template <SlowPath Path>
 
 EMBER_QUICK_HANDLER(dispatch) { EMBER_DISPATCH(); }
 
-[[gnu::cold]] EMBER_HANDLER(generic_handler);
+// Only a cold callee convinces g++ to lay out the expected path with no jump in it.
+template <Handler Otherwise>
+[[gnu::cold, gnu::noinline]] EMBER_HANDLER(rarely) {
+  EMBER_DEFER(Otherwise);
+}
+
+EMBER_HANDLER(generic_handler);
 // The same, for an instruction that has nothing more to learn.
 EMBER_HANDLER(settled_handler);
 // Counts and runs one instruction of the running frame, whatever its operands are.

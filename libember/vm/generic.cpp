@@ -24,6 +24,7 @@ void specialize(const Site& site) {
     case Opcode::set_upvalue:
     case Opcode::closure:
     case Opcode::varargs:
+    case Opcode::mark_close:
     case Opcode::close: return specialize_variable(site);
     case Opcode::get_global:
     case Opcode::get:
@@ -42,7 +43,6 @@ void specialize(const Site& site) {
     case Opcode::call:
     case Opcode::tail_call: return specialize_call(site);
     case Opcode::return_values: return specialize_return(site);
-    case Opcode::mark_close: return;
     default:
       return jump_target(instruction) ? specialize_branch(site) : specialize_arithmetic(site);
   }

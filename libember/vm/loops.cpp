@@ -83,7 +83,7 @@ EMBER_QUICK_HANDLER(each_loop) {
 // The instruction before a back edge runs it with no dispatch, unless it is counting or compiled.
 template <Handler BackEdge>
 EMBER_QUICK_HANDLER(unless_replaced) {
-  EMBER_EXPECT_OR(dispatch, pc->handler == BackEdge);
+  if (pc->handler != BackEdge) EMBER_DISPATCH();
   EMBER_DEFER(BackEdge);
 }
 

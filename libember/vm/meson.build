@@ -28,6 +28,7 @@ vm_library = static_library(
     '-fno-slp-vectorize',
     '-fno-tree-loop-distribute-patterns',
     '-fno-crossjumping',
+    '-fno-ipa-profile',
     '-fno-reorder-blocks-and-partition',
     '-falign-functions=64',
     '-fno-stack-protector',

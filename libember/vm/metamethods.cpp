@@ -50,16 +50,16 @@ template <typename... Values>
   return place;
 }
 
+// Only a table's; other types are left to the generic handler.
 [[gnu::always_inline]] inline const Value* find_metamethod(const State& state, const Value& value,
                                                            Metamethod event) {
   const Table* metatable = value.is_table() ? value.as_table()->metatable : nullptr;
   return lacks(metatable, event) ? nullptr : metatable->find_field(state.name_of(event));
 }
 
-// Anything on the left but a table or a plain number is left to the general rules.
 [[gnu::always_inline]] inline const Value* find_metamethod(const State& state, const Value& left,
                                                            const Value& right, Metamethod event) {
-  const bool skips_left = left.is_number() && state.metatable_of(left) == nullptr;
+  const bool skips_left = lacks(state.metatable_of(left), event);
   return find_metamethod(state, skips_left ? right : left, event);
 }
 
@@ -110,6 +110,13 @@ EMBER_HANDLER(unary_by_metamethod) {
       thread->state, operand,
       opcode == Opcode::length ? Metamethod::length : metamethod_for(*arithmetic_of(opcode)));
   EMBER_CALL_METAMETHOD(function, keep_step, operand, operand);
+}
+
+EMBER_HANDLER(concatenate_by_metamethod) {
+  const Value* operands = &at(base, pc->a);
+  const Value* function =
+      find_metamethod(thread->state, operands[0], operands[1], Metamethod::concatenate);
+  EMBER_CALL_METAMETHOD(function, keep_step, operands[0], operands[1]);
 }
 
 EMBER_HANDLER(compare_by_metamethod) {

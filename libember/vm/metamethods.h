@@ -10,6 +10,8 @@ namespace ember {
 EMBER_HANDLER(get_by_metamethod);
 // For `set`, on a table.
 EMBER_HANDLER(set_by_metamethod);
+// For two operands, one of them a table.
+EMBER_HANDLER(concatenate_by_metamethod);
 // These send operands of a new kind to the generic handler.
 EMBER_HANDLER(binary_by_metamethod);
 EMBER_HANDLER(unary_by_metamethod);

@@ -105,9 +105,9 @@ EMBER_QUICK_HANDLER(get_from_dictionary) {
 enum class Store : std::uint8_t { field, constructor, global };
 
 // For the table in register A. The first applies the write barrier and tries the instruction again.
-[[gnu::cold]] EMBER_HANDLER(remember_table);
+EMBER_HANDLER(remember_table);
 // The second is for a field that is not there, when there is no room for it or a `__newindex`.
-[[gnu::cold]] EMBER_HANDLER(set_absent_field);
+EMBER_HANDLER(set_absent_field);
 
 template <Store Kind>
 [[gnu::always_inline]] inline bool may_add_to(const Table* table) {

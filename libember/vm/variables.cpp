@@ -27,6 +27,16 @@ EMBER_HANDLER(close) {
   EMBER_NEXT();
 }
 
+EMBER_HANDLER(mark_close) {
+  const Value& variable = at(base, pc->a);
+  EMBER_EXPECT_OR(settled_handler,
+                  thread->to_close_count < thread->to_close_capacity && variable.is_table() &&
+                      !thread->state.metamethod(variable, Metamethod::close).is_nil());
+  thread->to_close[thread->to_close_count++] =
+      static_cast<std::uint32_t>(&variable - thread->stack);
+  EMBER_NEXT();
+}
+
 Linked* closure(Thread& thread, Linked* pc) {
   begin_slow_path(thread, pc, thread.top);
   make_closure(thread, function_of(thread.frame->base).instruction_at(pc));
@@ -69,6 +79,7 @@ void specialize_variable(const Site& site) {
     case Opcode::varargs:
       return site.instruction.b == all_values ? install(site, fusible_with_copies<all_varargs>)
                                               : install(site, some_varargs);
+    case Opcode::mark_close: return install(site, mark_close);
     default: return install(site, close);
   }
 }
