@@ -20,7 +20,7 @@ std::size_t protected_slot(const Thread& thread) {
          (thread.frame->position == &steps::finish_xpcall ? 1 : 0);
 }
 
-const Linked* begin_protection(Thread& thread, bool has_handler) {
+const Linked* note_protection(Thread& thread, bool has_handler) {
   Frame& frame = *thread.frame;
   const Linked* step = has_handler ? &steps::finish_xpcall : &steps::finish_pcall;
   frame.position = step;
@@ -81,7 +81,7 @@ Linked* protect_slowly(Thread& thread, Linked* /*step*/) {
 template <bool HasHandler>
 EMBER_QUICK_HANDLER(protect) {
   EMBER_EXPECT_OR(slow_handler<protect_slowly<HasHandler>>, thread->frame != thread->last_frame);
-  const Linked* step = begin_protection(*thread, HasHandler);
+  const Linked* step = note_protection(*thread, HasHandler);
   base += HasHandler ? 2 : 1;
   push_frame(thread, step, base, step, all_results);
   EMBER_DEFER(enter_function);
@@ -107,7 +107,7 @@ EMBER_HANDLER(protect_handler) { EMBER_DEFER(protect<false>); }
 EMBER_HANDLER(protect_with_handler) { EMBER_DEFER(protect<true>); }
 
 Linked* start_protected_call(Thread& thread, bool has_handler) {
-  const Linked* step = begin_protection(thread, has_handler);
+  const Linked* step = note_protection(thread, has_handler);
   return start_call(thread, protected_slot(thread), all_results, step);
 }
 
