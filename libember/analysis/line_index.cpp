@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "support/characters.h"
 #include "support/text.h"
-#include "syntax/characters.h"
 
 namespace ember::analysis {
 

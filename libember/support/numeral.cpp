@@ -8,11 +8,13 @@
 #include <limits>
 #include <string>
 
+#include "support/characters.h"
+
 namespace ember {
 namespace {
 
-constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+using characters::is_digit;
+using characters::is_space;
 
 std::optional<Unsigned> decimal_integer(std::string_view digits, bool negative) {
   const Unsigned limit = Unsigned{std::numeric_limits<Integer>::max()} + (negative ? 1 : 0);
@@ -30,9 +32,9 @@ std::optional<Unsigned> hexadecimal_integer(std::string_view digits) {
   if (digits.empty()) return std::nullopt;
   Unsigned value = 0;
   for (const char c : digits) {
-    const char lower = static_cast<char>(c | 0x20);
-    if (!is_digit(c) && (lower < 'a' || lower > 'f')) return std::nullopt;
-    value = value * 16 + (is_digit(c) ? c - '0' : lower - 'a' + 10);
+    const int digit = characters::hexadecimal_value(c);
+    if (digit < 0) return std::nullopt;
+    value = value * 16 + digit;
   }
   return value;
 }

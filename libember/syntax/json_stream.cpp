@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/characters.h"
 #include "support/render.h"
 #include "support/text.h"
-#include "syntax/characters.h"
 #include "syntax/positions.h"
 
 namespace ember {

@@ -5,9 +5,10 @@
 #include <limits>
 #include <utility>
 
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/numeral.h"
-#include "syntax/characters.h"
+#include "support/text.h"
 
 namespace ember {
 
@@ -58,7 +59,7 @@ Lexer::Lexer(SourcePointer source, SourceForm form)
                            .location = {source_, {}}});
   }
   if (form == SourceForm::file) {
-    if (source_->text->starts_with("\xEF\xBB\xBF")) cursor_ += 3;
+    cursor_ = without_byte_order_mark(*source_->text).data();
     if (*cursor_ == '#') skip_line();
   }
 }

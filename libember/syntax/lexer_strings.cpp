@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/utf8.h"
-#include "syntax/characters.h"
 #include "syntax/lexer.h"
 
 namespace ember {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "support/characters.h"
 #include "support/text.h"
-#include "syntax/characters.h"
 
 namespace ember {
 namespace {
