@@ -69,13 +69,13 @@ struct Dictionary {
     if (key.is_integer() && key.as_integer() > 0) ++index_keys;
   }
 
-  // The multiplier is secret and random, so no script can choose keys that collide. Each run
-  // of 64 integers gets consecutive buckets, which keeps queues and counting loops in the cache.
+  // The multiplier is secret and random, so no script can choose keys that collide. Only the
+  // bits above the bucket number are scrambled, so neighbouring integers get neighbouring buckets.
   std::uint32_t hash_payload(std::uint64_t payload) const {
-    const auto product = static_cast<unsigned __int128>(payload / 64 ^ seed) * (seed | 1);
-    return static_cast<std::uint32_t>(static_cast<std::uint64_t>(product >> 64) ^
-                                      (static_cast<std::uint64_t>(product) >> 32)) +
-           static_cast<std::uint32_t>(payload % 64);
+    const auto product =
+        static_cast<unsigned __int128>((payload | (capacity - 1)) ^ seed) * (seed | 1);
+    const auto folded = static_cast<std::uint64_t>(product ^ product >> 64);
+    return static_cast<std::uint32_t>((folded * 0x9e37'79b9'7f4a'7c15 >> 32) + payload);
   }
 
   std::uint32_t capacity;  // A power of two.
