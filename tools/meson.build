@@ -3,12 +3,9 @@ program_options = dependency('boost', modules: ['program_options'], static: true
 tools_library = static_library(
   'tools',
   files(
-    'bundle.cpp',
     'command_line.cpp',
     'files.cpp',
     'pipeline.cpp',
-    'requirements.cpp',
-    'runner.cpp',
     'script_options.cpp',
     'stage.cpp',
     'tool.cpp',
@@ -17,6 +14,15 @@ tools_library = static_library(
   kwargs: layer_options,
 )
 tools_layer = declare_dependency(link_with: tools_library, dependencies: support_layer)
+
+# What needs the engine stays apart, so that the other stages link without it.
+runner_library = static_library(
+  'runner',
+  files('bundle.cpp', 'requirements.cpp', 'runner.cpp'),
+  dependencies: [tools_layer, engine_layer],
+  kwargs: layer_options,
+)
+runner_layer = declare_dependency(link_with: runner_library, dependencies: engine_layer)
 
 # A stage runs for less time than it would take to load the C++ library, so it carries its own copy.
 # Sanitizers need the shared one.
@@ -37,10 +43,10 @@ stage_layers = {
   'lex': [syntax_layer],
   'parse': [syntax_layer],
   'compile': [compiler_layer],
-  'vm': [engine_layer],
-  'interp': [engine_layer],
-  'link': [engine_layer],
-  'runtime': [engine_layer],
+  'vm': [runner_layer],
+  'interp': [runner_layer],
+  'link': [runner_layer],
+  'runtime': [runner_layer],
 }
 
 driver = executable(
