@@ -18,6 +18,7 @@ int lex_source(Stage& stage) {
     write_tokens(stage.writer(), *read_tokens(stage.reader()));
     stage.finish();
   }
+  stage.input().refuse_to_overwrite(line.value(Flag::output_file));
   const auto path = line.value(Flag::chunk_name);
   const auto source = std::make_shared<Source>(
       Source{path ? "@" + *path : stage.input().chunk_name(), stage.input().read_all()});

@@ -75,6 +75,17 @@ std::string InputFile::read_all() const {
   return bytes;
 }
 
+void InputFile::refuse_to_overwrite(const std::optional<std::string>& output) const {
+  struct stat own{};
+  struct stat other{};
+  if (!output || *output == "-" || stat(output->c_str(), &other) != 0) return;
+  if (fstat(descriptor_, &own) != 0 || !S_ISREG(own.st_mode)) return;
+  if (own.st_dev != other.st_dev || own.st_ino != other.st_ino) return;
+  throw DiagnosticError(
+      {.kind = DiagnosticKind::usage,
+       .message = formatted("writing to '{}' would replace the source", *output)});
+}
+
 void InputFile::close() {
   if (descriptor_ > STDERR_FILENO) ::close(descriptor_);
   descriptor_ = -1;

@@ -1,6 +1,7 @@
 // The files that users name: opening one to read, and replacing one whole.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,8 @@ public:
   // "@path" or "=stdin".
   const std::string& chunk_name() const { return chunk_name_; }
   std::string read_all() const;
+  // A usage error if `output` names this very file.
+  void refuse_to_overwrite(const std::optional<std::string>& output) const;
   void close();
 
 private:

@@ -56,6 +56,7 @@ void Plan::examine_source() {
     source_kind_ = detect_stream(bytes).kind;
     copy_.emplace(bytes, file.chunk_name());
   }
+  if (source_kind_ == StreamKind::source) file.refuse_to_overwrite(line_.value(Flag::output_file));
 }
 
 Command& Plan::add_stage(std::string_view name) {
