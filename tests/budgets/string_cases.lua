@@ -12,6 +12,7 @@ local cases = {
   ["string.find"] = runaway("", "('a'):rep(300):find(('a-'):rep(12) .. 'b')"),
   ["string.find plain"] = charged(TEXT .. " local p = s:sub(1, 500) .. 'y' .. s:sub(1, 500)", "s:find(p, 1, true)"),
   ["string.find long pattern"] = charged(TEXT, "('y'):find(s)"),
+  ["string.find new patterns"] = flat("local p = ('[a-z]'):rep(200)", "('a'):find(p .. pass)"),
   ["string.find set"] = runaway(TEXT, "while true do s:find('[' .. text('y') .. ']') end"),
   ["string.find many items"] = runaway("local p = ('.'):rep(3000)", "while true do ('a'):find(p) end"),
   ["string.find balance"] = runaway("", "text('('):find('%b()')"),
