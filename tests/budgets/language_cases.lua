@@ -56,21 +56,21 @@ return {
   ["first key revived"] = flat("local t = dictionary() for k in pairs(t) do t[k] = nil end", "t[1.5] = 1 t[1.5] = nil next(t)"),
 
   -- Compiling to machine code is not charged, so it must stay small beside the work that prompts it.
-  ["hot loops"] = flat("local s = 'local a = 0 ' .. ('for i = 1, 150 do a = a + i end '):rep(100)", "load(s)()"),
+  ["hot loops"] = flat("local s = 'local a = 0 ' .. ('for i = 1, 1100 do a = a + i end '):rep(50)", "load(s)()"),
   ["hot wide function"] = flat(
-    "local s = 'local t, a = {}, 0 for i = 1, 300 do ' .. ('if i & 1 == 0 then a = a + 1 else t.x = a end '):rep(300) .. 'end'",
+    "local s = 'local t, a = {}, 0 for i = 1, 1100 do ' .. ('if i & 1 == 0 then a = a + 1 else t.x = a end '):rep(100) .. 'end'",
     "load(s)()"),
   ["hot with many variables"] = flat(
-    "local s = 'local x = 0 ' for i = 1, 180 do s = s .. ('local a%d = %d '):format(i, i) end s = s .. 'for i = 1, 300 do '" ..
+    "local s = 'local x = 0 ' for i = 1, 180 do s = s .. ('local a%d = %d '):format(i, i) end s = s .. 'for i = 1, 1100 do '" ..
     " for i = 1, 180 do s = s .. ('if i %% 7 == %d then a%d = a%d + x end '):format(i % 7, i, i) end s = s .. 'end'", "load(s)()"),
   ["hot callee in new callers"] = flat(
     "local source = 'local a, b = ... if a then ' .. ('b = b * 3 + 1 '):rep(20) .. 'end return b'" ..
     " callee = load(source) for i = 1, 2000 do callee(i % 2 == 0, i) end" ..
-    " local s = 'for i = 1, 300 do ' .. ('callee(false, i) '):rep(30) .. 'end'", "load(s)()"),
-  ["hot nested loops"] = flat("local s = ('for i = 1, 1 do '):rep(40) .. 'for j = 1, 300 do end ' .. ('end '):rep(40)", "load(s)()"),
-  ["hot and invalidated"] = flat("local f = load('for i = 1, 200 do local _ = changing + i end')", "changing = pass f()"),
+    " local s = 'for i = 1, 1100 do ' .. ('callee(false, i) '):rep(30) .. 'end'", "load(s)()"),
+  ["hot nested loops"] = flat("local s = ('for i = 1, 1 do '):rep(40) .. 'for j = 1, 1100 do end ' .. ('end '):rep(40)", "load(s)()"),
+  ["hot and invalidated"] = flat("local f = load('for i = 1, 1100 do local _ = changing + i end')", "changing = pass f()"),
   ["hot with changing types"] = flat("local values = { 1, 1.5, '1' } local f = load('local a = ... ' .. ('a = a + a - a '):rep(200))",
-    "f(values[pass // 300 % 3 + 1])"),
+    "f(values[pass // 1100 % 3 + 1])"),
 
   -- Errors.
   ["error caught"] = flat("local function f() local t t.x = 1 end", "pcall(f)"),
