@@ -56,7 +56,7 @@ void compare(const char* name, int count, Ours ours, Theirs theirs) {
 }
 
 // Makes a side that does one operation `count` times.
-auto repeated(auto operation) {
+auto repeated(const auto& operation) {
   return [operation](int count) {
     long long sum = 0;
     for (int index = 0; index < count; ++index) sum += operation(index);

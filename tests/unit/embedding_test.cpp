@@ -80,7 +80,7 @@ BOOST_AUTO_TEST_CASE(values_cross_both_ways) {
 
 BOOST_AUTO_TEST_CASE(results_are_checked) {
   Engine engine;
-  const auto reason = [&]<typename Type>(Type, const char* source) {
+  const auto reason = [&]<typename Type>(const Type&, const char* source) {
     const Error error = error_of([&] { engine.evaluate<Type>(source); });
     BOOST_TEST((error.kind == ErrorKind::conversion));
     return error.message;
