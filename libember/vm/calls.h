@@ -1,7 +1,7 @@
 // What the handlers for calls and returns share with other handlers, and with compiled code.
 #pragma once
 
-#include "vm/dispatch.h"
+#include "vm/metamethods.h"
 
 namespace ember {
 
@@ -70,8 +70,8 @@ inline bool has_nothing_to_close(const Thread* thread, const Value* level) {
 template <Handler Rest, bool FromA = false>
 [[gnu::noinline]] EMBER_HANDLER(close_then) {
   const Value* level = FromA ? &at(base, pc->a) : base;
-  EMBER_EXPECT_OR(settled_handler, !thread->has_variable_to_close(level - thread->stack));
   thread->close_upvalues(level);
+  EMBER_EXPECT_OR(close_by_metamethod, !thread->has_variable_to_close(level - thread->stack));
   EMBER_DEFER(Rest);
 }
 

@@ -1,7 +1,7 @@
 // Handlers for fields with constant names, and the inline caches behind them.
 //
 // A cache is monomorphic while it has met one kind of table, polymorphic up to eight, and
-// megamorphic after that, when the handler simply looks the field up.
+// megamorphic after that, which megamorphic.cpp deals with.
 #include <algorithm>
 
 #include "runtime/watch.h"
@@ -51,14 +51,6 @@ EMBER_QUICK_HANDLER(get_polymorphic) {
     if (is_current(entry, table->metatable, thread)) EMBER_DELIVER(entry.inherited);
   }
   EMBER_DEFER(generic_handler);
-}
-
-template <Access Kind>
-EMBER_HANDLER(get_megamorphic) {
-  const Value& object = object_at<Kind>(base, pc->b);
-  const Value* found = find_through_tables(thread->state, object, pc->key);
-  EMBER_EXPECT_OR(get_by_metamethod, found != nullptr);
-  EMBER_DELIVER(*found);
 }
 
 template <Store Kind, bool Constant>
@@ -185,13 +177,11 @@ template <Access Kind>
 void install_read(const Site& site, const FieldCache& cache) {
   Linked& pc = *site.pc;
   const CacheEntry& entry = cache.latest;
-  if (cache.megamorphic || cache.entries.empty()) {
+  if (cache.megamorphic) return specialize_megamorphic_read(site, Kind);
+  if (cache.entries.empty()) {
     pc.key = cache.key;
-    return cache.megamorphic
-               ? install(site, get_megamorphic<Kind>)
-               : install(
-                     site,
-                     variants_of<get_from_dictionary<Kind, dispatch>, Kind != Access::method>());
+    return install(site,
+                   variants_of<get_from_dictionary<Kind, dispatch>, Kind != Access::method>());
   }
   if (pc.first_kinds() == seen::string)
     return install(site, fusible_with_copies<get_from_string<Kind>>);

@@ -217,6 +217,12 @@ void Function::forget_dead(const Marker& marker) {
   };
   for (const auto& cache : caches_) {
     std::erase_if(cache->entries, is_stale);
+    if (std::any_of(cache->hashed.begin(), cache->hashed.end(), [&](const CacheEntry& entry) {
+          return is_stale(entry) || marker.is_dead(entry.shape);
+        })) {
+      std::fill(cache->hashed.begin(), cache->hashed.end(), CacheEntry{});
+      cache->hashed_count = 0;
+    }
     if (is_stale(cache->latest)) cache->latest = {cache->latest.shape, -1, nullptr, nullptr, 0, {}};
   }
   for (Linked* call : call_sites_) {

@@ -81,12 +81,17 @@ bool absolute(State& /*state*/, Value* call, std::ptrdiff_t count) {
 
 template <bool Greatest>
 bool extreme(State& /*state*/, Value* call, std::ptrdiff_t count) {
-  if (count != 2 || call[1].tag != call[2].tag || !call[1].is_number()) return false;
-  const Value& low = call[Greatest ? 1 : 2];
-  const Value& high = call[Greatest ? 2 : 1];
-  const bool second =
-      low.is_integer() ? low.as_integer() < high.as_integer() : low.as_float() < high.as_float();
-  return give(call, call[second ? 2 : 1]);
+  if (count < 2 || !is_free(count) || !call[1].is_number()) return false;
+  Value best = call[1];
+  for (const Value* other = call + 2; other <= call + count; ++other) {
+    if (other->tag != best.tag) return false;
+    const Value& low = Greatest ? best : *other;
+    const Value& high = Greatest ? *other : best;
+    const bool better =
+        best.is_integer() ? low.as_integer() < high.as_integer() : low.as_float() < high.as_float();
+    best.payload = better ? other->payload : best.payload;
+  }
+  return give(call, best);
 }
 
 bool byte(State& /*state*/, Value* call, std::ptrdiff_t count) {

@@ -53,6 +53,30 @@ template <bool ConstantKey>
   EMBER_NEXT();
 }
 
+[[gnu::noinline]] EMBER_HANDLER(get_inherited_by_name) {
+  const Value* found =
+      find_through_tables(thread->state, at(base, pc->b), at(base, pc->c).as_string());
+  EMBER_EXPECT_OR(get_by_metamethod, found != nullptr);
+  at(base, pc->a) = *found;
+  EMBER_NEXT();
+}
+
+// For keys that have all been strings so far.
+EMBER_QUICK_HANDLER(get_by_name) {
+  const Value& object = at(base, pc->b);
+  const Value& key = at(base, pc->c);
+  EMBER_EXPECT_OR(get_by_key<false>,
+                  object.is_table() && key.is_string() && key.as_string()->is_short());
+  const Value* found = object.as_table()->find_field(key.as_string());
+  if (found != nullptr && !found->is_nil()) {
+    at(base, pc->a) = *found;
+    EMBER_NEXT();
+  }
+  EMBER_EXPECT_OR(get_inherited_by_name, lacks(object.as_table()->metatable, Metamethod::index));
+  at(base, pc->a).tag = Tag::nil;
+  EMBER_NEXT();
+}
+
 // For integer keys that are not always those of items.
 template <bool ConstantKey>
 EMBER_QUICK_HANDLER(get_item_or_other) {
@@ -82,7 +106,18 @@ template <bool ConstantKey, bool ConstantValue>
 [[gnu::noinline]] EMBER_HANDLER(set_by_key) {
   const Value& object = at(base, pc->a);
   EMBER_EXPECT_OR(settled_handler, object.is_table());
-  EMBER_EXPECT_OR(set_by_metamethod, lacks(object.as_table()->metatable, Metamethod::new_index));
+  Table* table = object.as_table();
+  const Value& key = key_at<ConstantKey>(pc, base, pc->b);
+  const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
+  if (is_plain_key(key) && !value.is_nil() && (table->flags & Table::watched) == 0) {
+    auto* place = const_cast<Value*>(find_by_plain_key(table, key));
+    if (place != nullptr && !place->is_nil()) {
+      EMBER_EXPECT_OR(remember_table, !needs_barrier(table, value));
+      *place = value;
+      EMBER_NEXT();
+    }
+  }
+  EMBER_EXPECT_OR(set_by_metamethod, lacks(table->metatable, Metamethod::new_index));
   EMBER_DEFER(slow_handler<set_raw<ConstantKey, ConstantValue>>);
 }
 
@@ -127,8 +162,9 @@ void install_set(const Site& site, bool strict) {
 }
 
 void install_get(const Site& site, bool constant_key, bool strict) {
-  if (!site.pc->has_seen(seen::integer << seen::second))
-    return install(site, fusible<get_by_key<false>>);
+  if (site.pc->second_kinds() == seen::string)
+    return install(site, fusible_with_copies<get_by_name>);
+  if (!site.pc->has_seen(seen::integer << seen::second)) return install(site, get_by_key<false>);
   if (strict)
     return install(site, constant_key ? fusible<get_item<true, dispatch>>
                                       : fusible<get_item<false, dispatch>>);

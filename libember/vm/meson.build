@@ -16,6 +16,7 @@ vm_library = static_library(
     'items.cpp',
     'loops.cpp',
     'machine.cpp',
+    'megamorphic.cpp',
     'metamethods.cpp',
     'observer.cpp',
     'protection.cpp',

@@ -27,21 +27,39 @@ EMBER_HANDLER(test_result) {
   EMBER_DISPATCH();
 }
 
+// After a `__close` the instruction starts again, and must not be counted twice.
+EMBER_HANDLER(close_the_rest) {
+  if (is_observed(*thread)) EMBER_TAIL steps::finish_operation.handler(pc, thread, base, fuel);
+  pc = as_linked(thread->frame->position);
+  ++fuel;
+  EMBER_DISPATCH();
+}
+
+constexpr Linked close_step = steps::make(close_the_rest);
 constexpr Linked keep_step = steps::make(keep_result);
 constexpr Linked drop_step = steps::make(drop_result);
 constexpr Linked if_true_step = steps::make(test_result<true>);
 constexpr Linked if_false_step = steps::make(test_result<false>);
 
+#define EMBER_EXPECT_CALLABLE(function)                                                  \
+  EMBER_EXPECT_OR(settled_handler, (function) != nullptr && (function)->is_function() && \
+                                       fuel > 0 && thread->frame != thread->last_frame)
+
 // The call goes just above the frame, where the stack's spare slots leave room for it.
-#define EMBER_CALL_METAMETHOD(function, after, ...)                                        \
-  do {                                                                                     \
-    EMBER_EXPECT_OR(settled_handler, (function) != nullptr && (function)->is_function() && \
-                                         fuel > 0 && thread->frame != thread->last_frame); \
-    pc->seen |= seen::metamethod;                                                          \
-    Value* call = frame_end(base);                                                         \
-    thread->top = write_values(call, *(function), __VA_ARGS__);                            \
-    push_frame(thread, pc, call + 1, &(after), 1);                                         \
-    EMBER_TAIL enter_function(pc, thread, call + 1, fuel - 1);                             \
+#define EMBER_ENTER(after, ...)                                \
+  do {                                                         \
+    Value* call = frame_end(base);                             \
+    thread->top = write_values(call, __VA_ARGS__);             \
+    push_frame(thread, pc, call + 1, &(after), 1);             \
+    EMBER_TAIL enter_function(pc, thread, call + 1, fuel - 1); \
+  } while (false)
+
+#define EMBER_CALL_METAMETHOD(function, after, ...)   \
+  do {                                                \
+    EMBER_EXPECT_CALLABLE(function);                  \
+    if (!pc->has_seen(seen::metamethod)) [[unlikely]] \
+      pc->seen |= seen::metamethod;                   \
+    EMBER_ENTER(after, *(function), __VA_ARGS__);     \
   } while (false)
 
 template <typename... Values>
@@ -63,10 +81,27 @@ template <typename... Values>
   return find_metamethod(state, skips_left ? right : left, event);
 }
 
-bool has_seen_kinds(const Linked* pc, const Value& left, const Value& right) {
-  return pc->has_seen(seen::kind_of(left.tag)) &&
-         pc->has_seen(seen::kind_of(right.tag) << seen::second);
+constexpr auto kind_of_tag = [] {
+  std::array<std::uint8_t, tag_count> kinds{};
+  for (int tag = 0; tag < tag_count; ++tag) kinds[tag] = seen::kind_of(static_cast<Tag>(tag));
+  return kinds;
+}();
+
+[[gnu::always_inline]] inline bool has_seen_kinds(const Linked* pc, const Value& left,
+                                                  const Value& right) {
+  const unsigned kinds = kind_of_tag[static_cast<std::size_t>(left.tag)] |
+                         kind_of_tag[static_cast<std::size_t>(right.tag)] << seen::second;
+  return (pc->seen & kinds) == kinds;
 }
+
+// Arithmetic opcodes and their metamethods stand in the same order.
+constexpr Metamethod event_of(Opcode arithmetic) {
+  return static_cast<Metamethod>(static_cast<int>(arithmetic) - static_cast<int>(Opcode::add));
+}
+#define X(name, word, symbol) static_assert(event_of(Opcode::name) == Metamethod::name);
+EMBER_BINARY_ARITHMETIC(X)
+EMBER_UNARY_ARITHMETIC(X)
+#undef X
 
 }  // namespace
 
@@ -97,8 +132,7 @@ EMBER_HANDLER(binary_by_metamethod) {
   const Value& left = function_of(base).operand(instruction.b, base);
   const Value& right = function_of(base).operand(instruction.c, base);
   EMBER_EXPECT(has_seen_kinds(pc, left, right));
-  const Value* function = find_metamethod(thread->state, left, right,
-                                          metamethod_for(*arithmetic_of(instruction.opcode)));
+  const Value* function = find_metamethod(thread->state, left, right, event_of(instruction.opcode));
   EMBER_CALL_METAMETHOD(function, keep_step, left, right);
 }
 
@@ -107,8 +141,7 @@ EMBER_HANDLER(unary_by_metamethod) {
   const Value& operand = at(base, pc->b);
   EMBER_EXPECT(pc->has_seen(seen::kind_of(operand.tag)));
   const Value* function = find_metamethod(
-      thread->state, operand,
-      opcode == Opcode::length ? Metamethod::length : metamethod_for(*arithmetic_of(opcode)));
+      thread->state, operand, opcode == Opcode::length ? Metamethod::length : event_of(opcode));
   EMBER_CALL_METAMETHOD(function, keep_step, operand, operand);
 }
 
@@ -117,6 +150,16 @@ EMBER_HANDLER(concatenate_by_metamethod) {
   const Value* function =
       find_metamethod(thread->state, operands[0], operands[1], Metamethod::concatenate);
   EMBER_CALL_METAMETHOD(function, keep_step, operands[0], operands[1]);
+}
+
+EMBER_HANDLER(close_by_metamethod) {
+  EMBER_EXPECT_OR(settled_handler,
+                  instruction_of(pc, base).opcode != Opcode::tail_call && pc->b != all_values);
+  const Value& variable = thread->at(thread->to_close[thread->to_close_count - 1]);
+  const Value* function = find_metamethod(thread->state, variable, Metamethod::close);
+  EMBER_EXPECT_CALLABLE(function);
+  --thread->to_close_count;
+  EMBER_ENTER(close_step, *function, variable, Value());
 }
 
 EMBER_HANDLER(compare_by_metamethod) {

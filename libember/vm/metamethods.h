@@ -12,6 +12,8 @@ EMBER_HANDLER(get_by_metamethod);
 EMBER_HANDLER(set_by_metamethod);
 // For two operands, one of them a table.
 EMBER_HANDLER(concatenate_by_metamethod);
+// For the newest to-be-closed variable, once upvalues are closed.
+EMBER_HANDLER(close_by_metamethod);
 // These send operands of a new kind to the generic handler.
 EMBER_HANDLER(binary_by_metamethod);
 EMBER_HANDLER(unary_by_metamethod);

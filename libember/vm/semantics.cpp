@@ -92,7 +92,8 @@ const Value* find_through_tables(const State& state, const Value& object, const 
       if (found != nullptr && !found->is_nil()) return found;
     }
     const Table* metatable = state.metatable_of(*holder);
-    const Value* next = metatable != nullptr ? metatable->find_field(index_name) : nullptr;
+    const Value* next =
+        lacks(metatable, Metamethod::index) ? nullptr : metatable->find_field(index_name);
     if (next == nullptr || next->is_nil()) return holder->is_table() ? &nil : nullptr;
     if (!next->is_table()) return nullptr;
     holder = next;

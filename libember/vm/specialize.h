@@ -28,6 +28,7 @@ void specialize_loop(const Site& site);
 void specialize_constructor(const Site& site);
 void specialize_index(const Site& site);
 void specialize_field(const Site& site, String* key);
+void specialize_megamorphic_read(const Site& site, Access access);
 void specialize_call(const Site& site);
 void specialize_return(const Site& site);
 void note_call_target(const Site& site, const Value& callee);
