@@ -29,7 +29,7 @@ struct FieldCache {
   bool saw_dictionary = false;
   bool megamorphic = false;  // Too many kinds to list, or lookups that cannot be cached.
   std::uint8_t replacements = 0;
-  // What a megamorphic read goes on learning, hashed by shape and metatable; see megamorphic.cpp.
+  // What a megamorphic read goes on learning, hashed by metatable; see megamorphic.cpp.
   // All of it is weak.
   std::vector<CacheEntry> hashed;
   std::uint8_t hashed_count = 0;

@@ -217,9 +217,7 @@ void Function::forget_dead(const Marker& marker) {
   };
   for (const auto& cache : caches_) {
     std::erase_if(cache->entries, is_stale);
-    if (std::any_of(cache->hashed.begin(), cache->hashed.end(), [&](const CacheEntry& entry) {
-          return is_stale(entry) || marker.is_dead(entry.shape);
-        })) {
+    if (std::any_of(cache->hashed.begin(), cache->hashed.end(), is_stale)) {
       std::fill(cache->hashed.begin(), cache->hashed.end(), CacheEntry{});
       cache->hashed_count = 0;
     }

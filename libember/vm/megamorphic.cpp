@@ -1,5 +1,6 @@
-// Reading a field where the instruction has met too many kinds of table to list. A small hash table
-// remembers the first few dozen kinds; for anything else the field is simply looked up.
+// Reading a field where the instruction has met too many kinds of table to list. A table's own
+// field is simply looked up; what the first few dozen metatables give is kept in a small hash
+// table.
 #include "runtime/watch.h"
 #include "vm/semantics.h"
 #include "vm/specialize.h"
@@ -11,16 +12,12 @@ constexpr int hash_bits = 6;
 constexpr std::size_t hashed_places = 1 << hash_bits;
 constexpr std::size_t max_hashed = hashed_places / 2;
 
-// The entry for tables like this one, or the empty place where it would go.
-[[gnu::always_inline]] inline CacheEntry* find_entry(FieldCache& cache, const Table* table) {
-  const std::uintptr_t addresses = reinterpret_cast<std::uintptr_t>(table->shape) ^
-                                   reinterpret_cast<std::uintptr_t>(table->metatable) << 8;
-  for (std::size_t place = addresses * 0x9e37'79b9'7f4a'7c15 >> (64 - hash_bits);;
-       place = (place + 1) % hashed_places) {
+// The metatable's entry, or the empty place where it would go.
+[[gnu::always_inline]] inline CacheEntry* find_entry(FieldCache& cache, const Table* metatable) {
+  const std::size_t hash = reinterpret_cast<std::uintptr_t>(metatable) * 0x9e37'79b9'7f4a'7c15;
+  for (std::size_t place = hash >> (64 - hash_bits);; place = (place + 1) % hashed_places) {
     CacheEntry* entry = &cache.hashed[place];
-    if (entry->shape == table->shape && entry->metatable == table->metatable) [[likely]]
-      return entry;
-    if (entry->shape == nullptr) return entry;
+    if (entry->metatable == metatable || entry->metatable == nullptr) return entry;
   }
 }
 
@@ -40,47 +37,42 @@ template <Access Kind>
 }
 
 template <Access Kind>
-EMBER_HANDLER(get_hashed) {
+EMBER_HANDLER(get_megamorphic) {
   const Value& object = object_at<Kind>(base, pc->b);
-  EMBER_EXPECT_OR(look_up<Kind>, object.is_table() && !object.as_table()->is_dictionary());
+  EMBER_EXPECT_OR(look_up<Kind>, object.is_table());
   const Table* table = object.as_table();
-  const CacheEntry* entry = find_entry(*pc->cache, table);
-  EMBER_EXPECT_OR(learn_or_look_up<Kind>, entry->shape != nullptr);
-  const Value* found = &entry->inherited;
-  if (entry->slot >= 0 && !table->slots[entry->slot].is_nil()) {
-    found = &table->slots[entry->slot];
-  } else {
-    EMBER_EXPECT_OR(learn_or_look_up<Kind>, entry->epoch == thread->state.watch_epoch);
+  const Value* found = table->find_field(pc->key);
+  if (found == nullptr || found->is_nil()) {
+    if (table->metatable == nullptr) {
+      deliver_field<Kind>(pc, base, object, Value());
+      EMBER_NEXT();
+    }
+    EMBER_EXPECT_OR(learn_or_look_up<Kind>, !pc->cache->hashed.empty());
+    const CacheEntry* entry = find_entry(*pc->cache, table->metatable);
+    EMBER_EXPECT_OR(learn_or_look_up<Kind>, is_current(*entry, table->metatable, thread));
+    found = &entry->inherited;
   }
   deliver_field<Kind>(pc, base, object, *found);
   EMBER_NEXT();
 }
 
-void learn(const Site& site, FieldCache& cache, const Table* table) {
+void learn(const Site& site, FieldCache& cache, Table* metatable) {
   State& state = site.thread.state;
   --cache.lessons_left;
-  CacheEntry learned{nullptr, -1, nullptr, table->metatable, 0, {}};
-  if (table->get_field(cache.key).is_nil()) {
-    const auto inherited =
-        table->metatable != nullptr ? watch_inherited(state, table->metatable, cache.key) : Value();
-    if (!inherited) return;
-    learned.inherited = *inherited;
-    learned.epoch = state.watch_epoch;
-  }
-  if (table->is_dictionary()) return;
+  const auto inherited = watch_inherited(state, metatable, cache.key);
+  if (!inherited) return;
+  const CacheEntry learned{nullptr, -1, nullptr, metatable, state.watch_epoch, *inherited};
   if (cache.hashed.empty()) {
     const Pin pin(state.heap, learned.inherited);
     state.heap.resize_resource(site.function,
                                site.function.charged_bytes + hashed_places * sizeof(CacheEntry));
     cache.hashed.resize(hashed_places);
   }
-  CacheEntry* entry = find_entry(cache, table);
-  if (entry->shape == nullptr) {
+  CacheEntry* entry = find_entry(cache, metatable);
+  if (entry->metatable == nullptr) {
     if (cache.hashed_count == max_hashed) return;
     ++cache.hashed_count;
   }
-  learned.shape = table->shape;
-  learned.slot = table->shape->find(cache.key);
   *entry = learned;
   state.heap.remember(&site.function);
 }
@@ -89,11 +81,14 @@ template <Access Kind>
 void specialize_read(const Site& site) {
   FieldCache& cache = *site.pc->cache;
   const Value object = object_at<Kind>(site.thread.frame->base, site.pc->b);
-  if (object.is_table() && !object.as_table()->is_dictionary() && cache.lessons_left > 0) {
-    learn(site, cache, object.as_table());
+  if (cache.lessons_left > 0 && object.is_table() && object.as_table()->metatable != nullptr &&
+      object.as_table()->get_field(cache.key).is_nil()) {
+    learn(site, cache, object.as_table()->metatable);
   }
   site.pc->key = cache.key;
-  install(site, cache.hashed.empty() ? look_up<Kind> : get_hashed<Kind>);
+  // An `__index` function, for one, teaches nothing.
+  install(site,
+          cache.lessons_left == 0 && cache.hashed.empty() ? look_up<Kind> : get_megamorphic<Kind>);
 }
 
 }  // namespace

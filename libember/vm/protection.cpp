@@ -80,7 +80,9 @@ Linked* protect_slowly(Thread& thread, Linked* /*step*/) {
 
 template <bool HasHandler>
 EMBER_QUICK_HANDLER(protect) {
-  EMBER_EXPECT_OR(slow_handler<protect_slowly<HasHandler>>, thread->frame != thread->last_frame);
+  // A native function could be `pcall` again, and handlers must not nest without end.
+  EMBER_EXPECT_OR(slow_handler<protect_slowly<HasHandler>>,
+                  thread->frame != thread->last_frame && base[HasHandler ? 1 : 0].is_closure());
   const Linked* step = note_protection(*thread, HasHandler);
   base += HasHandler ? 2 : 1;
   push_frame(thread, step, base, step, all_results);
