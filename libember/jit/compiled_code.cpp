@@ -1,0 +1,155 @@
+#include "jit/compiled_code.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "jit/jit.h"
+#include "runtime/marker.h"
+#include "vm/control.h"
+
+namespace ember::jit {
+namespace {
+
+constexpr std::size_t system_page_size = 4096;
+
+EMBER_HANDLER(resume_in_interpreter) {
+  pc = pc->fallback;
+  EMBER_DISPATCH();
+}
+
+std::uint64_t read(const State& state, const Location& location) {
+  if (location.kind == Location::Kind::constant) return location.value;
+  return state.machine_scratch[location.value +
+                               (location.is_register() ? saved_registers_index : first_spill_index)];
+}
+
+// The heap must not be collected before the stack is whole, so this goes straight to the allocator.
+std::uint64_t make_sunk_table(State& state, const Exit::SunkTable& table) {
+  Allocator& allocator = state.heap.allocator;
+  void* cell = allocator.try_allocate(table.size);
+  if (cell == nullptr) {
+    if (!allocator.refill(Allocator::size_class(table.size), 1)) throw std::bad_alloc();
+    cell = allocator.try_allocate(table.size);
+  }
+  const auto address = reinterpret_cast<std::uint64_t>(cell);
+  for (const Exit::Field& field : table.fields) {
+    const std::uint64_t value = read(state, field.value) + (field.is_own_offset ? address : 0);
+    std::memcpy(static_cast<char*>(cell) + field.offset, &value, field.width);
+  }
+  return address;
+}
+
+void restore_stack(Thread& thread, const Exit& exit) {
+  State& state = thread.state;
+  Value* base = thread.frame->base;
+  std::vector<std::uint64_t> objects;
+  objects.reserve(exit.objects.size());
+  for (const Exit::SunkTable& table : exit.objects) objects.push_back(make_sunk_table(state, table));
+  for (const Exit::Slot& slot : exit.slots) {
+    base[slot.index] = Value(static_cast<Tag>(read(state, slot.tag)),
+                             slot.object >= 0 ? objects[slot.object] : read(state, slot.payload));
+  }
+
+  const std::vector<InlinedFrame>& frames = exit.owner->frames;
+  Frame* real_frame = thread.frame;
+  for (const InlinedFrame* inlined = &frames[exit.frame]; inlined->depth > 0;
+       inlined = &frames[inlined->caller]) {
+    Frame& frame = real_frame[inlined->depth];
+    frame.base = base + inlined->base;
+    frame.return_to = inlined->return_to;
+    frame.wanted = inlined->wanted;
+    frame.flags = inlined->flags;
+    frame.vararg_count = inlined->vararg_count;
+    real_frame[inlined->depth - 1].position = inlined->call;
+  }
+  thread.frame += frames[exit.frame].depth;
+  thread.frame->position = exit.pc;
+  if (exit.top >= 0) thread.top = base + exit.top;
+  state.meter.fuel += fuel_margin - exit.unspent_fuel;
+}
+
+// Grows the stacks for code that is about to be entered, unless the depth budget forbids it.
+bool make_room(Thread& thread, const CompiledCode& code) {
+  if (thread.depth() + code.frame_count > thread.state.max_depth()) return false;
+  const int slots = code.stack_slots;
+  const int frames = code.frame_count;
+  thread.top = frame_end(thread.frame->base);
+  thread.reserve_frames(frames);
+  thread.reserve(slots);
+  return true;
+}
+
+Linked* take_exit(Thread& thread, Linked* record) {
+  Exit& exit = *reinterpret_cast<Exit*>(record);
+  CompiledCode& code = *exit.owner;
+  Linked* pc = exit.pc;
+  restore_stack(thread, exit);
+  if (exit.blame.doubt == Doubt::stack_room) {
+    Linked* entry = code.entry;
+    if (make_room(thread, code)) return entry;
+  } else {
+    code.jit.note_exit(exit);
+  }
+  // The generic handler notes whatever made the guard fail.
+  return run_generically(thread, pc);
+}
+
+}  // namespace
+
+EMBER_HANDLER(exit_handler) { EMBER_DEFER(slow_handler<take_exit>); }
+
+CodePages::~CodePages() {
+  if (memory_ != nullptr) munmap(memory_, size_);
+}
+
+bool CodePages::install(std::span<const std::uint8_t> code) {
+  void* memory = mmap(nullptr, code.size(), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (memory == MAP_FAILED) return false;
+  memory_ = memory;
+  size_ = code.size();
+  std::memcpy(memory_, code.data(), size_);
+  return mprotect(memory_, size_, PROT_READ | PROT_EXEC) == 0;
+}
+
+CompiledCode::CompiledCode(Jit& jit, Function& function, Linked* entry)
+    : jit(jit), function(function), entry(entry) {}
+
+CompiledCode::~CompiledCode() { jit.forget(*this); }
+
+void CompiledCode::discard(std::string_view reason) {
+  if (discarded) return;
+  discarded = true;
+  for (Linked& step : steps) step.handler = resume_in_interpreter;
+  jit.note_discarded(*this, reason);
+}
+
+bool CompiledCode::depends_on(const Object* object, const String* key, bool any_key) const {
+  return std::any_of(dependencies.begin(), dependencies.end(), [&](const Dependency& each) {
+    return each.object == object && (any_key || each.key == key);
+  });
+}
+
+std::size_t CompiledCode::memory_size() const {
+  std::size_t bytes = pages.bytes().size() + system_page_size + steps.size() * sizeof(Linked) +
+                      frames.size() * sizeof(InlinedFrame);
+  for (const Exit& exit : exits) bytes += sizeof exit + exit.slots.size() * sizeof(Exit::Slot);
+  return bytes;
+}
+
+void CompiledCode::trace(Marker& marker) {
+  marker.mark_object(&function);
+  for (Object* object : kept) marker.mark_object(object);
+  if (!discarded) marker.holds_weak_pointers(*this);
+}
+
+void CompiledCode::forget_dead(const Marker& marker) {
+  if (std::any_of(weak.begin(), weak.end(), [&](Object* each) { return marker.is_dead(each); })) {
+    discard("an object that it relied on was collected");
+  }
+}
+
+}  // namespace ember::jit

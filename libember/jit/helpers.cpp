@@ -1,0 +1,211 @@
+#include "jit/helpers.h"
+
+#include <algorithm>
+
+#include "jit/jit.h"
+#include "vm/calls.h"
+#include "vm/control.h"
+#include "vm/semantics.h"
+
+namespace ember::jit::helpers {
+namespace {
+
+constexpr Value nil;
+
+Value value_of(Word tag, Word payload) { return {static_cast<Tag>(tag), payload}; }
+
+template <typename Work>
+[[gnu::always_inline]] inline auto attempt(State& state, Work work) noexcept -> decltype(work()) {
+  const std::int64_t fuel = state.meter.fuel;
+  state.speculating = true;
+  try {
+    const auto result = work();
+    state.speculating = false;
+    return result;
+  } catch (...) {
+    state.speculating = false;
+    state.meter.fuel = fuel;
+    static_cast<Jit*>(state.watch_listener)->retrying = true;
+    return {};
+  }
+}
+
+Linked* call_slowly(Thread& thread, Linked* step) {
+  return start_call(thread, &at(thread.frame->base, step->a) - thread.stack, step->c, step);
+}
+
+Linked* operate(Thread& thread, Linked* step) {
+  const Function& function = function_of(thread.frame->base);
+  thread.top = frame_end(thread.frame->base);
+  const Instruction& instruction = function.instruction_at(as_linked(thread.frame->position));
+  return continue_operation(thread, begin_operation(thread, function, instruction), step);
+}
+
+}  // namespace
+
+Word refuel(State& state) noexcept {
+  Meter& meter = state.meter;
+  if (meter.must_stop() || meter.remaining() < fuel_margin || state.heap.has_pending_finalizers() ||
+      state.at_next_refill != nullptr) {
+    return 0;
+  }
+  meter.refill();
+  return 1;
+}
+
+Word refill(State& state, Word size) noexcept {
+  if (state.heap.is_due(Allocator::page_size)) return 0;
+  return state.heap.allocator.refill(Allocator::size_class(size), Allocator::page_size) ? 1 : 0;
+}
+
+Word remember(State& state, Object* owner) noexcept {
+  state.heap.remember(owner);
+  return 1;
+}
+
+const Value* get_field(State& state, Word tag, Word payload, String* key) noexcept {
+  return find_through_tables(state, value_of(tag, payload), key);
+}
+
+const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept {
+  Value wanted = value_of(key_tag, key);
+  if (wanted.is_string()) {
+    if (!wanted.as_string()->is_short()) return nullptr;
+    if (table->metatable != nullptr) return find_through_tables(state, table, wanted.as_string());
+    const Value* found = table->find_field(wanted.as_string());
+    return found != nullptr ? found : &nil;
+  }
+  if (wanted.is_float()) {
+    if (const auto whole = exact_integer(wanted.as_float())) wanted = Value::integer(*whole);
+  }
+  if (!wanted.has_payload()) wanted.payload = 0;
+  const Value* found = &nil;
+  if (wanted.is_integer() && table->in_array(wanted.as_integer())) {
+    found = &table->items[wanted.payload - 1];
+  } else if (table->is_dictionary()) {
+    if (const Entry* entry = table->dictionary->find_by_payload(wanted)) found = &entry->value;
+  }
+  return !found->is_nil() || lacks(table->metatable, Metamethod::index) ? found : nullptr;
+}
+
+Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept {
+  if (!lacks(table->metatable, Metamethod::new_index)) {
+    const Value* old = get(state, table, key_tag, key);
+    if (old == nullptr || old->is_nil() || !lacks(table->metatable, Metamethod::index)) return 0;
+  }
+  return attempt(state, [&] {
+    table->set(state, value_of(key_tag, key), value_of(tag, payload));
+    return Word{1};
+  });
+}
+
+Word set_field(State& state, Table* table, String* key, Word tag, Word payload) noexcept {
+  if (!lacks(table->metatable, Metamethod::new_index) && table->get_field(key).is_nil()) return 0;
+  return attempt(state, [&] {
+    table->set_field(state, key, value_of(tag, payload));
+    return Word{1};
+  });
+}
+
+Word initialize_field(State& state, Table* table, String* key, Word tag, Word payload) noexcept {
+  return attempt(state, [&] {
+    table->initialize_field(state, key, value_of(tag, payload));
+    return Word{1};
+  });
+}
+
+Word initialize_items(State& state, Value* table, Word count, Word offset, Word charged) noexcept {
+  return attempt(state, [&] {
+    if (charged != 0) state.charge_values(count);
+    table->as_table()->initialize_items(state, static_cast<std::uint32_t>(offset), {table + 1, count});
+    return Word{1};
+  });
+}
+
+Table* new_table(State& state, Word items, Word fields, Word site) noexcept {
+  return attempt(state, [&] {
+    Table* table = ember::new_table(state, items, fields);
+    table->site = static_cast<std::uint16_t>(site);
+    return table;
+  });
+}
+
+Word advance(State& state, Value* control, Word variable_count) noexcept {
+  return attempt(state, [&] {
+    advance_traversal(state, control, static_cast<int>(variable_count));
+    return Word{1};
+  });
+}
+
+Word equal(State& state, Word left_tag, Word left, Word right_tag, Word right) noexcept {
+  const Value first = value_of(left_tag, left);
+  const Value second = value_of(right_tag, right);
+  if (left_tag == right_tag && left != right && (first.is_table() || first.is_userdata())) {
+    const bool plain = lacks(state.metatable_of(first), Metamethod::equal) &&
+                       lacks(state.metatable_of(second), Metamethod::equal);
+    return plain ? 1 : 0;
+  }
+  return attempt(state, [&] { return raw_equal(state, first, second) ? Word{2} : Word{1}; });
+}
+
+Word string_less(State& state, String* left, String* right, Word or_equal) noexcept {
+  return attempt(state, [&] {
+    return compare_strings(state, left, right) < static_cast<int>(or_equal) ? Word{2} : Word{1};
+  });
+}
+
+String* concatenate(State& state, Value* first, Word count) noexcept {
+  const auto is_joinable = [](const Value& value) { return value.is_string() || value.is_number(); };
+  if (!std::all_of(first, first + count, is_joinable)) return nullptr;
+  return attempt(state, [&] { return join_values(state, {first, count}); });
+}
+
+String* substring(State& state, String* string, Integer first, Integer last) noexcept {
+  return attempt(state, [&] { return ember::substring(state, string, first, last); });
+}
+
+Word last_loop_value(State& /*state*/, Integer start, Integer limit, Integer step) noexcept {
+  return ember::last_loop_value(start, limit, step);
+}
+
+Closure* new_closure(State& state, Closure* parent, Function* child, Value* base) noexcept {
+  return attempt(state, [&] {
+    if (child->closure_charge > 0) state.charge(child->closure_charge);
+    return close_over(*state.current, parent, child, base);
+  });
+}
+
+Word close_upvalues(State& state, Value* level) noexcept {
+  state.current->close_upvalues(level);
+  return 1;
+}
+
+Word copy_varargs(State& state, Value* first) noexcept {
+  Thread& thread = *state.current;
+  if (thread.stack_limit - first < thread.frame->vararg_count) return 0;
+  return attempt(state, [&] {
+    ember::copy_varargs(thread, static_cast<int>(first - thread.frame->base), all_values);
+    return Word{1};
+  });
+}
+
+EMBER_HANDLER(call_handler) {
+  Value* callee = &at(base, pc->a);
+  if (!callee->is_function() || thread->frame == thread->last_frame) [[unlikely]] {
+    EMBER_DEFER(slow_handler<call_slowly>);
+  }
+  if (callee->is_closure() &&
+      !prepare_arguments(thread, callee->as_closure()->code, callee + 1,
+                         static_cast<std::uint32_t>(thread->top - callee - 1))) [[unlikely]] {
+    EMBER_DEFER(slow_handler<call_slowly>);
+  }
+  base = callee + 1;
+  *++thread->frame = {base, nullptr, pc, pc->c, 0, 0};
+  if (callee->is_native()) EMBER_DEFER(run_native_handler);
+  pc = function_of(base).entry;
+  EMBER_DISPATCH();
+}
+
+EMBER_HANDLER(operation_handler) { EMBER_DEFER(slow_handler<operate>); }
+
+}  // namespace ember::jit::helpers

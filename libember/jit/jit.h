@@ -1,0 +1,54 @@
+// When to compile, and when to throw compiled code away.
+#pragma once
+
+#include <unordered_set>
+
+#include "jit/compiled_code.h"
+#include "jit/optimizer.h"
+#include "jit/profile.h"
+
+namespace ember::jit {
+
+class Jit : public Optimizer, public WatchListener {
+public:
+  Jit(State& state, Options options);
+
+  void became_hot(Thread& thread, Function& function, Linked* pc) override;
+  void watched_value_changed(const Table* table, const String* key) override;
+  void watched_object_changed(const Object* object) override;
+
+  // Never collects, so it is safe in the middle of a compilation.
+  Profile& profile_of(Function& function);
+  void note_exit(Exit& exit);
+  void note_discarded(CompiledCode& code, std::string_view reason);
+  void forget(CompiledCode& code);
+
+  State& state;
+  const Options options;
+  // The last exit was a helper asking for a collection or for fuel, not a wrong assumption.
+  bool retrying = false;
+
+private:
+  bool has_room() const;
+  bool compile(CompiledCode& code, const Value* base);
+  void discard_dependents(const Object* object, const String* key, bool any_key);
+  void count_again(Function& function, Linked* pc, std::int64_t heat);
+  void stop_counting(Function& function, Linked* pc);
+
+  std::unordered_set<CompiledCode*> installed_;
+  std::size_t code_bytes_ = 0;
+  bool refused_ = false;  // The system gives no executable memory.
+  std::vector<std::uint8_t> buffer_;
+};
+
+// The three stages. `translate` and `emit` give false for code that is too large.
+bool translate(Jit& jit, CompiledCode& code, const Value* base, Graph& graph);
+bool processor_is_supported();
+struct Emitted {
+  std::size_t size = 0;
+  std::vector<std::pair<Linked*, std::size_t>> steps;  // And the offset at which each goes on.
+};
+bool emit(const Graph& graph, CompiledCode& code, std::span<std::uint8_t> buffer, Emitted& result,
+          Listing* listing);
+
+}  // namespace ember::jit

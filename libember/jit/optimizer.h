@@ -1,0 +1,44 @@
+// The JIT, as the engine sees it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "support/diagnostic.h"
+#include "vm/machine.h"
+
+namespace ember::jit {
+
+// One compiled piece of code, for `ember disassemble --native`.
+struct Listing {
+  struct Line {
+    std::string ir;     // A node, or a block's label.
+    ember::Location location;  // The source that the node was made for. None for labels and side paths.
+    std::size_t code_begin;
+    std::size_t code_end;
+  };
+
+  std::string title;
+  std::vector<Line> lines;
+  std::span<const std::uint8_t> code;  // Where it runs.
+};
+
+struct Options {
+  // Calls or loop passes before code counts as hot.
+  std::optional<std::uint32_t> threshold;
+  // Keep every variable in scope readable, for scripts that may use the debug library.
+  bool exact_locals = false;
+  // For tests: leave compiled code at points chosen by this seed.
+  std::optional<std::uint64_t> stress_seed;
+  std::function<void(const Listing&)> on_compiled;
+};
+
+// Attaches itself to the machine. Null where there is no JIT for the processor. Destroy the State
+// first.
+std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine, Options options);
+
+}  // namespace ember::jit
