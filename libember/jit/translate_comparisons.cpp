@@ -1,0 +1,130 @@
+// Conditional jumps.
+#include "jit/helpers.h"
+#include "jit/translator.h"
+
+namespace ember::jit {
+
+// The jump's own test holds exactly where this one does.
+void Translator::branch_on(Test test) {
+  go_to_if(jumps_if_true(instruction().opcode) ? test : !test, instruction().c);
+}
+
+void Translator::compare_numbers(Condition condition, Tagged left, unsigned left_kinds, Tagged right,
+                                 unsigned right_kinds) {
+  const auto exact_real = [&](Tagged value, unsigned kinds) {
+    const Ref real = as_real(value, kinds);
+    if ((kinds_of(value, kinds) & seen::integer) == 0) return real;
+    const Ref integer = builder_.select(is(value, Tag::integer), word_of(value), builder_.word(std::int64_t{0}));
+    guard({Condition::below, builder_.add(integer, Integer{1} << 53), builder_.word(Integer{1} << 54)});
+    return real;
+  };
+  by_number_kinds(
+      left, left_kinds, right, right_kinds, [&](Ref first, Ref second) { branch_on({condition, first, second}); },
+      [&] {
+        const Ref first = exact_real(left, left_kinds);
+        branch_on({condition, first, exact_real(right, right_kinds)});
+      });
+}
+
+void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged right, unsigned right_kinds) {
+  const unsigned kinds = left_kinds | right_kinds;
+  const auto call_equal = [&] {
+    const Ref answer = call_helper(helpers::equal, {left.tag, word_of(left), right.tag, word_of(right)});
+    branch_on({Condition::equal, answer, builder_.word(2)});
+  };
+  const auto is_surely_not_number = [&](Tagged value) {
+    return known_tag(value) && (kinds_of(value, 0) & seen::number) == 0;
+  };
+  if (!is_surely_not_number(left) && !is_surely_not_number(right)) {
+    if ((kinds & seen::floating) != 0) return call_equal();
+    guard(!is(left, Tag::floating));
+    guard(!is(right, Tag::floating));
+  }
+
+  // From here on, values of different types differ, and those with the same bits are equal.
+  Paths same;
+  Paths different;
+  const bool one_kind = left_kinds == right_kinds && (kinds == seen::string || kinds == seen::table);
+  if (one_kind && !doubts(Doubt::shortcut)) {
+    const Tag expected = kinds == seen::string ? Tag::string : Tag::table;
+    expect(left, expected, Doubt::shortcut);
+    expect(right, expected, Doubt::shortcut);
+  }
+  divert({Condition::not_equal, left.tag, right.tag}, different);
+  divert({Condition::below, known_tag(right) ? right.tag : left.tag, tag(Tag::integer)}, same);
+  divert({Condition::equal, word_of(left), word_of(right)}, same);
+
+  const auto is_short_constant = [&](Tagged value) {
+    const auto* string = known_object<String>(value.payload, ObjectKind::string);
+    return string != nullptr && string->is_short() && known_tag(value) == Tag::string;
+  };
+  const Tagged typed = known_tag(right) ? right : left;
+  if (is_short_constant(left) || is_short_constant(right)) join(different);
+  if ((left_kinds & right_kinds & seen::string) != 0) {
+    Paths others;
+    divert(!is(typed, Tag::string), others);
+    divert({Condition::at_most, load_member(Memory::unchanging, word_of(left), offsetof(String, length)),
+            builder_.word(String::max_short_length)},
+           different);
+    join(others);
+    merge(std::move(others));
+  }
+  if ((left_kinds & right_kinds & seen::table) != 0) {
+    Paths others;
+    divert(!is(typed, Tag::table), others);
+    guard(lacks(metatable_of(word_of(left)), Metamethod::equal));
+    guard(lacks(metatable_of(word_of(right)), Metamethod::equal));
+    join(different);
+    merge(std::move(others));
+  }
+  for (const Tag plain : {Tag::integer, Tag::closure, Tag::native}) {
+    if ((left_kinds & right_kinds & seen::kind_of(plain)) != 0 || known_tag(typed)) {
+      divert(is(typed, plain), different);
+    }
+  }
+  if (!path_.dead) call_equal();
+
+  const bool jumps_if_same = jumps_if_true(instruction().opcode);
+  Paths& onward = jumps_if_same ? different : same;
+  join(onward);
+  for (Path& path : jumps_if_same ? same : different) {
+    path_ = std::move(path);
+    drop_dead_slots(instruction().c);
+    active_->pending[instruction().c].push_back(std::move(path_));
+  }
+  kill_path();
+  merge(std::move(onward));
+}
+
+void Translator::translate_comparison() {
+  const Opcode opcode = instruction().opcode;
+  const Tagged left = operand(instruction().a);
+  const Tagged right = operand(instruction().b);
+  const unsigned left_kinds = kinds_of(left, linked().first_kinds());
+  const unsigned right_kinds = kinds_of(right, linked().second_kinds());
+  const bool is_equality = opcode == Opcode::if_equal || opcode == Opcode::if_not_equal;
+  const bool is_strict = opcode == Opcode::if_less || opcode == Opcode::if_not_less;
+  const auto is_bare = [&](Tagged value) { return known_tag(value) && known_tag(value) < Tag::integer; };
+  if (is_equality && (is_bare(left) || is_bare(right))) {
+    return branch_on({Condition::equal, is_bare(left) ? right.tag : left.tag, is_bare(left) ? left.tag : right.tag});
+  }
+  const bool only_numbers = ((left_kinds | right_kinds) & ~seen::number) == 0;
+  if (!only_numbers && linked().has_seen(seen::metamethod)) {
+    if (!is_equality && inline_metamethod(is_strict ? Metamethod::less : Metamethod::less_equal, {left, right})) {
+      return;
+    }
+    return operate();
+  }
+  if (doubts(Doubt::feedback)) return operate();
+  if (only_numbers) {
+    const Condition condition = is_equality ? Condition::equal : is_strict ? Condition::less : Condition::at_most;
+    return compare_numbers(condition, left, left_kinds, right, right_kinds);
+  }
+  if (is_equality) return compare_for_equality(left, left_kinds, right, right_kinds);
+  if ((left_kinds | right_kinds) != seen::string) return operate();
+  const Ref first = expect(left, Tag::string);
+  const Ref answer = call_helper(helpers::string_less, {first, expect(right, Tag::string), builder_.word(is_strict ? 0 : 1)});
+  branch_on({Condition::equal, answer, builder_.word(2)});
+}
+
+}  // namespace ember::jit
