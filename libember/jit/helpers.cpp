@@ -206,6 +206,14 @@ EMBER_HANDLER(call_handler) {
   EMBER_DISPATCH();
 }
 
+EMBER_HANDLER(return_handler) {
+  const Frame* frame = thread->frame--;
+  for (Value* end = base - 1 + frame->wanted; thread->top < end;) *thread->top++ = Value();
+  base = thread->frame->base;
+  pc = as_linked(frame->return_to);
+  EMBER_DISPATCH();
+}
+
 EMBER_HANDLER(operation_handler) { EMBER_DEFER(slow_handler<operate>); }
 
 }  // namespace ember::jit::helpers

@@ -44,6 +44,8 @@ Word copy_varargs(State& state, Value* first) noexcept;
 // These are handlers, not helpers: the stack is whole, and `pc` is the step to come back to. For a
 // call, its A is the callee's offset and its C the results wanted, and the arguments reach the top.
 Linked* call_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
+// Returns the values from the running function's own slot up to the top.
+Linked* return_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
 // Runs the frame's current instruction up to its result, which is left just above the frame.
 Linked* operation_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
 

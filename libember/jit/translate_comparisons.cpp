@@ -87,12 +87,7 @@ void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged r
   const bool jumps_if_same = jumps_if_true(instruction().opcode);
   Paths& onward = jumps_if_same ? different : same;
   join(onward);
-  for (Path& path : jumps_if_same ? same : different) {
-    path_ = std::move(path);
-    drop_dead_slots(instruction().c);
-    active_->pending[instruction().c].push_back(std::move(path_));
-  }
-  kill_path();
+  send_forward(std::move(jumps_if_same ? same : different), instruction().c);
   merge(std::move(onward));
 }
 

@@ -119,7 +119,11 @@ void Translator::close_loop(const OpenLoop& loop) {
     arguments.push_back(builder_.as_type(graph_[expected.value.payload].type, value.payload));
   }
   path_.top = -1;
+  // Another way through the same instruction may still need the snapshot.
+  Snapshot at_start = std::move(snapshot_);
   check_fuel(loop.header_offset);
+  snapshot_ = std::move(at_start);
+  snapshot_index_.reset();
   builder_.jump(loop.header.block, std::move(arguments));
   kill_path();
 }

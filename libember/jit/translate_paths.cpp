@@ -65,11 +65,19 @@ void Translator::go_to(int offset) {
 void Translator::go_to_if(Test test, int offset) {
   Paths taken;
   divert(test, taken);
-  if (taken.empty()) return;
-  // Only forward jumps come here, so the block can wait for its place until the target is reached.
-  Path rest = std::exchange(path_, std::move(taken[0]));
-  drop_dead_slots(offset);
-  active_->pending[offset].push_back(std::exchange(path_, std::move(rest)));
+  send_forward(std::move(taken), offset);
+}
+
+// Their blocks wait for a place in the order until the walk reaches the target.
+void Translator::send_forward(Paths paths, int offset) {
+  for (Path& path : paths) {
+    std::swap(path_, path);
+    builder_.switch_to(path_.block);
+    drop_dead_slots(offset);
+    std::swap(path_, path);
+    active_->pending[offset].push_back(std::move(path));
+  }
+  builder_.switch_to(path_.block);
 }
 
 Slot Translator::merge_slot(Paths& paths, std::size_t index,

@@ -127,6 +127,7 @@ private:
   }
   void go_to(int offset);
   void go_to_if(Test test, int offset);
+  void send_forward(Paths paths, int offset);
 
   // translate_loops.cpp.
   void walk_loop(int header);
