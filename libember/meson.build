@@ -16,6 +16,7 @@ subdir('runtime')
 subdir('stdlib')
 subdir('walker')
 subdir('vm')
+subdir('jit')
 subdir('engine')
 
 # The linker takes from the other layers what these two need.

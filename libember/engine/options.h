@@ -36,6 +36,7 @@ struct SessionOptions {
   bool gc_stress = false;
   bool jit = true;
   std::optional<std::uint32_t> jit_threshold;
+  std::optional<std::uint64_t> jit_stress;  // A seed; see jit::Options.
   std::optional<std::int64_t> seed;
   std::string script_path;  // `require` looks in its folder first. Empty if there is no file.
   std::optional<std::string> module_path;  // Replaces all the usual places.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "jit/optimizer.h"
 #include "stdlib/library.h"
 #include "support/descriptor.h"
 #include "vm/machine.h"
@@ -33,6 +34,10 @@ Session::Session(const SessionOptions& options, BackendKind backend)
       backend_(backend),
       state_(std::make_unique<State>()) {
   machine_ = std::make_unique<Machine>(*state_);
+  if (options.jit && backend == BackendKind::vm) {
+    optimizer_ = jit::attach_optimizer(
+        *state_, *machine_, {options.jit_threshold, options.grants.debug, options.jit_stress, {}});
+  }
   walker_ = std::make_unique<Walker>(*state_);
   set_backend(backend);
   state_->loader = this;

@@ -22,6 +22,7 @@ namespace ember {
 struct Program;
 class Environment;
 class Machine;
+class Optimizer;
 class Walker;
 
 enum class BackendKind : std::uint8_t { vm, walker };
@@ -118,6 +119,7 @@ private:
   BackendKind backend_;
   bool keeps_trees_ = false;
   std::unique_ptr<Machine> machine_;
+  std::unique_ptr<Optimizer> optimizer_;
   std::unique_ptr<Walker> walker_;
   std::unique_ptr<State> state_;  // Last, so that it is destroyed before the backends.
 };

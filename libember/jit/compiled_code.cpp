@@ -22,8 +22,8 @@ EMBER_HANDLER(resume_in_interpreter) {
 
 std::uint64_t read(const State& state, const Location& location) {
   if (location.kind == Location::Kind::constant) return location.value;
-  return state.machine_scratch[location.value +
-                               (location.is_register() ? saved_registers_index : first_spill_index)];
+  return state.machine_scratch[location.value + (location.is_register() ? saved_registers_index
+                                                                        : first_spill_index)];
 }
 
 // The heap must not be collected before the stack is whole, so this goes straight to the allocator.
@@ -47,7 +47,8 @@ void restore_stack(Thread& thread, const Exit& exit) {
   Value* base = thread.frame->base;
   std::vector<std::uint64_t> objects;
   objects.reserve(exit.objects.size());
-  for (const Exit::SunkTable& table : exit.objects) objects.push_back(make_sunk_table(state, table));
+  for (const Exit::SunkTable& table : exit.objects)
+    objects.push_back(make_sunk_table(state, table));
   for (const Exit::Slot& slot : exit.slots) {
     base[slot.index] = Value(static_cast<Tag>(read(state, slot.tag)),
                              slot.object >= 0 ? objects[slot.object] : read(state, slot.payload));

@@ -67,7 +67,9 @@ public:
   Handler handler_at(std::size_t offset) const {
     return reinterpret_cast<Handler>(static_cast<char*>(memory_) + offset);
   }
-  std::span<const std::uint8_t> bytes() const { return {static_cast<std::uint8_t*>(memory_), size_}; }
+  std::span<const std::uint8_t> bytes() const {
+    return {static_cast<std::uint8_t*>(memory_), size_};
+  }
 
 private:
   void* memory_ = nullptr;

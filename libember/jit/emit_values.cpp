@@ -116,7 +116,8 @@ void Emitter::emit_unary(const Node& node) {
     case Operation::reinterpret: return vmovq(word_result(), input);
     case Operation::truncate: return vcvttsd2si(word_result(), input);
     case Operation::square_root: return vsqrtsd(real_result(), input, input);
-    default: return vroundsd(real_result(), input, input, static_cast<std::uint8_t>(8 | node.immediate));
+    default:
+      return vroundsd(real_result(), input, input, static_cast<std::uint8_t>(8 | node.immediate));
   }
 }
 
@@ -266,7 +267,8 @@ void Emitter::emit_allocate(Ref ref, const Node& node) {
   mov(rax, qword[in_state(&run.cursor)]);
   cmp(rax, qword[in_state(&run.limit)]);
   je(side_path([this, &exit, &again, size = node.immediate, live = allocator_.registers()] {
-    call_helper(reinterpret_cast<const void*>(helpers::refill), {{Location::Kind::constant, size}}, live);
+    call_helper(reinterpret_cast<const void*>(helpers::refill), {{Location::Kind::constant, size}},
+                live);
     test(eax, eax);
     jnz(again);
     jmp(exit);

@@ -14,10 +14,16 @@ using Xbyak::Xmm;
 
 constexpr std::array argument_registers = {6, 2, 1, 8, 9};  // After the state, in rdi.
 
-bool is_real(Location location) { return location.is_register() && location.value >= first_real_register; }
+bool is_real(Location location) {
+  return location.is_register() && location.value >= first_real_register;
+}
 Reg64 word_in(Location location) { return Reg64(static_cast<int>(location.value)); }
-Xmm real_in(Location location) { return Xmm(static_cast<int>(location.value) - first_real_register); }
-bool survives_calls(int number) { return number == 3 || number == 5 || (number >= 12 && number <= 15); }
+Xmm real_in(Location location) {
+  return Xmm(static_cast<int>(location.value) - first_real_register);
+}
+bool survives_calls(int number) {
+  return number == 3 || number == 5 || (number >= 12 && number <= 15);
+}
 
 }  // namespace
 
@@ -47,7 +53,8 @@ Emitter::Emitter(const Graph& graph, CompiledCode& code, std::span<std::uint8_t>
 
 bool Emitter::run(Emitted& result, Listing* listing) {
   walk(result, nullptr);
-  if (first_spill_index + allocator_.spill_slot_count() > state_.machine_scratch.size()) return false;
+  if (first_spill_index + allocator_.spill_slot_count() > state_.machine_scratch.size())
+    return false;
   final_walk_ = true;
   walk(result, listing);
 
@@ -66,7 +73,8 @@ bool Emitter::run(Emitted& result, Listing* listing) {
   mov(rdi, r11);
   mov(rax, reinterpret_cast<std::uint64_t>(exit_handler));
   jmp(rax);
-  if (listing != nullptr) listing->lines.push_back({"side paths and exits:", {}, main_size, getSize()});
+  if (listing != nullptr)
+    listing->lines.push_back({"side paths and exits:", {}, main_size, getSize()});
 
   while (getSize() % 8 != 0) db(0xcc);
   for (const auto& [bits, label] : constants_) {
@@ -217,7 +225,8 @@ void Emitter::emit_spend(Ref ref, const Node& node) {
 void Emitter::preserve(const RegisterFile& live, bool saving) {
   for (int number = 0; number < register_count; ++number) {
     if (live[number] == 0 || survives_calls(number)) continue;
-    const Xbyak::Address place = qword[in_state(&state_.machine_scratch[saved_registers_index + number])];
+    const Xbyak::Address place =
+        qword[in_state(&state_.machine_scratch[saved_registers_index + number])];
     if (number < first_real_register) {
       saving ? mov(place, Reg64(number)) : mov(Reg64(number), place);
     } else {
@@ -285,8 +294,9 @@ Exit Emitter::describe_exit(Ref ref) {
   const ExitPoint& point = graph_.exits[graph_[ref].exit];
   const Snapshot& snapshot = graph_.snapshots[point.snapshot];
   const Blame& blame = point.blame;
-  Exit exit{&code_, {}, {}, snapshot.frame, snapshot.pc, snapshot.unspent_fuel, snapshot.top, blame,
-            feedback_of(*blame.function, blame.offset)};
+  Exit exit{&code_,         {},          {},
+            snapshot.frame, snapshot.pc, snapshot.unspent_fuel,
+            snapshot.top,   blame,       feedback_of(*blame.function, blame.offset)};
   exit.slots.reserve(snapshot.slots.size());
   std::vector<const SunkObject*> objects;
   for (const Snapshot::Slot& slot : snapshot.slots) {
@@ -341,7 +351,8 @@ Xbyak::Address Emitter::memory_of(Location location) {
 void Emitter::move(Location to, Location from) {
   if (is_real(to)) {
     if (is_real(from)) return vmovaps(real_in(to), real_in(from));
-    return from.is_register() ? vmovq(real_in(to), word_in(from)) : vmovsd(real_in(to), memory_of(from));
+    return from.is_register() ? vmovq(real_in(to), word_in(from))
+                              : vmovsd(real_in(to), memory_of(from));
   }
   if (to.is_register()) {
     if (from.kind == Location::Kind::constant) return mov(word_in(to), from.value);

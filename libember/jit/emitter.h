@@ -17,6 +17,8 @@
 namespace ember::jit {
 
 class Emitter : public Xbyak::CodeGenerator, public Mover {
+  using Type = jit::Type;  // Xbyak has one too.
+
 public:
   Emitter(const Graph& graph, CompiledCode& code, std::span<std::uint8_t> buffer);
   bool run(Emitted& result, Listing* listing);

@@ -153,10 +153,13 @@ Ref GraphBuilder::constant(Type type, std::int64_t bits) {
   return append({.operation = Operation::constant, .type = type, .immediate = bits});
 }
 
-Ref GraphBuilder::real(double value) { return constant(Type::real, std::bit_cast<std::int64_t>(value)); }
+Ref GraphBuilder::real(double value) {
+  return constant(Type::real, std::bit_cast<std::int64_t>(value));
+}
 
 Ref GraphBuilder::pinned(int machine_register) {
-  return append({.operation = Operation::pinned, .type = Type::word, .immediate = machine_register});
+  return append(
+      {.operation = Operation::pinned, .type = Type::word, .immediate = machine_register});
 }
 
 Ref GraphBuilder::resolve(Ref ref) const {
@@ -178,7 +181,8 @@ Ref GraphBuilder::binary(Operation operation, Ref left, Ref right) {
     const auto first = constant_of(left);
     const auto second = constant_of(right);
     const auto arithmetic = arithmetic_of(operation);
-    if (first && second && arithmetic) return word(integer_arithmetic(*arithmetic, *first, *second));
+    if (first && second && arithmetic)
+      return word(integer_arithmetic(*arithmetic, *first, *second));
     if (second && operation == Operation::subtract) {
       return add(left, integer_arithmetic(Arithmetic::negate, *second, 0));
     }
@@ -224,12 +228,12 @@ Ref GraphBuilder::select(Test test, Ref if_true, Ref if_false) {
     return known == false ? if_false : if_true;
   }
   const Type type = graph[if_true].type;
-  return as_type(type, append({.operation = Operation::select,
-                               .type = Type::word,
-                               .condition = test.condition,
-                               .inputs = {resolve(test.left), resolve(test.right),
-                                          as_type(Type::word, if_true),
-                                          as_type(Type::word, if_false)}}));
+  return as_type(type,
+                 append({.operation = Operation::select,
+                         .type = Type::word,
+                         .condition = test.condition,
+                         .inputs = {resolve(test.left), resolve(test.right),
+                                    as_type(Type::word, if_true), as_type(Type::word, if_false)}}));
 }
 
 Address GraphBuilder::folded(Address address) const {
@@ -285,7 +289,8 @@ std::optional<bool> GraphBuilder::decide(Test test) const {
     if (graph.is_constant(left) && graph.is_constant(right)) {
       return holds(test.condition, graph[left].immediate, graph[right].immediate);
     }
-    if (left == right && test.condition != Condition::shares_bits) return holds(test.condition, 0, 0);
+    if (left == right && test.condition != Condition::shares_bits)
+      return holds(test.condition, 0, 0);
   }
   for (const bool truth : {true, false}) {
     const auto found = known_.find(key_of(truth ? test : !test));

@@ -34,7 +34,11 @@ public:
   std::array<BlockIndex, 2> branch(Test test);
 
   Ref word(std::int64_t value) { return constant(Type::word, value); }
-  Ref word(const void* pointer) { return word(reinterpret_cast<std::int64_t>(pointer)); }
+  template <typename Pointee>
+  Ref word(Pointee* pointer) {
+    return word(reinterpret_cast<std::int64_t>(pointer));
+  }
+  Ref zero() { return word(0); }
   Ref real(double value);
   Ref pinned(int machine_register);
   // The node, or the constant that it is known to equal here.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/jit.h"
+#include "runtime/substring.h"
 #include "vm/calls.h"
 #include "vm/control.h"
 #include "vm/semantics.h"
@@ -67,31 +68,29 @@ const Value* get_field(State& state, Word tag, Word payload, String* key) noexce
   return find_through_tables(state, value_of(tag, payload), key);
 }
 
-const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept {
+const Value* raw_get(State& /*state*/, Table* table, Word key_tag, Word key) noexcept {
   Value wanted = value_of(key_tag, key);
-  if (wanted.is_string()) {
-    if (!wanted.as_string()->is_short()) return nullptr;
-    if (table->metatable != nullptr) return find_through_tables(state, table, wanted.as_string());
-    const Value* found = table->find_field(wanted.as_string());
-    return found != nullptr ? found : &nil;
-  }
+  if (wanted.is_string() && !wanted.as_string()->is_short()) return nullptr;
   if (wanted.is_float()) {
     if (const auto whole = exact_integer(wanted.as_float())) wanted = Value::integer(*whole);
   }
   if (!wanted.has_payload()) wanted.payload = 0;
-  const Value* found = &nil;
-  if (wanted.is_integer() && table->in_array(wanted.as_integer())) {
-    found = &table->items[wanted.payload - 1];
-  } else if (table->is_dictionary()) {
-    if (const Entry* entry = table->dictionary->find_by_payload(wanted)) found = &entry->value;
-  }
-  return !found->is_nil() || lacks(table->metatable, Metamethod::index) ? found : nullptr;
+  const Value* found = find_by_plain_key(table, wanted);
+  return found != nullptr ? found : &nil;
+}
+
+const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept {
+  const Value* found = raw_get(state, table, key_tag, key);
+  if (found == nullptr || !found->is_nil() || lacks(table->metatable, Metamethod::index))
+    return found;
+  const Value wanted = value_of(key_tag, key);
+  return wanted.is_string() ? find_through_tables(state, table, wanted.as_string()) : nullptr;
 }
 
 Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept {
   if (!lacks(table->metatable, Metamethod::new_index)) {
-    const Value* old = get(state, table, key_tag, key);
-    if (old == nullptr || old->is_nil() || !lacks(table->metatable, Metamethod::index)) return 0;
+    const Value* old = raw_get(state, table, key_tag, key);
+    if (old == nullptr || old->is_nil()) return 0;
   }
   return attempt(state, [&] {
     table->set(state, value_of(key_tag, key), value_of(tag, payload));
@@ -117,7 +116,8 @@ Word initialize_field(State& state, Table* table, String* key, Word tag, Word pa
 Word initialize_items(State& state, Value* table, Word count, Word offset, Word charged) noexcept {
   return attempt(state, [&] {
     if (charged != 0) state.charge_values(count);
-    table->as_table()->initialize_items(state, static_cast<std::uint32_t>(offset), {table + 1, count});
+    table->as_table()->initialize_items(state, static_cast<std::uint32_t>(offset),
+                                        {table + 1, count});
     return Word{1};
   });
 }
@@ -155,7 +155,9 @@ Word string_less(State& state, String* left, String* right, Word or_equal) noexc
 }
 
 String* concatenate(State& state, Value* first, Word count) noexcept {
-  const auto is_joinable = [](const Value& value) { return value.is_string() || value.is_number(); };
+  const auto is_joinable = [](const Value& value) {
+    return value.is_string() || value.is_number();
+  };
   if (!std::all_of(first, first + count, is_joinable)) return nullptr;
   return attempt(state, [&] { return join_values(state, {first, count}); });
 }
@@ -190,20 +192,10 @@ Word copy_varargs(State& state, Value* first) noexcept {
 }
 
 EMBER_HANDLER(call_handler) {
-  Value* callee = &at(base, pc->a);
-  if (!callee->is_function() || thread->frame == thread->last_frame) [[unlikely]] {
-    EMBER_DEFER(slow_handler<call_slowly>);
-  }
-  if (callee->is_closure() &&
-      !prepare_arguments(thread, callee->as_closure()->code, callee + 1,
-                         static_cast<std::uint32_t>(thread->top - callee - 1))) [[unlikely]] {
-    EMBER_DEFER(slow_handler<call_slowly>);
-  }
-  base = callee + 1;
-  *++thread->frame = {base, nullptr, pc, pc->c, 0, 0};
-  if (callee->is_native()) EMBER_DEFER(run_native_handler);
-  pc = function_of(base).entry;
-  EMBER_DISPATCH();
+  EMBER_EXPECT_OR(slow_handler<call_slowly>, thread->frame != thread->last_frame);
+  base = &at(base, pc->a) + 1;
+  push_frame(thread, as_linked(thread->frame->position), base, pc, pc->c);
+  EMBER_DEFER(enter_function);
 }
 
 EMBER_HANDLER(return_handler) {

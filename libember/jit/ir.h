@@ -84,9 +84,10 @@ constexpr Effect effect_of(Operation operation) {
 }
 
 // Each is followed by its opposite. On doubles the opposites hold for NaN.
-#define EMBER_IR_CONDITIONS(X) \
-  X(equal) X(not_equal) X(less) X(not_less) X(at_most) X(not_at_most) X(below) X(not_below) \
-  X(shares_bits) X(shares_no_bits)
+#define EMBER_IR_CONDITIONS(X)                                                                    \
+  X(equal)                                                                                        \
+  X(not_equal) X(less) X(not_less) X(at_most) X(not_at_most) X(below) X(not_below) X(shares_bits) \
+      X(shares_no_bits)
 
 enum class Condition : std::uint8_t {
 #define X(name) name,
@@ -95,7 +96,9 @@ enum class Condition : std::uint8_t {
 };
 
 struct Test {
-  Test operator!() const { return {static_cast<Condition>(static_cast<int>(condition) ^ 1), left, right}; }
+  Test operator!() const {
+    return {static_cast<Condition>(static_cast<int>(condition) ^ 1), left, right};
+  }
 
   Condition condition;
   Ref left;
@@ -111,7 +114,7 @@ struct Node {
   bool fused = false;  // A load that its one user performs.
   std::array<Ref, 5> inputs{};
   BlockIndex block = 0;
-  std::uint32_t exit = 0;  // An index into Graph::exits, or zero.
+  std::uint32_t exit = 0;   // An index into Graph::exits, or zero.
   std::uint32_t place = 0;  // An index into Graph::places.
   std::int64_t immediate = 0;
 };

@@ -25,7 +25,9 @@ std::string operand_text(const Graph& graph, Ref ref) {
   const Node& node = graph[ref];
   if (node.fused) return address_text(graph, node);
   if (node.operation == Operation::pinned) {
-    return node.immediate == base_register ? "base" : node.immediate == thread_register ? "thread" : "state";
+    return node.immediate == base_register     ? "base"
+           : node.immediate == thread_register ? "thread"
+                                               : "state";
   }
   if (node.operation != Operation::constant) return formatted("v{}", ref);
   if (node.type == Type::real) return formatted("{:#}", std::bit_cast<double>(node.immediate));
@@ -49,7 +51,8 @@ std::string node_text(const Graph& graph, Ref ref) {
   std::string text = node.type != Type::none ? formatted("v{} = ", ref) : "";
   text += operation_names[static_cast<std::size_t>(operation)];
   if (node.type == Type::real) text += ".real";
-  if (operation == Operation::guard || operation == Operation::branch || operation == Operation::select) {
+  if (operation == Operation::guard || operation == Operation::branch ||
+      operation == Operation::select) {
     append_formatted(text, " {}", condition_names[static_cast<std::size_t>(node.condition)]);
   }
   const bool has_address = operation == Operation::load || operation == Operation::store;
@@ -57,12 +60,14 @@ std::string node_text(const Graph& graph, Ref ref) {
   for (std::size_t index = has_address ? 2 : 0; index < node.inputs.size(); ++index) {
     if (node.inputs[index] != 0) text += " " + operand_text(graph, node.inputs[index]);
   }
-  if (operation == Operation::allocate || operation == Operation::spend || operation == Operation::rebase) {
+  if (operation == Operation::allocate || operation == Operation::spend ||
+      operation == Operation::rebase) {
     append_formatted(text, " {}", node.immediate);
   }
   if (effect_of(operation) == Effect::ends_block) {
     const Block& block = graph.blocks[node.block];
-    for (const BlockIndex successor : block.successors) append_formatted(text, " -> b{}", successor);
+    for (const BlockIndex successor : block.successors)
+      append_formatted(text, " -> b{}", successor);
     for (const Ref argument : block.arguments) text += " " + operand_text(graph, argument);
   }
   if (node.exit != 0) append_formatted(text, " (exit {})", node.exit);

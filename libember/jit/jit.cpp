@@ -125,9 +125,9 @@ bool Jit::compile(CompiledCode& code, const Value* base) {
   code.entry->handler = code.pages.handler_at(0);
   if (state.traces.jit) {
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    state.traces.write(formatted("jit: compiled {}: {} calls inlined, {} exits, {} bytes, {:.3f} ms",
-                                 title_of(code), code.frames.size() - 1, code.exits.size(),
-                                 emitted.size, time.count()));
+    state.traces.write(formatted(
+        "jit: compiled {}: {} calls inlined, {} exits, {} bytes, {:.3f} ms", title_of(code),
+        code.frames.size() - 1, code.exits.size(), emitted.size, time.count()));
   }
   if (options.on_compiled) {
     listing.title = title_of(code);
@@ -155,7 +155,8 @@ void Jit::note_exit(Exit& exit) {
 }
 
 void Jit::note_discarded(CompiledCode& code, std::string_view reason) {
-  if (state.traces.jit) state.traces.write(formatted("jit: discarded {}: {}", title_of(code), reason));
+  if (state.traces.jit)
+    state.traces.write(formatted("jit: discarded {}: {}", title_of(code), reason));
   Profile& profile = profile_of(code.function);
   std::erase(profile.compiled, &code);
   const int doublings = std::max(0, ++profile.discards - 3);
@@ -175,8 +176,9 @@ void Jit::discard_dependents(const Object* object, const String* key, bool any_k
   }
   std::sort(dependents.begin(), dependents.end());
   for (const auto& dependent : dependents) {
-    dependent.second->discard(key != nullptr ? formatted("{} changed", brief_text(const_cast<String*>(key)))
-                                             : "something that it took for constant changed");
+    dependent.second->discard(key != nullptr
+                                  ? formatted("{} changed", brief_text(const_cast<String*>(key)))
+                                  : "something that it took for constant changed");
   }
 }
 
@@ -184,6 +186,8 @@ void Jit::watched_value_changed(const Table* table, const String* key) {
   discard_dependents(table, key, false);
 }
 
-void Jit::watched_object_changed(const Object* object) { discard_dependents(object, nullptr, true); }
+void Jit::watched_object_changed(const Object* object) {
+  discard_dependents(object, nullptr, true);
+}
 
 }  // namespace ember::jit

@@ -16,8 +16,9 @@ namespace ember::jit {
 // One compiled piece of code, for `ember disassemble --native`.
 struct Listing {
   struct Line {
-    std::string ir;     // A node, or a block's label.
-    ember::Location location;  // The source that the node was made for. None for labels and side paths.
+    std::string ir;  // A node, or a block's label.
+    ember::Location
+        location;  // The source that the node was made for. None for labels and side paths.
     std::size_t code_begin;
     std::size_t code_end;
   };

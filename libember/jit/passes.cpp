@@ -141,7 +141,8 @@ void fuse_loads(Graph& graph, Block& block, const std::vector<std::uint32_t>& us
              graph[ref].block == node.block && ref >= block.nodes[last_effect];
     };
     const Ref first = node.inputs[0];
-    if (node.operation == Operation::reinterpret && node.type == Type::real && is_private_load(first)) {
+    if (node.operation == Operation::reinterpret && node.type == Type::real &&
+        is_private_load(first)) {
       node = graph[first];
       node.type = Type::real;
       graph[first].operation = Operation::removed;
@@ -149,8 +150,8 @@ void fuse_loads(Graph& graph, Block& block, const std::vector<std::uint32_t>& us
       const Ref second = node.inputs[1];
       const std::int64_t bound = graph[second].immediate;
       if (is_private_load(first) && graph[first].type == Type::word &&
-          (graph[first].width == 8 || (graph.is_constant(second) && bound >= 0 && bound < 128 &&
-                                       graph[first].width == 1))) {
+          (graph[first].width == 8 ||
+           (graph.is_constant(second) && bound >= 0 && bound < 128 && graph[first].width == 1))) {
         graph[first].fused = true;
       }
     } else if (effect_of(node.operation) == Effect::kept) {

@@ -59,12 +59,12 @@ struct Known {
 
 struct Path {
   BlockIndex block = 0;
-  bool dead = true;          // Control never gets here, and what is added is thrown away.
-  std::vector<Slot> slots;   // From the running function's own slot, just below the base.
+  bool dead = true;         // Control never gets here, and what is added is thrown away.
+  std::vector<Slot> slots;  // From the running function's own slot, just below the base.
   std::vector<Known> memory;
-  int top = -1;              // Where a run of `all` values ends; -1 if only Thread::top knows.
-  int unspent_fuel = 0;      // Instructions passed that the fuel register does not show yet.
-  int unchecked_fuel = 0;    // The most that were passed since the fuel was last checked.
+  int top = -1;            // Where a run of `all` values ends; -1 if only Thread::top knows.
+  int unspent_fuel = 0;    // Instructions passed that the fuel register does not show yet.
+  int unchecked_fuel = 0;  // The most that were passed since the fuel was last checked.
 };
 
 }  // namespace ember::jit

@@ -105,11 +105,11 @@ private:
   RegisterFile choose_entry(BlockIndex target);
 
   const Graph& graph_;
-  std::vector<std::uint32_t> position_;            // By node.
-  std::vector<std::vector<std::uint32_t>> uses_;   // Positions, leaving out exits.
-  std::vector<Ref> feeds_phi_;                     // A loop's phi that the value flows into.
-  std::vector<Loop> loops_;                        // By block: the innermost, or {0, 0}.
-  std::vector<RefSet> live_before_;                // By block, without its phis.
+  std::vector<std::uint32_t> position_;           // By node.
+  std::vector<std::vector<std::uint32_t>> uses_;  // Positions, leaving out exits.
+  std::vector<Ref> feeds_phi_;                    // A loop's phi that the value flows into.
+  std::vector<Loop> loops_;                       // By block: the innermost, or {0, 0}.
+  std::vector<RefSet> live_before_;               // By block, without its phis.
   std::vector<int> spill_slots_;
   std::size_t spill_slot_count_ = 0;
 

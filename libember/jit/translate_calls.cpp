@@ -17,18 +17,21 @@ constexpr std::size_t max_dispatched_targets = 6;
 
 // Only what has run will be compiled.
 int executed_length(const Function& function) {
-  return static_cast<int>(std::count_if(function.code.begin(), function.code.end(),
-                                        [](const Linked& each) { return each.has_seen(seen::executed); }));
+  return static_cast<int>(
+      std::count_if(function.code.begin(), function.code.end(),
+                    [](const Linked& each) { return each.has_seen(seen::executed); }));
 }
 
 Function* function_of(Code* code) {
-  auto* function = code != nullptr && code->backend.runs_bytecode ? static_cast<Function*>(code) : nullptr;
+  auto* function =
+      code != nullptr && code->backend.runs_bytecode ? static_cast<Function*>(code) : nullptr;
   return function != nullptr && function->is_linked() ? function : nullptr;
 }
 
 // The last word of a frame: `wanted`, `flags` and `vararg_count`.
 std::int64_t frame_counts(int wanted, std::uint16_t flags, std::int32_t vararg_count) {
-  const Frame frame{nullptr, nullptr, nullptr, static_cast<std::int16_t>(wanted), flags, vararg_count};
+  const Frame frame{nullptr, nullptr,     nullptr, static_cast<std::int16_t>(wanted),
+                    flags,   vararg_count};
   return std::bit_cast<std::array<std::int64_t, 4>>(frame)[3];
 }
 
@@ -51,7 +54,6 @@ bool find_constants(const Graph& graph, Ref ref, std::vector<Ref>& found, int de
 void Translator::need_room(int slots, int frames) {
   frames += graph_.frames[active_->frame].depth;
   if (path_.dead || (slots <= lessons_.stack_slots && frames <= lessons_.frame_count)) return;
-  // The check at the entry only has to exist by now: its amounts are filled in at the end.
   lessons_.stack_slots = std::max(lessons_.stack_slots, slots);
   lessons_.frame_count = std::max(lessons_.frame_count, frames);
   lessons_.learnt = true;
@@ -63,7 +65,8 @@ int Translator::value_count(int first_register) {
   const Instruction& producer = (&instruction())[-1];
   if (path_.top < 0 && producer.opcode == Opcode::call && !doubts(Doubt::result_count)) {
     const int top = active_->base + producer.a + 1;
-    guard({Condition::equal, builder_.load({thread_, offsetof(Thread, top)}), slot_pointer(top)}, Doubt::result_count);
+    guard({Condition::equal, builder_.load({thread_, offsetof(Thread, top)}), slot_pointer(top)},
+          Doubt::result_count);
     path_.top = top;
   }
   return path_.top >= 0 ? path_.top - active_->base - first_register : -1;
@@ -72,9 +75,12 @@ int Translator::value_count(int first_register) {
 void Translator::translate_call() {
   const auto [opcode, a, b, c] = instruction();
   const bool is_tail = opcode == Opcode::tail_call;
-  if (is_tail && active_->returns == nullptr && active_->function.has_varargs) return leave_to_interpreter();
+  if (is_tail && active_->returns == nullptr && active_->function.has_varargs)
+    return leave_to_interpreter();
   const int count = value_count(a + 1);
-  const int wanted = !is_tail ? c : active_->returns != nullptr ? active_->returns->wanted : all_results;
+  const int wanted = !is_tail                      ? c
+                     : active_->returns != nullptr ? active_->returns->wanted
+                                                   : all_results;
   call_value({active_->base + a, count, wanted, is_tail, &linked() + 1});
 }
 
@@ -84,8 +90,8 @@ void Translator::call_value(const Call& call) {
 
   // A polymorphic method is one of a few constants, each of which can be inlined.
   std::vector<Ref> targets;
-  if (known_tag(callee) == Tag::closure && find_constants(graph_, callee.payload, targets) && targets.size() > 1 &&
-      targets.size() <= max_dispatched_targets) {
+  if (known_tag(callee) == Tag::closure && find_constants(graph_, callee.payload, targets) &&
+      targets.size() > 1 && targets.size() <= max_dispatched_targets) {
     Paths done;
     const Snapshot at_start = snapshot_;
     for (const Ref target : targets) {
@@ -103,19 +109,24 @@ void Translator::call_value(const Call& call) {
 
   const Linked& pc = linked();
   const bool trusted = !doubts(Doubt::feedback) && !pc.has_seen(seen::metamethod);
-  const auto made_here = recall(Memory::unchanging, callee.payload, builder_.word(offsetof(Closure, code)));
+  const auto made_here =
+      recall(Memory::unchanging, callee.payload, builder_.word(offsetof(Closure, code)));
   if (trusted && !made_here && !pc.has_seen(seen::many_targets) && pc.target != nullptr &&
       !graph_.is_constant(callee.payload)) {
     const Tag type = pc.target->kind == ObjectKind::closure ? Tag::closure : Tag::native;
     guard({Condition::equal, expect(callee, type), object(pc.target)});
     callee = read(call.slot);
   }
-  auto* native = known_tag(callee) == Tag::native ? known_object<Native>(callee.payload, ObjectKind::native) : nullptr;
+  auto* native = known_tag(callee) == Tag::native
+                     ? known_object<Native>(callee.payload, ObjectKind::native)
+                     : nullptr;
   if (native != nullptr && native->intrinsic != Intrinsic::none && !doubts(Doubt::shortcut)) {
     if (const int results = call_intrinsic(call, *native); results >= 0) {
       need_room(call.slot + results, 1);
-      if (call.is_tail) return close_from(0) ? return_values(call.slot, results) : leave_to_interpreter();
-      for (int index = results; index < call.wanted; ++index) write(call.slot + index, constant({}));
+      if (call.is_tail)
+        return close_from(0) ? return_values(call.slot, results) : leave_to_interpreter();
+      for (int index = results; index < call.wanted; ++index)
+        write(call.slot + index, constant({}));
       path_.top = call.wanted == all_results ? call.slot + results : -1;
       return;
     }
@@ -123,15 +134,19 @@ void Translator::call_value(const Call& call) {
 
   Code* code = nullptr;
   if (known_tag(callee) == Tag::closure) {
-    if (const auto* closure = known_object<Closure>(callee.payload, ObjectKind::closure)) code = closure->code;
-    if (made_here) code = known_object<Code>(made_here->payload, ObjectKind::code);
+    if (const auto* closure = known_object<Closure>(callee.payload, ObjectKind::closure))
+      code = closure->code;
+    if (made_here)
+      code = reinterpret_cast<Code*>(builder_.constant_of(made_here->payload).value_or(0));
   }
-  if (code == nullptr && trusted && !pc.has_seen(seen::many_codes | seen::native_target) && pc.code != nullptr) {
+  if (code == nullptr && trusted && !pc.has_seen(seen::many_codes | seen::native_target) &&
+      pc.code != nullptr) {
     code = pc.code;
     const Ref closure = expect(callee, Tag::closure);
     // A closure points at the Code, and `object` at the Object inside that.
     object(code);
-    guard({Condition::equal, builder_.load({closure, offsetof(Closure, code)}), builder_.word(code)});
+    guard(
+        {Condition::equal, builder_.load({closure, offsetof(Closure, code)}), builder_.word(code)});
   }
   Function* function = function_of(code);
   function != nullptr ? call_closure(call, *function) : call_really(call, nullptr);
@@ -143,7 +158,8 @@ void Translator::call_closure(const Call& call, Function& function) {
 }
 
 bool Translator::should_inline(const Call& call, Function& function) {
-  if (path_.dead || lessons_.inlining_budget == 0 || function.code.size() > 4UL * max_inlined_length ||
+  if (path_.dead || lessons_.inlining_budget == 0 ||
+      function.code.size() > 4UL * max_inlined_length ||
       lessons_.not_inlined.contains(site(active_->offset) + function.ordinal) ||
       (call.is_tail && active_->returns == nullptr && function.has_varargs) ||
       call.slot + call.count + 2 * function.prototype.register_count + 16 > Thread::kept_slots) {
@@ -158,11 +174,14 @@ bool Translator::should_inline(const Call& call, Function& function) {
   const int length = executed_length(function);
   const bool has_loops = jit_.profile_of(function).has_loops;
   if (length == 0 || length > max_inlined_length || depth > max_inlining_depth ||
-      (recursions > 0 && (recursions > max_recursive_inlining || has_loops || recursions * length > 2 * always_inlined_length))) {
+      (recursions > 0 && (recursions > max_recursive_inlining || has_loops ||
+                          recursions * length > 2 * always_inlined_length))) {
     return false;
   }
   // The last of the budget is kept for the smallest functions, and for calls inside loops.
-  const int share = length <= always_inlined_length && recursions == 0 ? 4 : open_loops_.empty() ? 1 : 2;
+  const int share = length <= always_inlined_length && recursions == 0 ? 4
+                    : open_loops_.empty()                              ? 1
+                                                                       : 2;
   return inlined_instructions_ + length <= lessons_.inlining_budget * share / 2;
 }
 
@@ -181,11 +200,21 @@ void Translator::inline_call(const Call& call, Function& function) {
     for (int index = 0; index <= call.count; ++index) write(callee + index, moved[index]);
     frame.flags |= Frame::tail_called;
     if (returns == nullptr) {
-      const Address flags{builder_.load({thread_, offsetof(Thread, frame)}), offsetof(Frame, flags)};
-      builder_.store(flags, builder_.binary(Operation::bit_or, builder_.load(flags, 2), builder_.word(Frame::tail_called)), 2);
+      const Address flags{builder_.load({thread_, offsetof(Thread, frame)}),
+                          offsetof(Frame, flags)};
+      builder_.store(flags,
+                     builder_.binary(Operation::bit_or, builder_.load(flags, 2),
+                                     builder_.word(Frame::tail_called)),
+                     2);
     }
   } else {
-    frame = {caller.frame, frame.depth + 1, 0, nullptr, &linked(), call.return_to, static_cast<std::int16_t>(call.wanted)};
+    frame = {caller.frame,
+             frame.depth + 1,
+             0,
+             nullptr,
+             &linked(),
+             call.return_to,
+             static_cast<std::int16_t>(call.wanted)};
   }
 
   // As Thread::arrange_arguments does.
@@ -204,9 +233,14 @@ void Translator::inline_call(const Call& call, Function& function) {
   }
   graph_.frames.push_back(frame);
 
-  Activation activation{function, jit_.profile_of(function), call.is_tail ? caller.caller : &caller, &caller,
-                        site(caller.offset) + function.ordinal, static_cast<int>(graph_.frames.size() - 1),
-                        frame.base, returns};
+  Activation activation{function,
+                        jit_.profile_of(function),
+                        call.is_tail ? caller.caller : &caller,
+                        &caller,
+                        site(caller.offset) + function.ordinal,
+                        static_cast<int>(graph_.frames.size() - 1),
+                        frame.base,
+                        returns};
   active_ = &activation;
   need_room(frame.base + function.prototype.register_count, 0);
   path_.top = -1;
@@ -228,9 +262,11 @@ Ref Translator::push_inlined_frames() {
     const Address frame = frame_at(inlined->depth);
     builder_.store(frame + offsetof(Frame, base), slot_pointer(inlined->base));
     builder_.store(frame + offsetof(Frame, return_to), builder_.word(inlined->return_to));
-    builder_.store(frame + offsetof(Frame, wanted),
-                   builder_.word(frame_counts(inlined->wanted, inlined->flags, inlined->vararg_count)));
-    builder_.store(frame_at(inlined->depth - 1) + offsetof(Frame, position), builder_.word(inlined->call));
+    builder_.store(
+        frame + offsetof(Frame, wanted),
+        builder_.word(frame_counts(inlined->wanted, inlined->flags, inlined->vararg_count)));
+    builder_.store(frame_at(inlined->depth - 1) + offsetof(Frame, position),
+                   builder_.word(inlined->call));
   }
   return builder_.add(real_frame, innermost.offset);
 }
@@ -248,7 +284,8 @@ void Translator::call_really(const Call& call, Function* function) {
   const bool is_direct = function != nullptr && !function->has_varargs &&
                          call.slot + function->prototype.register_count + 16 < Thread::kept_slots;
   if (is_direct) {
-    for (int index = call.count; index < function->parameter_count; ++index) write(call.slot + 1 + index, constant({}));
+    for (int index = call.count; index < function->parameter_count; ++index)
+      write(call.slot + 1 + index, constant({}));
     need_room(call.slot + 1 + function->prototype.register_count, 1);
   }
   flush_all();
@@ -260,14 +297,17 @@ void Translator::call_really(const Call& call, Function* function) {
     const Address pushed{frame, sizeof(Frame)};
     const Ref base = slot_pointer(call.slot + 1);
     builder_.store(pushed + offsetof(Frame, base), base);
-    builder_.store(pushed + offsetof(Frame, position), builder_.word(nullptr));
+    builder_.store(pushed + offsetof(Frame, position), builder_.zero());
     builder_.store(pushed + offsetof(Frame, return_to), builder_.word(step));
-    builder_.store(pushed + offsetof(Frame, wanted), builder_.word(frame_counts(call.wanted, 0, 0)));
+    builder_.store(pushed + offsetof(Frame, wanted),
+                   builder_.word(frame_counts(call.wanted, 0, 0)));
     builder_.store({thread_, offsetof(Thread, frame)}, builder_.add(frame, sizeof(Frame)));
     leave(builder_.word(function->entry), base, nullptr);
   } else {
-    if (graph_.frames[active_->frame].depth > 0) builder_.store({thread_, offsetof(Thread, frame)}, frame);
-    if (call.count >= 0) builder_.store({thread_, offsetof(Thread, top)}, slot_pointer(call.slot + 1 + call.count));
+    if (graph_.frames[active_->frame].depth > 0)
+      builder_.store({thread_, offsetof(Thread, frame)}, frame);
+    if (call.count >= 0)
+      builder_.store({thread_, offsetof(Thread, top)}, slot_pointer(call.slot + 1 + call.count));
     leave(builder_.word(step), slot_pointer(active_->base), helpers::call_handler);
   }
   continue_after(step, call.slot);
@@ -275,13 +315,15 @@ void Translator::call_really(const Call& call, Function* function) {
 
 // The call comes back through `step` to a block of its own, where only constants are still known.
 void Translator::continue_after(Linked* step, int first_discarded) {
-  for (const OpenLoop* loop : open_loops_) lessons_.learnt |= !std::exchange(loop->lesson->has_call, true);
+  for (const OpenLoop* loop : open_loops_)
+    lessons_.learnt |= !std::exchange(loop->lesson->has_call, true);
   forget_shared_slots();
   Path after = take_path();
   after.slots.resize(std::min<std::size_t>(after.slots.size(), first_discarded + 1));
   for (Slot& each : after.slots) {
     const Ref known = graph_.is_constant(each.value.tag) ? each.value.tag : 0;
-    each = {{known, known != 0 && graph_.is_constant(each.value.payload) ? each.value.payload : 0}, known};
+    each = {{known, known != 0 && graph_.is_constant(each.value.payload) ? each.value.payload : 0},
+            known};
   }
   after.memory.clear();
   after.top = -1;
@@ -291,9 +333,11 @@ void Translator::continue_after(Linked* step, int first_discarded) {
   resume(std::move(after));
 
   if (const int depth = graph_.frames[active_->frame].depth; depth > 0) {
-    builder_.append({.operation = Operation::rebase, .immediate = -slot_address(active_->base).offset});
+    builder_.append(
+        {.operation = Operation::rebase, .immediate = -slot_address(active_->base).offset});
     const Address current{thread_, offsetof(Thread, frame)};
-    builder_.store(current, builder_.add(builder_.load(current), -depth * static_cast<std::int64_t>(sizeof(Frame))));
+    builder_.store(current, builder_.add(builder_.load(current),
+                                         -depth * static_cast<std::int64_t>(sizeof(Frame))));
   }
 }
 
@@ -303,7 +347,8 @@ void Translator::operate() {
   flush_all();
   Linked* step = new_step(&steps::finish_operation);
   const Ref frame = push_inlined_frames();
-  if (graph_.frames[active_->frame].depth > 0) builder_.store({thread_, offsetof(Thread, frame)}, frame);
+  if (graph_.frames[active_->frame].depth > 0)
+    builder_.store({thread_, offsetof(Thread, frame)}, frame);
   leave(builder_.word(step), slot_pointer(active_->base), helpers::operation_handler);
   continue_after(step, result);
   deliver_operation(result);
@@ -312,7 +357,8 @@ void Translator::operate() {
 void Translator::deliver_operation(int result_slot) {
   const Opcode opcode = instruction().opcode;
   if (opcode == Opcode::set || opcode == Opcode::set_global || path_.dead) return;
-  jump_target(instruction()) ? branch_on(is_truthy(read(result_slot))) : assign(instruction().a, read(result_slot));
+  jump_target(instruction()) ? branch_on(is_truthy(read(result_slot)))
+                             : assign(instruction().a, read(result_slot));
 }
 
 // Calls a metamethod as an ordinary function, if the instruction has only met one metatable.
@@ -320,18 +366,21 @@ bool Translator::inline_metamethod(Metamethod event, std::initializer_list<Tagge
   Table* metatable = active_->function.metatable_met_at(&linked());
   const Tagged left = arguments.begin()[0];
   const unsigned left_kinds = kinds_of(left, linked().first_kinds());
-  if (metatable == nullptr || doubts(Doubt::inlining) || (left_kinds != seen::table && (left_kinds & ~seen::number) != 0)) {
+  if (metatable == nullptr || doubts(Doubt::inlining) ||
+      (left_kinds != seen::table && (left_kinds & ~seen::number) != 0)) {
     return false;
   }
   const auto handler = watch(metatable, state_.name_of(event), false);
-  Function* function = handler && handler->is_closure() ? function_of(handler->as_closure()->code) : nullptr;
+  Function* function =
+      handler && handler->is_closure() ? function_of(handler->as_closure()->code) : nullptr;
   if (function == nullptr) return false;
   if (left_kinds != seen::table) {
     as_real(left, left_kinds, Doubt::inlining);
     const auto& of_numbers = state_.type_metatables[static_cast<std::size_t>(Tag::integer)];
     guard(is_zero(load_member(Memory::unchanging, builder_.word(&of_numbers), 0)), Doubt::inlining);
   }
-  const Ref owner = expect(arguments.begin()[left_kinds == seen::table ? 0 : 1], Tag::table, Doubt::inlining);
+  const Ref owner =
+      expect(arguments.begin()[left_kinds == seen::table ? 0 : 1], Tag::table, Doubt::inlining);
   guard({Condition::equal, metatable_of(owner), object(metatable)}, Doubt::inlining);
 
   const int first = active_->base + active_->function.prototype.register_count;
@@ -350,14 +399,16 @@ void Translator::translate_varargs() {
   int available = graph_.frames[active_->frame].vararg_count;
   if (active_->returns == nullptr) {
     available = state_.current->frame->vararg_count;
-    if (doubts(Doubt::result_count) || available >= static_cast<int>(State::values_per_instruction)) {
+    if (doubts(Doubt::result_count) ||
+        available >= static_cast<int>(State::values_per_instruction)) {
       if (wanted != all_values || doubts(Doubt::feedback)) return copy_some_varargs();
       path_.slots.resize(std::min<std::size_t>(path_.slots.size(), first + 1));
       call_helper(helpers::copy_varargs, {slot_pointer(first)});
       return;
     }
     const Ref frame = builder_.load({thread_, offsetof(Thread, frame)});
-    guard({Condition::equal, builder_.load({frame, offsetof(Frame, vararg_count)}, 4), builder_.word(available)},
+    guard({Condition::equal, builder_.load({frame, offsetof(Frame, vararg_count)}, 4),
+           builder_.word(available)},
           Doubt::result_count);
   }
   if (wanted == all_values && available >= static_cast<int>(State::values_per_instruction)) {
@@ -369,7 +420,8 @@ void Translator::translate_varargs() {
     Tagged value = constant({});
     if (index < available && active_->returns != nullptr) value = read(source);
     if (index < available && active_->returns == nullptr) {
-      value = {builder_.load(slot_address(source) + offsetof(Value, tag), 1), builder_.load(slot_address(source))};
+      value = {builder_.load(slot_address(source) + offsetof(Value, tag), 1),
+               builder_.load(slot_address(source))};
     }
     wanted == all_values ? write(first + index, value) : assign(a + index, value);
   }
@@ -384,20 +436,23 @@ void Translator::copy_some_varargs() {
   if (wanted == all_values) return leave_to_interpreter();
   const Ref frame = builder_.load({thread_, offsetof(Thread, frame)});
   const Ref available = builder_.load({frame, offsetof(Frame, vararg_count)}, 4);
-  const Ref varargs = builder_.binary(Operation::subtract, slot_pointer(-1),
-                                      builder_.binary(Operation::multiply, available, builder_.word(sizeof(Value))));
+  const Ref varargs = builder_.binary(
+      Operation::subtract, slot_pointer(-1),
+      builder_.binary(Operation::multiply, available, builder_.word(sizeof(Value))));
   for (int index = 0; index < wanted; ++index) {
     const Address source{varargs, slot_address(index).offset};
     const Test exists{Condition::less, builder_.word(index), available};
-    assign(a + index, {builder_.select(exists, builder_.load(source + offsetof(Value, tag), 1), tag(Tag::nil)),
-                       builder_.load(source)});
+    assign(a + index,
+           {builder_.select(exists, builder_.load(source + offsetof(Value, tag), 1), tag(Tag::nil)),
+            builder_.load(source)});
   }
 }
 
 void Translator::translate_return() {
   if (active_->returns == nullptr && active_->function.has_varargs) return leave_to_interpreter();
   const int count = value_count(instruction().a);
-  const bool is_charged = instruction().b == all_values && count >= static_cast<int>(State::values_per_instruction);
+  const bool is_charged =
+      instruction().b == all_values && count >= static_cast<int>(State::values_per_instruction);
   if (count < 0 || is_charged || !close_from(0)) return leave_to_interpreter();
   return_values(active_->base + instruction().a, count);
 }
@@ -407,7 +462,8 @@ void Translator::return_values(int first_slot, int count) {
   Returns* returns = active_->returns;
   const int kept = returns == nullptr || returns->wanted == all_results ? count : returns->wanted;
   std::vector<Tagged> values;
-  for (int index = 0; index < kept; ++index) values.push_back(index < count ? read(first_slot + index) : constant({}));
+  for (int index = 0; index < kept; ++index)
+    values.push_back(index < count ? read(first_slot + index) : constant({}));
   if (returns != nullptr) {
     for (int index = 0; index < kept; ++index) write(returns->slot + index, values[index]);
     path_.slots.resize(returns->slot + kept + 1);
@@ -429,10 +485,11 @@ void Translator::return_values(int first_slot, int count) {
   divert({Condition::not_at_most, wanted, builder_.word(count)}, wants_more);
   const Ref caller = builder_.add(frame, -static_cast<std::int64_t>(sizeof(Frame)));
   builder_.store({thread_, offsetof(Thread, frame)}, caller);
-  leave(builder_.load({frame, offsetof(Frame, return_to)}), builder_.load({caller, offsetof(Frame, base)}), nullptr);
+  leave(builder_.load({frame, offsetof(Frame, return_to)}),
+        builder_.load({caller, offsetof(Frame, base)}), nullptr);
   kill_path();
   merge(std::move(wants_more));
-  leave(builder_.word(nullptr), base_, helpers::return_handler);
+  leave(builder_.zero(), base_, helpers::return_handler);
   kill_path();
 }
 

@@ -1,4 +1,6 @@
 // Conditional jumps.
+#include <algorithm>
+
 #include "jit/helpers.h"
 #include "jit/translator.h"
 
@@ -9,27 +11,23 @@ void Translator::branch_on(Test test) {
   go_to_if(jumps_if_true(instruction().opcode) ? test : !test, instruction().c);
 }
 
-void Translator::compare_numbers(Condition condition, Tagged left, unsigned left_kinds, Tagged right,
-                                 unsigned right_kinds) {
-  const auto exact_real = [&](Tagged value, unsigned kinds) {
-    const Ref real = as_real(value, kinds);
-    if ((kinds_of(value, kinds) & seen::integer) == 0) return real;
-    const Ref integer = builder_.select(is(value, Tag::integer), word_of(value), builder_.word(std::int64_t{0}));
-    guard({Condition::below, builder_.add(integer, Integer{1} << 53), builder_.word(Integer{1} << 54)});
-    return real;
-  };
+void Translator::compare_numbers(Condition condition, Tagged left, unsigned left_kinds,
+                                 Tagged right, unsigned right_kinds) {
   by_number_kinds(
-      left, left_kinds, right, right_kinds, [&](Ref first, Ref second) { branch_on({condition, first, second}); },
+      left, left_kinds, right, right_kinds,
+      [&](Ref first, Ref second) { branch_on({condition, first, second}); },
       [&] {
         const Ref first = exact_real(left, left_kinds);
         branch_on({condition, first, exact_real(right, right_kinds)});
       });
 }
 
-void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged right, unsigned right_kinds) {
+void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged right,
+                                      unsigned right_kinds) {
   const unsigned kinds = left_kinds | right_kinds;
   const auto call_equal = [&] {
-    const Ref answer = call_helper(helpers::equal, {left.tag, word_of(left), right.tag, word_of(right)});
+    const Ref answer =
+        call_helper(helpers::equal, {left.tag, word_of(left), right.tag, word_of(right)});
     branch_on({Condition::equal, answer, builder_.word(2)});
   };
   const auto is_surely_not_number = [&](Tagged value) {
@@ -44,7 +42,8 @@ void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged r
   // From here on, values of different types differ, and those with the same bits are equal.
   Paths same;
   Paths different;
-  const bool one_kind = left_kinds == right_kinds && (kinds == seen::string || kinds == seen::table);
+  const bool one_kind =
+      left_kinds == right_kinds && (kinds == seen::string || kinds == seen::table);
   if (one_kind && !doubts(Doubt::shortcut)) {
     const Tag expected = kinds == seen::string ? Tag::string : Tag::table;
     expect(left, expected, Doubt::shortcut);
@@ -63,7 +62,8 @@ void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged r
   if ((left_kinds & right_kinds & seen::string) != 0) {
     Paths others;
     divert(!is(typed, Tag::string), others);
-    divert({Condition::at_most, load_member(Memory::unchanging, word_of(left), offsetof(String, length)),
+    divert({Condition::at_most,
+            load_member(Memory::unchanging, word_of(left), offsetof(String, length)),
             builder_.word(String::max_short_length)},
            different);
     join(others);
@@ -91,6 +91,22 @@ void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged r
   merge(std::move(onward));
 }
 
+// `type(x) == "table"` is a test of x's tag, which then need not be checked again.
+std::optional<Test> Translator::test_of_type(Tagged name, Tagged other) {
+  const auto subject = type_names_.find(name.payload);
+  const auto* wanted = known_object<String>(other.payload, ObjectKind::string);
+  if (subject == type_names_.end() || wanted == nullptr || known_tag(other) != Tag::string ||
+      wanted->view() == type_name(Tag::userdata)) {
+    return std::nullopt;
+  }
+  // The tags of every other type are next to each other.
+  const auto& names = state_.type_names;
+  const auto first = std::find(names.begin(), names.end(), wanted) - names.begin();
+  const auto count = std::count(names.begin(), names.end(), wanted);
+  if (count == 1) return Test{Condition::equal, subject->second, builder_.word(first)};
+  return Test{Condition::below, builder_.add(subject->second, -first), builder_.word(count)};
+}
+
 void Translator::translate_comparison() {
   const Opcode opcode = instruction().opcode;
   const Tagged left = operand(instruction().a);
@@ -99,26 +115,35 @@ void Translator::translate_comparison() {
   const unsigned right_kinds = kinds_of(right, linked().second_kinds());
   const bool is_equality = opcode == Opcode::if_equal || opcode == Opcode::if_not_equal;
   const bool is_strict = opcode == Opcode::if_less || opcode == Opcode::if_not_less;
-  const auto is_bare = [&](Tagged value) { return known_tag(value) && known_tag(value) < Tag::integer; };
+  const auto is_bare = [&](Tagged value) {
+    return known_tag(value) && known_tag(value) < Tag::integer;
+  };
   if (is_equality && (is_bare(left) || is_bare(right))) {
-    return branch_on({Condition::equal, is_bare(left) ? right.tag : left.tag, is_bare(left) ? left.tag : right.tag});
+    return branch_on({Condition::equal, is_bare(left) ? right.tag : left.tag,
+                      is_bare(left) ? left.tag : right.tag});
   }
+  if (const auto test = is_equality ? test_of_type(left, right) : std::nullopt)
+    return branch_on(*test);
   const bool only_numbers = ((left_kinds | right_kinds) & ~seen::number) == 0;
   if (!only_numbers && linked().has_seen(seen::metamethod)) {
-    if (!is_equality && inline_metamethod(is_strict ? Metamethod::less : Metamethod::less_equal, {left, right})) {
+    if (!is_equality &&
+        inline_metamethod(is_strict ? Metamethod::less : Metamethod::less_equal, {left, right})) {
       return;
     }
     return operate();
   }
   if (doubts(Doubt::feedback)) return operate();
   if (only_numbers) {
-    const Condition condition = is_equality ? Condition::equal : is_strict ? Condition::less : Condition::at_most;
+    const Condition condition = is_equality ? Condition::equal
+                                : is_strict ? Condition::less
+                                            : Condition::at_most;
     return compare_numbers(condition, left, left_kinds, right, right_kinds);
   }
   if (is_equality) return compare_for_equality(left, left_kinds, right, right_kinds);
   if ((left_kinds | right_kinds) != seen::string) return operate();
   const Ref first = expect(left, Tag::string);
-  const Ref answer = call_helper(helpers::string_less, {first, expect(right, Tag::string), builder_.word(is_strict ? 0 : 1)});
+  const Ref answer = call_helper(
+      helpers::string_less, {first, expect(right, Tag::string), builder_.word(is_strict ? 0 : 1)});
   branch_on({Condition::equal, answer, builder_.word(2)});
 }
 

@@ -13,7 +13,8 @@ constexpr Entry missing_entry{{}, Tag::nil, Watch::none, 0, 0};
 // A module or a class, as opposed to an object: worth watching, though that makes it a dictionary.
 bool holds_mostly_functions(const Table& table) {
   const auto is_function = [](const Value& value) { return value.is_function(); };
-  return 2 * std::count_if(table.slots, table.slots + table.shape->count, is_function) > table.shape->count;
+  return 2 * std::count_if(table.slots, table.slots + table.shape->count, is_function) >
+         table.shape->count;
 }
 
 }  // namespace
@@ -29,15 +30,18 @@ Test Translator::is_dictionary(Ref table) {
 
 Test Translator::lacks(Ref metatable, Metamethod event) {
   metatable = builder_.resolve(metatable);
-  const Ref zero = builder_.word(std::int64_t{0});
+  const Ref zero = builder_.zero();
   if (metatable == zero) return is_zero(zero);
-  if (auto* fixed = known_object<Table>(metatable, ObjectKind::table); fixed != nullptr && fixed->is_dictionary()) {
+  if (auto* fixed = known_object<Table>(metatable, ObjectKind::table);
+      fixed != nullptr && fixed->is_dictionary()) {
     const auto handler = watch(fixed, state_.name_of(event), false);
     if (handler && handler->is_nil()) return is_zero(zero);
   }
   auto bits = recall(Memory::metamethods, metatable);
   if (!bits) {
-    bits = {0, builder_.append({.operation = Operation::metamethods, .type = Type::word, .inputs = {metatable}})};
+    bits = {0,
+            builder_.append(
+                {.operation = Operation::metamethods, .type = Type::word, .inputs = {metatable}})};
     note(Memory::metamethods, metatable, 0, *bits);
   }
   return {Condition::shares_no_bits, bits->payload, builder_.word(metamethod_bit(event))};
@@ -62,7 +66,8 @@ std::optional<Value> Translator::watch(Table* table, String* key, bool inherited
 std::optional<Value> Translator::watch_constant_field(Ref table, String* key) {
   auto* fixed = known_object<Table>(table, ObjectKind::table);
   if (fixed == nullptr || fixed->get_field(key).is_nil()) return std::nullopt;
-  if (!fixed->is_dictionary() && !(fixed->get_field(key).is_function() && holds_mostly_functions(*fixed))) {
+  if (!fixed->is_dictionary() &&
+      !(fixed->get_field(key).is_function() && holds_mostly_functions(*fixed))) {
     return std::nullopt;
   }
   return watch(fixed, key, false);
@@ -71,15 +76,18 @@ std::optional<Value> Translator::watch_constant_field(Ref table, String* key) {
 // Empty if the table had better be treated as a dictionary, or as anything at all.
 std::vector<Shape*> Translator::expected_shapes(Ref table) {
   const auto known = recall(Memory::shape, table);
-  if (auto* shape = known ? known_object<Shape>(known->payload, ObjectKind::shape) : nullptr) return {shape};
+  if (auto* shape = known ? known_object<Shape>(known->payload, ObjectKind::shape) : nullptr)
+    return {shape};
   const FieldCache* cache = linked().cache;
   const auto* fixed = known_object<Table>(table, ObjectKind::table);
   if (fixed != nullptr && fixed->is_dictionary()) return {};
-  if (fixed != nullptr && !doubts(Doubt::constant) && cache != nullptr && cache->megamorphic) return {fixed->shape};
+  if (fixed != nullptr && !doubts(Doubt::constant) && cache != nullptr && cache->megamorphic)
+    return {fixed->shape};
   if (cache == nullptr || cache->megamorphic || cache->saw_dictionary) return {};
   std::vector<Shape*> shapes;
   for (const CacheEntry& entry : cache->entries) {
-    if (entry.shape != nullptr && std::find(shapes.begin(), shapes.end(), entry.shape) == shapes.end()) {
+    if (entry.shape != nullptr &&
+        std::find(shapes.begin(), shapes.end(), entry.shape) == shapes.end()) {
       shapes.push_back(entry.shape);
     }
   }
@@ -91,7 +99,7 @@ void Translator::dispatch(Ref subject, const std::vector<Item*>& items, Case tra
   Paths done;
   for (Item* item : items) {
     Paths others;
-    const Test matches{Condition::equal, subject, item != nullptr ? object(item) : builder_.word(nullptr)};
+    const Test matches{Condition::equal, subject, item != nullptr ? object(item) : builder_.zero()};
     item == items.back() ? guard(matches) : divert(!matches, others);
     if (!path_.dead) translate_case(item);
     join(done);
@@ -102,10 +110,11 @@ void Translator::dispatch(Ref subject, const std::vector<Item*>& items, Case tra
 
 Ref Translator::find_entry(Ref table, Ref key) {
   if (const auto known = recall(Memory::entry, table, key)) return known->payload;
-  const Ref entry = builder_.append({.operation = Operation::find_entry,
-                                     .type = Type::word,
-                                     .inputs = {load_member(Memory::slots, table, offsetof(Table, dictionary)), key},
-                                     .immediate = reinterpret_cast<std::int64_t>(&missing_entry)});
+  const Ref entry = builder_.append(
+      {.operation = Operation::find_entry,
+       .type = Type::word,
+       .inputs = {load_member(Memory::slots, table, offsetof(Table, dictionary)), key},
+       .immediate = reinterpret_cast<std::int64_t>(&missing_entry)});
   note(Memory::entry, table, key, {0, entry});
   return entry;
 }
@@ -121,7 +130,8 @@ void Translator::translate_get_field(Tagged object, String* key, int result) {
     const auto method = metatable != nullptr ? watch(metatable, key, true) : std::nullopt;
     if (!method || method->is_nil()) return get_by_lookup(object, key, result);
     expect(object, Tag::string);
-    guard({Condition::equal, load_member(Memory::unchanging, builder_.word(&metatable), 0), this->object(metatable)});
+    guard({Condition::equal, load_member(Memory::unchanging, builder_.word(&metatable), 0),
+           this->object(metatable)});
     return assign(result, constant(*method));
   }
 
@@ -139,7 +149,8 @@ void Translator::translate_get_field(Tagged object, String* key, int result) {
   }
   const auto has_shape = [](const CacheEntry& entry) { return entry.shape != nullptr; };
   if ((fixed != nullptr && fixed->is_dictionary()) ||
-      (cache != nullptr && !cache->megamorphic && std::none_of(cache->entries.begin(), cache->entries.end(), has_shape))) {
+      (cache != nullptr && !cache->megamorphic &&
+       std::none_of(cache->entries.begin(), cache->entries.end(), has_shape))) {
     return get_from_dictionary(table, key, result);
   }
   get_by_lookup(object, key, result);
@@ -158,7 +169,8 @@ void Translator::get_from_shape(Ref table, Shape* shape, String* key, int result
 }
 
 void Translator::get_from_dictionary(Ref table, String* key, int result) {
-  if (const auto* fixed = known_object<Table>(table, ObjectKind::table); fixed == nullptr || !fixed->is_dictionary()) {
+  if (const auto* fixed = known_object<Table>(table, ObjectKind::table);
+      fixed == nullptr || !fixed->is_dictionary()) {
     guard(is_dictionary(table));
   }
   const Tagged value = load_value({find_entry(table, object(key))});
@@ -179,17 +191,19 @@ std::vector<Table*> Translator::expected_metatables(Ref metatable, const Shape* 
 }
 
 // A field that holds nil counts as absent.
-void Translator::get_unless_nil(Ref table, const Shape* shape, String* key, Tagged value, int result) {
+void Translator::get_unless_nil(Ref table, const Shape* shape, String* key, Tagged value,
+                                int result) {
   if (builder_.decide(is(value, Tag::nil)) == false) return assign(result, value);
   const Ref metatable = metatable_of(table);
   const std::vector<Table*> metatables = expected_metatables(metatable, shape);
   const auto inherited = metatables[0] != nullptr ? watch(metatables[0], key, true) : Value();
   if (metatables.size() > 1 || !inherited || !inherited->is_nil()) {
     return if_else(
-        is(value, Tag::nil), [&] { get_inherited(metatable, shape, key, result); }, [&] { assign(result, value); });
+        is(value, Tag::nil), [&] { get_inherited(metatable, shape, key, result); },
+        [&] { assign(result, value); });
   }
   // Nil would stay nil, so there is nothing to branch on: only the metatable matters then.
-  const Ref usual = metatables[0] != nullptr ? object(metatables[0]) : builder_.word(nullptr);
+  const Ref usual = metatables[0] != nullptr ? object(metatables[0]) : builder_.zero();
   guard({Condition::equal, builder_.select(is(value, Tag::nil), metatable, usual), usual});
   assign(result, value);
 }
@@ -202,19 +216,22 @@ void Translator::get_inherited(Ref metatable, const Shape* shape, String* key, i
 }
 
 void Translator::get_by_lookup(Tagged object, String* key, int result) {
-  const Ref found = call_helper(helpers::get_field, {object.tag, word_of(object), this->object(key)}, Doubt::shortcut);
+  const Ref found = call_helper(helpers::get_field,
+                                {object.tag, word_of(object), this->object(key)}, Doubt::shortcut);
   assign(result, load_value({found}));
 }
 
 void Translator::translate_set_field(Tagged object, String* key, Tagged value) {
   const bool initializes = instruction().opcode == Opcode::init_field;
-  if (!initializes && (doubts(Doubt::shortcut) || kinds_of(object, linked().first_kinds()) != seen::table ||
-                       linked().has_seen(seen::metamethod))) {
+  if (!initializes &&
+      (doubts(Doubt::shortcut) || kinds_of(object, linked().first_kinds()) != seen::table ||
+       linked().has_seen(seen::metamethod))) {
     return operate();
   }
   const Ref table = expect(object, Tag::table, Doubt::shortcut);
   if (doubts(Doubt::feedback) || (key->flags & String::metamethod_name) != 0) {
-    if (graph_[table].operation != Operation::allocate || doubts(Doubt::feedback)) return set_by_lookup(table, key, value);
+    if (graph_[table].operation != Operation::allocate || doubts(Doubt::feedback))
+      return set_by_lookup(table, key, value);
   }
   const std::vector<Shape*> shapes = expected_shapes(table);
   if (!shapes.empty()) {
@@ -223,17 +240,20 @@ void Translator::translate_set_field(Tagged object, String* key, Tagged value) {
   }
   const FieldCache* cache = linked().cache;
   const auto* fixed = known_object<Table>(table, ObjectKind::table);
-  const bool only_dictionaries = fixed != nullptr ? fixed->is_dictionary()
-                                                  : cache != nullptr && cache->saw_dictionary && cache->entries.empty();
-  only_dictionaries && !initializes && !doubts(Doubt::constant) ? set_in_dictionary(table, key, value)
-                                                                : set_by_lookup(table, key, value);
+  const bool only_dictionaries =
+      fixed != nullptr ? fixed->is_dictionary()
+                       : cache != nullptr && cache->saw_dictionary && cache->entries.empty();
+  only_dictionaries && !initializes && !doubts(Doubt::constant)
+      ? set_in_dictionary(table, key, value)
+      : set_by_lookup(table, key, value);
 }
 
 void Translator::set_in_shape(Ref table, Shape* shape, String* key, Tagged value) {
   const bool initializes = instruction().opcode == Opcode::init_field;
   const int index = shape->find(key);
   const Ref slots = load_member(Memory::slots, table, offsetof(Table, slots));
-  const Address place{slots, (index >= 0 ? index : shape->count) * static_cast<std::int64_t>(sizeof(Value))};
+  const Address place{
+      slots, (index >= 0 ? index : shape->count) * static_cast<std::int64_t>(sizeof(Value))};
   const auto store = [&](Ref old_tag) {
     store_value(place, value, old_tag);
     barrier(table, value);
@@ -241,7 +261,8 @@ void Translator::set_in_shape(Ref table, Shape* shape, String* key, Tagged value
   };
   if (index >= 0) {
     const auto old = recall(Memory::field, table, object(key));
-    if (initializes || (old && builder_.decide(is(*old, Tag::nil)) == false)) return store(old ? old->tag : 0);
+    if (initializes || (old && builder_.decide(is(*old, Tag::nil)) == false))
+      return store(old ? old->tag : 0);
     // Either of these rules out `__newindex`. The first is often known already.
     if (doubts(Doubt::constant)) {
       guard(!is({builder_.load(place + offsetof(Value, tag), 1)}, Tag::nil));
@@ -259,7 +280,8 @@ void Translator::set_in_shape(Ref table, Shape* shape, String* key, Tagged value
   }
   const Test has_room{Condition::less, builder_.word(shape->count),
                       load_member(Memory::slot_capacity, table, offsetof(Table, slot_capacity), 1)};
-  if (grown == nullptr || builder_.decide(has_room) == false) return set_by_lookup(table, key, value);
+  if (grown == nullptr || builder_.decide(has_room) == false)
+    return set_by_lookup(table, key, value);
   Paths done;
   if (!initializes) {
     guard(lacks(metatable_of(table), Metamethod::new_index));
@@ -289,10 +311,12 @@ void Translator::set_in_dictionary(Ref table, String* key, Tagged value) {
 }
 
 void Translator::set_by_lookup(Ref table, String* key, Tagged value) {
-  call_helper(instruction().opcode == Opcode::init_field ? helpers::initialize_field : helpers::set_field,
-              {table, object(key), value.tag, word_of(value)}, Doubt::shortcut);
-  MemorySet changed = memory_bit(Memory::field, object(key)) |
-                      set_of({Memory::shape, Memory::slots, Memory::slot_capacity, Memory::entry, Memory::flags});
+  call_helper(
+      instruction().opcode == Opcode::init_field ? helpers::initialize_field : helpers::set_field,
+      {table, object(key), value.tag, word_of(value)}, Doubt::shortcut);
+  MemorySet changed =
+      memory_bit(Memory::field, object(key)) |
+      set_of({Memory::shape, Memory::slots, Memory::slot_capacity, Memory::entry, Memory::flags});
   // A full dictionary may move integer keys into the array part.
   changed |= set_of({Memory::items, Memory::item_capacity, Memory::length, Memory::metamethods});
   clobber(changed);

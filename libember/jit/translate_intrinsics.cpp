@@ -31,10 +31,12 @@ int Translator::call_intrinsic(const Call& call, Native& native) {
   switch (native.intrinsic) {
     case Intrinsic::assert_true:
       guard(is_truthy(first), plain_case);
-      for (int index = 0; index < call.count; ++index) write(call.slot + index, read(call.slot + index + 1));
+      for (int index = 0; index < call.count; ++index)
+        write(call.slot + index, read(call.slot + index + 1));
       return call.count;
     case Intrinsic::type:
-      if (const auto known = known_tag(first)) return give(constant(state_.type_names[static_cast<std::size_t>(*known)]));
+      if (const auto known = known_tag(first))
+        return give(constant(state_.type_names[static_cast<std::size_t>(*known)]));
       return give({tag(Tag::string), type_name_of(first.tag)});
     case Intrinsic::ipairs:
     case Intrinsic::pairs: {
@@ -50,25 +52,31 @@ int Translator::call_intrinsic(const Call& call, Native& native) {
       if (known_tag(first) == Tag::string && option != nullptr && option->view() == "#") {
         return give(constant(Value::integer(call.count - 1)));
       }
-      if (call.count >= static_cast<int>(State::values_per_instruction) || call.count < 2) return declined;
-      if (const auto known = builder_.constant_of(first.payload); known_tag(first) == Tag::integer && known > 0) {
+      if (call.count >= static_cast<int>(State::values_per_instruction) || call.count < 2)
+        return declined;
+      if (const auto known = builder_.constant_of(first.payload);
+          known_tag(first) == Tag::integer && known > 0) {
         const int results = static_cast<int>(std::max<Integer>(call.count - *known, 0));
-        for (int index = 0; index < results; ++index) write(call.slot + index, read(call.slot + call.count - results + index + 1));
+        for (int index = 0; index < results; ++index)
+          write(call.slot + index, read(call.slot + call.count - results + index + 1));
         return results;
       }
       if (call.wanted != 1) return declined;
       const Ref number = expect(first, Tag::integer, plain_case);
-      guard({Condition::below, builder_.add(number, -1), builder_.word(call.count - 1)}, plain_case);
+      guard({Condition::below, builder_.add(number, -1), builder_.word(call.count - 1)},
+            plain_case);
       Tagged chosen = read(call.slot + 2);
       for (int index = 2; index < call.count; ++index) {
         const Tagged other = read(call.slot + 1 + index);
         const Test picks{Condition::equal, number, builder_.word(index)};
-        chosen = {builder_.select(picks, other.tag, chosen.tag), builder_.select(picks, word_of(other), word_of(chosen))};
+        chosen = {builder_.select(picks, other.tag, chosen.tag),
+                  builder_.select(picks, word_of(other), word_of(chosen))};
       }
       return give(chosen);
     }
     default:
-      if (native.intrinsic >= Intrinsic::math_abs && native.intrinsic <= Intrinsic::math_type) return call_math(call, native);
+      if (native.intrinsic >= Intrinsic::math_abs && native.intrinsic <= Intrinsic::math_type)
+        return call_math(call, native);
       if (native.intrinsic >= Intrinsic::string_byte && native.intrinsic <= Intrinsic::string_sub) {
         return call_string(call, native.intrinsic);
       }
@@ -76,7 +84,8 @@ int Translator::call_intrinsic(const Call& call, Native& native) {
   }
 }
 
-// It is remembered which tag the name came from, so that comparing it with a constant tests the tag.
+// It is remembered which tag the name came from, so that comparing it with a constant tests the
+// tag.
 Ref Translator::type_name_of(Ref tag) {
   const Ref name = builder_.load({builder_.word(state_.type_names.data()), 0, tag, 8});
   type_names_.emplace(name, tag);
@@ -87,7 +96,9 @@ int Translator::call_math(const Call& call, Native& native) {
   const Intrinsic intrinsic = native.intrinsic;
   const Tagged first = read(call.slot + 1);
   // A call's feedback has the kinds of its first arguments.
-  const unsigned seen_kinds = (linked().second_kinds() & seen::number) != 0 ? linked().second_kinds() & seen::number : seen::number;
+  const unsigned seen_kinds = (linked().second_kinds() & seen::number) != 0
+                                  ? linked().second_kinds() & seen::number
+                                  : seen::number;
   const unsigned kinds = kinds_of(first, seen_kinds);
   const auto give = [&](Tag type, Ref payload) { write(call.slot, {tag(type), payload}); };
   const auto by_kind = [&](auto integer, auto real) {
@@ -96,26 +107,30 @@ int Translator::call_math(const Call& call, Native& native) {
         [&] { real(expect(first, Tag::floating, plain_case)); }, plain_case);
     return 1;
   };
-  const Ref zero = builder_.word(nullptr);
+  const Ref zero = builder_.zero();
   switch (intrinsic) {
     case Intrinsic::math_floor:
     case Intrinsic::math_ceil:
-      return by_kind([&](Ref value) { give(Tag::integer, value); },
-                     [&](Ref value) {
-                       const Ref rounded = builder_.unary(Operation::round, Type::real, value,
-                                                          intrinsic == Intrinsic::math_floor ? 1 : 2);
-                       const Ref whole = builder_.unary(Operation::truncate, Type::word, rounded);
-                       guard({Condition::not_equal, whole, builder_.word(std::numeric_limits<Integer>::min())}, plain_case);
-                       give(Tag::integer, whole);
-                     });
+      return by_kind(
+          [&](Ref value) { give(Tag::integer, value); },
+          [&](Ref value) {
+            const Ref rounded = builder_.unary(Operation::round, Type::real, value,
+                                               intrinsic == Intrinsic::math_floor ? 1 : 2);
+            const Ref whole = builder_.unary(Operation::truncate, Type::word, rounded);
+            guard({Condition::not_equal, whole, builder_.word(std::numeric_limits<Integer>::min())},
+                  plain_case);
+            give(Tag::integer, whole);
+          });
     case Intrinsic::math_abs:
       return by_kind(
           [&](Ref value) {
-            give(Tag::integer, builder_.select({Condition::less, value, zero},
-                                               builder_.binary(Operation::subtract, zero, value), value));
+            give(Tag::integer,
+                 builder_.select({Condition::less, value, zero},
+                                 builder_.binary(Operation::subtract, zero, value), value));
           },
           [&](Ref value) {
-            const Ref all_but_sign = builder_.as_type(Type::real, builder_.word(std::numeric_limits<Integer>::max()));
+            const Ref all_but_sign =
+                builder_.as_type(Type::real, builder_.word(std::numeric_limits<Integer>::max()));
             give(Tag::floating, builder_.binary(Operation::bit_and, value, all_but_sign));
           });
     case Intrinsic::math_type:
@@ -124,13 +139,15 @@ int Translator::call_math(const Call& call, Native& native) {
     case Intrinsic::math_max:
     case Intrinsic::math_min: {
       Tagged best = first;
-      for (int index = 2; index <= call.count; ++index) best = extreme(intrinsic == Intrinsic::math_max, best, read(call.slot + index), seen_kinds);
+      for (int index = 2; index <= call.count; ++index)
+        best = extreme(intrinsic == Intrinsic::math_max, best, read(call.slot + index), seen_kinds);
       if (call.count < 2) return declined;
       write(call.slot, best);
       return 1;
     }
     case Intrinsic::math_sqrt:
-      give(Tag::floating, builder_.unary(Operation::square_root, Type::real, as_real(first, kinds, plain_case)));
+      give(Tag::floating,
+           builder_.unary(Operation::square_root, Type::real, as_real(first, kinds, plain_case)));
       return 1;
     default:
       if (call.count != 1) return declined;
@@ -144,17 +161,24 @@ Tagged Translator::extreme(bool greatest, Tagged first, Tagged second, unsigned 
   const unsigned first_kinds = kinds_of(first, seen_kinds);
   const unsigned second_kinds = kinds_of(second, seen_kinds);
   const bool are_integers = (first_kinds | second_kinds) == seen::integer;
-  const Ref left = are_integers ? expect(first, Tag::integer, plain_case) : exact_real(first, first_kinds, plain_case);
-  const Ref right = are_integers ? expect(second, Tag::integer, plain_case) : exact_real(second, second_kinds, plain_case);
+  const Ref left = are_integers ? expect(first, Tag::integer, plain_case)
+                                : exact_real(first, first_kinds, plain_case);
+  const Ref right = are_integers ? expect(second, Tag::integer, plain_case)
+                                 : exact_real(second, second_kinds, plain_case);
   const Test replaces{Condition::less, greatest ? left : right, greatest ? right : left};
   const Ref type = builder_.select(replaces, second.tag, first.tag);
-  return {type, type == tag(Tag::floating) ? builder_.select(replaces, right, left)
-                                           : builder_.select(replaces, word_of(second), word_of(first))};
+  return {type, type == tag(Tag::floating)
+                    ? builder_.select(replaces, right, left)
+                    : builder_.select(replaces, word_of(second), word_of(first))};
 }
 
 int Translator::call_string(const Call& call, Intrinsic intrinsic) {
-  const auto integer_at = [&](int number) { return expect(read(call.slot + number), Tag::integer, plain_case); };
-  const auto character = [&](Ref code) { return builder_.load({builder_.word(state_.characters.data()), 0, code, 8}); };
+  const auto integer_at = [&](int number) {
+    return expect(read(call.slot + number), Tag::integer, plain_case);
+  };
+  const auto character = [&](Ref code) {
+    return builder_.load({builder_.word(state_.characters.data()), 0, code, 8});
+  };
   if (intrinsic == Intrinsic::string_char) {
     if (call.count != 1) return declined;
     const Ref code = integer_at(1);
@@ -165,7 +189,8 @@ int Translator::call_string(const Call& call, Intrinsic intrinsic) {
     return 1;
   }
   if (call.count > 3 || (intrinsic == Intrinsic::string_sub && call.count < 2) ||
-      (intrinsic == Intrinsic::string_byte && call.count == 3 && read(call.slot + 2) != read(call.slot + 3))) {
+      (intrinsic == Intrinsic::string_byte && call.count == 3 &&
+       read(call.slot + 2) != read(call.slot + 3))) {
     return declined;
   }
   const Ref string = expect(read(call.slot + 1), Tag::string, plain_case);
@@ -177,7 +202,8 @@ int Translator::call_string(const Call& call, Intrinsic intrinsic) {
   const Ref start = call.count >= 2 ? integer_at(2) : builder_.word(1);
   const Test inside{Condition::below, builder_.add(start, -1), length};
   const auto byte = [&] {
-    return builder_.load({load_member(Memory::unchanging, string, offsetof(String, bytes)), -1, start}, 1);
+    return builder_.load(
+        {load_member(Memory::unchanging, string, offsetof(String, bytes)), -1, start}, 1);
   };
   if (intrinsic == Intrinsic::string_byte) {
     // Reading just past the end is how many scanners stop.
@@ -210,7 +236,8 @@ int Translator::call_string(const Call& call, Intrinsic intrinsic) {
     join(done);
     merge(std::move(others));
   }
-  write(call.slot, {tag(Tag::string), call_helper(helpers::substring, {string, start, end}, plain_case)});
+  write(call.slot,
+        {tag(Tag::string), call_helper(helpers::substring, {string, start, end}, plain_case)});
   join(done);
   merge(std::move(done));
   return 1;
@@ -221,7 +248,8 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
   const auto plain_table = [&] {
     const Ref metatable = metatable_of(table());
     for (const Metamethod event : {Metamethod::index, Metamethod::new_index, Metamethod::length}) {
-      guard(doubts(Doubt::constant) ? lacks(metatable, event) : is_zero(metatable), doubts(Doubt::constant) ? plain_case : Doubt::constant);
+      guard(doubts(Doubt::constant) ? lacks(metatable, event) : is_zero(metatable),
+            doubts(Doubt::constant) ? plain_case : Doubt::constant);
     }
     return table();
   };
@@ -232,7 +260,8 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
     case Intrinsic::get_metatable: {
       const Ref metatable = metatable_of(table());
       guard(lacks(metatable, Metamethod::metatable), plain_case);
-      write(call.slot, {builder_.select(is_zero(metatable), tag(Tag::nil), tag(Tag::table)), builder_.resolve(metatable)});
+      write(call.slot, {builder_.select(is_zero(metatable), tag(Tag::nil), tag(Tag::table)),
+                        builder_.resolve(metatable)});
       return 1;
     }
     case Intrinsic::set_metatable: {
@@ -240,7 +269,8 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
       const Ref target = table();
       const Tagged metatable{tag(Tag::table), expect(read(call.slot + 2), Tag::table, plain_case)};
       guard(lacks(metatable_of(target), Metamethod::metatable), plain_case);
-      guard({Condition::shares_no_bits, is_dictionary(target).left, builder_.word(Table::watched)}, plain_case);
+      guard({Condition::shares_no_bits, is_dictionary(target).left, builder_.word(Table::watched)},
+            plain_case);
       guard(lacks(metatable.payload, Metamethod::gc), plain_case);
       store_member(Memory::metatable, target, offsetof(Table, metatable), metatable.payload);
       barrier(target, metatable);
@@ -250,7 +280,8 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
     case Intrinsic::raw_get: {
       if (call.count != 2) return declined;
       const Tagged key = read(call.slot + 2);
-      write(call.slot, load_value({call_helper(helpers::raw_get, {table(), key.tag, word_of(key)}, plain_case)}));
+      write(call.slot, load_value({call_helper(helpers::raw_get, {table(), key.tag, word_of(key)},
+                                               plain_case)}));
       return 1;
     }
     case Intrinsic::table_insert: {

@@ -9,12 +9,14 @@ namespace ember::jit {
 namespace {
 
 constexpr MemorySet table_layout =
-    set_of({Memory::shape, Memory::slots, Memory::slot_capacity, Memory::entry, Memory::flags, Memory::items,
-            Memory::item_capacity, Memory::length, Memory::item});
+    set_of({Memory::shape, Memory::slots, Memory::slot_capacity, Memory::entry, Memory::flags,
+            Memory::items, Memory::item_capacity, Memory::length, Memory::item});
 
 }  // namespace
 
-Ref Translator::length_of(Ref table) { return load_member(Memory::length, table, offsetof(Table, length), 4); }
+Ref Translator::length_of(Ref table) {
+  return load_member(Memory::length, table, offsetof(Table, length), 4);
+}
 
 Test Translator::in_array(Ref table, Ref index) {
   return {Condition::below, builder_.add(index, -1), length_of(table)};
@@ -25,13 +27,14 @@ Address Translator::item_address(Ref table, Ref index) {
   const Ref items = load_member(Memory::items, table, offsetof(Table, items));
   index = builder_.resolve(index);
   Ref variable = index;
-  Ref fixed = builder_.word(std::int64_t{0});
+  Ref fixed = builder_.zero();
   if (graph_.points_into(index, graph_[index].inputs[0])) {
     variable = graph_[index].inputs[0];
     fixed = graph_[index].inputs[1];
   }
-  const Ref doubled = builder_.binary(Operation::add, builder_.binary(Operation::add, variable, variable),
-                                      builder_.binary(Operation::add, fixed, fixed));
+  const Ref doubled =
+      builder_.binary(Operation::add, builder_.binary(Operation::add, variable, variable),
+                      builder_.binary(Operation::add, fixed, fixed));
   return {items, -static_cast<std::int64_t>(sizeof(Value)), doubled, 8};
 }
 
@@ -45,7 +48,8 @@ Tagged Translator::read_item(Ref table, Ref index) {
 
 void Translator::write_item(Ref table, Ref index, Tagged value) {
   index = builder_.resolve(index);
-  store_value(item_address(table, index), value, recall(Memory::item, table, index).value_or(Tagged{}).tag);
+  store_value(item_address(table, index), value,
+              recall(Memory::item, table, index).value_or(Tagged{}).tag);
   barrier(table, value);
   overwrite(Memory::item, table, index, value);
 }
@@ -54,8 +58,10 @@ void Translator::translate_get() {
   const auto [opcode, a, b, c] = instruction();
   const Tagged object = opcode == Opcode::get_global ? read_upvalue(b) : operand(b);
   if (opcode == Opcode::method) assign(a + 1, object);
-  if (String* name = field_key(active_->function, instruction())) return translate_get_field(object, name, a);
-  if (opcode != Opcode::get || doubts(Doubt::shortcut) || kinds_of(object, linked().first_kinds()) != seen::table) {
+  if (String* name = field_key(active_->function, instruction()))
+    return translate_get_field(object, name, a);
+  if (opcode != Opcode::get || doubts(Doubt::shortcut) ||
+      kinds_of(object, linked().first_kinds()) != seen::table) {
     return operate();
   }
 
@@ -63,7 +69,8 @@ void Translator::translate_get() {
   const Tagged key = operand(c);
   const unsigned key_kinds = kinds_of(key, linked().second_kinds());
   const auto by_helper = [&, a = a] {
-    assign(a, load_value({call_helper(helpers::get, {table, key.tag, word_of(key)}, Doubt::shortcut)}));
+    assign(a, load_value(
+                  {call_helper(helpers::get, {table, key.tag, word_of(key)}, Doubt::shortcut)}));
   };
   if (doubts(Doubt::feedback) || linked().has_seen(seen::metamethod)) return by_helper();
   if (key_kinds == seen::integer) return get_item(table, expect(key, Tag::integer), a);
@@ -97,12 +104,14 @@ void Translator::get_item(Ref table, Ref index, int result) {
       in_array(table, index), [&] { assign(result, read_item(table, index)); },
       [&] {
         if (linked().has_seen(seen::sparse)) {
-          return assign(result, load_value({call_helper(helpers::get, {table, tag(Tag::integer), index})}));
+          return assign(result,
+                        load_value({call_helper(helpers::get, {table, tag(Tag::integer), index})}));
         }
         // A key just past the items is never a field, and only a dictionary has other integer keys.
-        guard(is_zero(builder_.select(
-            {Condition::equal, builder_.add(index, -1), length_of(table)}, builder_.word(nullptr),
-            builder_.binary(Operation::bit_and, is_dictionary(table).left, builder_.word(Table::uses_dictionary)))));
+        guard(is_zero(builder_.select({Condition::equal, builder_.add(index, -1), length_of(table)},
+                                      builder_.zero(),
+                                      builder_.binary(Operation::bit_and, is_dictionary(table).left,
+                                                      builder_.word(Table::uses_dictionary)))));
         assign(result, constant({}));
       });
 }
@@ -112,7 +121,8 @@ void Translator::translate_set() {
   const Tagged object = opcode == Opcode::set_global ? read_upvalue(a) : operand(a);
   const Tagged value = operand(c);
   if (opcode == Opcode::init_field && doubts(Doubt::shortcut)) return leave_to_interpreter();
-  if (String* name = field_key(active_->function, instruction())) return translate_set_field(object, name, value);
+  if (String* name = field_key(active_->function, instruction()))
+    return translate_set_field(object, name, value);
   if (opcode == Opcode::init_field) return leave_to_interpreter();
   if (opcode != Opcode::set || doubts(Doubt::shortcut) || linked().has_seen(seen::metamethod) ||
       kinds_of(object, linked().first_kinds()) != seen::table) {
@@ -121,7 +131,8 @@ void Translator::translate_set() {
 
   const Ref table = expect(object, Tag::table, Doubt::shortcut);
   const Tagged key = operand(b);
-  const unsigned key_kinds = doubts(Doubt::feedback) ? seen::kinds : kinds_of(key, linked().second_kinds());
+  const unsigned key_kinds =
+      doubts(Doubt::feedback) ? seen::kinds : kinds_of(key, linked().second_kinds());
   if (key_kinds == seen::integer) return set_item(table, expect(key, Tag::integer), value);
   Paths others;
   Paths done;
@@ -148,7 +159,8 @@ void Translator::translate_set() {
 }
 
 void Translator::set_by_helper(Ref table, Tagged key, Tagged value) {
-  call_helper(helpers::set, {table, key.tag, word_of(key), value.tag, word_of(value)}, Doubt::shortcut);
+  call_helper(helpers::set, {table, key.tag, word_of(key), value.tag, word_of(value)},
+              Doubt::shortcut);
   const bool may_be_name = known_tag(key).value_or(Tag::string) == Tag::string;
   clobber(table_layout | (may_be_name ? set_of({Memory::field, Memory::metamethods}) : 0));
 }
@@ -199,9 +211,12 @@ void Translator::set_item(Ref table, Ref index, Tagged value) {
 void Translator::append_item(Ref table, Tagged value, Paths& others) {
   const Ref length = length_of(table);
   divert(is(value, Tag::nil), others);
-  divert({Condition::not_below, length, load_member(Memory::item_capacity, table, offsetof(Table, item_capacity), 4)},
+  divert({Condition::not_below, length,
+          load_member(Memory::item_capacity, table, offsetof(Table, item_capacity), 4)},
          others);
-  divert({Condition::shares_bits, is_dictionary(table).left, builder_.word(Table::has_sparse_items)}, others);
+  divert(
+      {Condition::shares_bits, is_dictionary(table).left, builder_.word(Table::has_sparse_items)},
+      others);
   const Ref index = builder_.add(length, 1);
   store_value(item_address(table, index), value);
   barrier(table, value);
@@ -214,7 +229,8 @@ void Translator::remove_last_item(Ref table, Paths& others) {
   const Ref shorter = builder_.add(length_of(table), -1);
   Paths simple;
   divert(is_zero(shorter), simple);
-  divert(is({builder_.load(item_address(table, shorter) + offsetof(Value, tag), 1)}, Tag::nil), others);
+  divert(is({builder_.load(item_address(table, shorter) + offsetof(Value, tag), 1)}, Tag::nil),
+         others);
   join(simple);
   merge(std::move(simple));
   store_member(Memory::length, table, offsetof(Table, length), shorter, 4);
@@ -223,26 +239,30 @@ void Translator::remove_last_item(Ref table, Paths& others) {
 void Translator::translate_new_table() {
   const auto [opcode, a, items, fields] = instruction();
   const std::size_t slots = expected_slots(state_, linked());
-  if (static_cast<std::size_t>(items) + fields >= State::bytes_per_instruction) return leave_to_interpreter();
+  if (static_cast<std::size_t>(items) + fields >= State::bytes_per_instruction)
+    return leave_to_interpreter();
   if (slots + items > Table::max_inline_values) {
-    const Ref table = call_helper(helpers::new_table, {builder_.word(items), builder_.word(static_cast<Integer>(slots)),
-                                                       builder_.word(static_cast<Integer>(linked().payload))});
+    const Ref table = call_helper(helpers::new_table,
+                                  {builder_.word(items), builder_.word(static_cast<Integer>(slots)),
+                                   builder_.word(static_cast<Integer>(linked().payload))});
     return assign(a, {tag(Tag::table), table});
   }
 
   // The header is copied from a model, word by word.
   alignas(Table) std::array<std::int64_t, sizeof(Table) / 8> model{};
-  Table::construct(model.data(), state_.shapes.empty, slots, items)->site = static_cast<std::uint16_t>(linked().payload);
-  const Ref table = builder_.append({.operation = Operation::allocate,
-                                     .type = Type::word,
-                                     .exit = new_exit(Doubt::none),
-                                     .immediate = static_cast<std::int64_t>(Table::allocation_size(slots + items))});
+  Table::construct(model.data(), state_.shapes.empty, slots, items)->site =
+      static_cast<std::uint16_t>(linked().payload);
+  const Ref table = builder_.append(
+      {.operation = Operation::allocate,
+       .type = Type::word,
+       .exit = new_exit(Doubt::none),
+       .immediate = static_cast<std::int64_t>(Table::allocation_size(slots + items))});
   for (std::size_t offset = 0; offset < offsetof(Table, shape); offset += 8) {
     std::int64_t bits = 0;
     std::memcpy(&bits, reinterpret_cast<const char*>(model.data()) + offset, sizeof bits);
     builder_.store({table, static_cast<std::int64_t>(offset)}, builder_.word(bits));
   }
-  const Ref zero = builder_.word(nullptr);
+  const Ref zero = builder_.zero();
   store_member(Memory::shape, table, offsetof(Table, shape), object(state_.shapes.empty));
   store_member(Memory::metatable, table, offsetof(Table, metatable), zero);
   store_member(Memory::items, table, offsetof(Table, items),
@@ -262,7 +282,8 @@ void Translator::translate_init_items() {
   const int count = value_count(a + 1);
   const bool takes_all = instruction().b == all_values;
   const Ref table = expect(operand(a), Tag::table);
-  const auto capacity = builder_.constant_of(load_member(Memory::item_capacity, table, offsetof(Table, item_capacity), 4));
+  const auto capacity = builder_.constant_of(
+      load_member(Memory::item_capacity, table, offsetof(Table, item_capacity), 4));
   Paths done;
   if (count > 0 && count <= capacity && instruction().c == 0 &&
       (!takes_all || count < static_cast<int>(State::values_per_instruction))) {
@@ -271,21 +292,26 @@ void Translator::translate_init_items() {
     divert(is_dictionary(table), others);
     const Test ends_in_nil = is(read(first + count - 1), Tag::nil);
     doubts(Doubt::shortcut) ? divert(ends_in_nil, others) : guard(!ends_in_nil, Doubt::shortcut);
-    for (int index = 0; index < count; ++index) write_item(table, builder_.word(index + 1), read(first + index));
+    for (int index = 0; index < count; ++index)
+      write_item(table, builder_.word(index + 1), read(first + index));
     store_member(Memory::length, table, offsetof(Table, length), builder_.word(count), 4);
     join(done);
     merge(std::move(others));
   }
   if (!path_.dead) {
-    for (int index = first - 1; index + 1 < static_cast<int>(path_.slots.size()); ++index) flush(index);
-    const Ref number = count >= 0 ? builder_.word(count)
-                                  : builder_.binary(Operation::shift_signed,
-                                                    builder_.binary(Operation::subtract,
-                                                                    builder_.load({thread_, offsetof(Thread, top)}),
-                                                                    slot_pointer(first)),
-                                                    builder_.word(4));
+    for (int index = first - 1; index + 1 < static_cast<int>(path_.slots.size()); ++index)
+      flush(index);
+    const Ref number =
+        count >= 0
+            ? builder_.word(count)
+            : builder_.binary(Operation::shift_signed,
+                              builder_.binary(Operation::subtract,
+                                              builder_.load({thread_, offsetof(Thread, top)}),
+                                              slot_pointer(first)),
+                              builder_.word(4));
     call_helper(helpers::initialize_items,
-                {slot_pointer(first - 1), number, builder_.word(instruction().c), builder_.word(takes_all ? 1 : 0)});
+                {slot_pointer(first - 1), number, builder_.word(instruction().c),
+                 builder_.word(takes_all ? 1 : 0)});
     clobber(table_layout);
   }
   join(done);

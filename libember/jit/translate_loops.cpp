@@ -22,7 +22,8 @@ void Translator::walk_loop(int header) {
   if (inside != activation.pending.end() && inside->first <= last) walk_range(header, last, true);
 
   const auto enter = [&] {
-    if (activation.pending.contains(header)) merge(std::move(activation.pending.extract(header).mapped()));
+    if (activation.pending.contains(header))
+      merge(std::move(activation.pending.extract(header).mapped()));
     return !path_.dead;
   };
   if (!enter()) return;
@@ -60,13 +61,15 @@ void Translator::open_loop(OpenLoop& loop, int last) {
   check_fuel(loop.header_offset);
   forget_shared_slots();
   const RegisterSet& live = active_->profile.live[loop.header_offset];
-  const RegisterSet shared = active_->profile.shared & active_->profile.open_at(loop.header_offset).captured;
+  const RegisterSet shared =
+      active_->profile.shared & active_->profile.open_at(loop.header_offset).captured;
 
   // Nothing survives a real call in a register, so such a loop keeps its variables on the stack.
   const BlockIndex header = builder_.new_block(lesson.has_call ? 0 : path_.block);
   graph_.blocks[header].is_loop = true;
   std::vector<Ref> arguments;
-  path_.slots.resize(std::max<std::size_t>(path_.slots.size(), active_->base + prototype.register_count + 1));
+  path_.slots.resize(
+      std::max<std::size_t>(path_.slots.size(), active_->base + prototype.register_count + 1));
   for (int index = -1; index + 1 < static_cast<int>(path_.slots.size()); ++index) {
     const int number = index - active_->base;
     const bool varies = number >= 0 && (number >= max_registers || loop.assigned[number]);
@@ -140,14 +143,15 @@ void Translator::translate_for_prepare() {
     return leave_to_interpreter();
   }
   const auto begin = [&, a = a, after = after](Tag type, Ref first, Ref last, Ref stride) {
-    const Ref zero = builder_.as_type(graph_[stride].type, builder_.word(std::int64_t{0}));
+    const Ref zero = builder_.as_type(graph_[stride].type, builder_.zero());
     guard({Condition::not_equal, stride, zero});
     const auto known_stride = builder_.constant_of(stride);
-    const Test rises = known_stride ? Test{Condition::less, builder_.word(std::int64_t{0}),
-                                           builder_.word(*known_stride)}
-                                    : Test{Condition::less, zero, stride};
-    go_to_if({Condition::less, builder_.select(rises, last, first), builder_.select(rises, first, last)},
-             after);
+    const Test rises = known_stride
+                           ? Test{Condition::less, builder_.zero(), builder_.word(*known_stride)}
+                           : Test{Condition::less, zero, stride};
+    go_to_if(
+        {Condition::less, builder_.select(rises, last, first), builder_.select(rises, first, last)},
+        after);
     if (type == Tag::integer && known_stride != 1 && known_stride != -1) {
       last = call_helper(helpers::last_loop_value, {first, last, stride}, Doubt::none);
     }
@@ -159,24 +163,28 @@ void Translator::translate_for_prepare() {
   by_number_kinds(
       start, start_kinds, step, step_kinds,
       [&](Ref first, Ref stride) {
-        if (limit_kinds == seen::integer) return begin(Tag::integer, first, expect(limit, Tag::integer), stride);
-        guard({Condition::less, builder_.word(std::int64_t{0}), stride});
+        if (limit_kinds == seen::integer)
+          return begin(Tag::integer, first, expect(limit, Tag::integer), stride);
+        guard({Condition::less, builder_.zero(), stride});
         if_else(
             is(limit, Tag::integer), [&] { begin(Tag::integer, first, word_of(limit), stride); },
             [&] {
-              const Ref floor = builder_.unary(Operation::round, Type::real, expect(limit, Tag::floating), 1);
+              const Ref floor =
+                  builder_.unary(Operation::round, Type::real, expect(limit, Tag::floating), 1);
               const Ref whole = builder_.unary(Operation::truncate, Type::word, floor);
               // Past the integers, as with `math.huge`, the loop runs as far as they go.
-              const Ref last = builder_.select({Condition::at_most, builder_.real(0x1p63), floor},
-                                               builder_.word(std::numeric_limits<Integer>::max()), whole);
-              guard({Condition::not_equal, last, builder_.word(std::numeric_limits<Integer>::min())});
+              const Ref last =
+                  builder_.select({Condition::at_most, builder_.real(0x1p63), floor},
+                                  builder_.word(std::numeric_limits<Integer>::max()), whole);
+              guard(
+                  {Condition::not_equal, last, builder_.word(std::numeric_limits<Integer>::min())});
               begin(Tag::integer, first, last, stride);
             });
       },
       [&] {
-        guard(!is_zero(builder_.binary(Operation::bit_or,
-                                       builder_.binary(Operation::bit_xor, start.tag, tag(Tag::integer)),
-                                       builder_.binary(Operation::bit_xor, step.tag, tag(Tag::integer)))));
+        guard(!is_zero(builder_.binary(
+            Operation::bit_or, builder_.binary(Operation::bit_xor, start.tag, tag(Tag::integer)),
+            builder_.binary(Operation::bit_xor, step.tag, tag(Tag::integer)))));
         const Ref first = as_real(start, start_kinds);
         const Ref last = as_real(limit, limit_kinds);
         begin(Tag::floating, first, last, as_real(step, step_kinds));
@@ -200,13 +208,16 @@ void Translator::translate_for_loop() {
       is(step, Tag::integer),
       [&] {
         go_to_if({Condition::equal, word_of(index), word_of(limit)}, after);
-        go_round({tag(Tag::integer), builder_.binary(Operation::add, word_of(index), word_of(step))});
+        go_round(
+            {tag(Tag::integer), builder_.binary(Operation::add, word_of(index), word_of(step))});
       },
       [&] {
-        if (!linked().has_seen(seen::floating) && !known_tag(step) && !doubts(Doubt::feedback)) return exit();
+        if (!linked().has_seen(seen::floating) && !known_tag(step) && !doubts(Doubt::feedback))
+          return exit();
         const Ref stride = builder_.as_type(Type::real, step.payload);
         const Ref last = builder_.as_type(Type::real, limit.payload);
-        const Ref next = builder_.binary(Operation::add, builder_.as_type(Type::real, index.payload), stride);
+        const Ref next =
+            builder_.binary(Operation::add, builder_.as_type(Type::real, index.payload), stride);
         if_else(
             {Condition::less, builder_.real(0), stride},
             [&] { go_to_if({Condition::not_at_most, next, last}, after); },
@@ -224,9 +235,11 @@ void Translator::translate_each_prepare() {
   const Tagged iterator = operand(a);
   divert(!is(iterator, Tag::native), ready);
   const Native* native = known_object<Native>(iterator.payload, ObjectKind::native);
-  const Ref intrinsic = native != nullptr ? builder_.word(static_cast<int>(native->intrinsic))
-                                          : builder_.load({word_of(iterator), offsetof(Native, intrinsic)}, 1);
-  divert({Condition::not_equal, intrinsic, builder_.word(static_cast<int>(Intrinsic::next))}, ready);
+  const Ref intrinsic = native != nullptr
+                            ? builder_.word(static_cast<int>(native->intrinsic))
+                            : builder_.load({word_of(iterator), offsetof(Native, intrinsic)}, 1);
+  divert({Condition::not_equal, intrinsic, builder_.word(static_cast<int>(Intrinsic::next))},
+         ready);
   divert(!is(operand(a + 1), Tag::table), ready);
   divert(!is(operand(a + 2), Tag::nil), ready);
   assign(a + 3, constant(Value::integer(0)));
@@ -238,8 +251,9 @@ void Translator::translate_each_prepare() {
 void Translator::translate_each_call() {
   const int a = instruction().a;
   const int first = active_->base + a;
-  const unsigned ways = linked().seen & (seen::next_iterator | seen::ipairs_iterator | seen::closure_target |
-                                         seen::native_target | seen::metamethod);
+  const unsigned ways =
+      linked().seen & (seen::next_iterator | seen::ipairs_iterator | seen::closure_target |
+                       seen::native_target | seen::metamethod);
   const Native* native = known_object<Native>(operand(a).payload, ObjectKind::native);
   const bool is_ipairs = native != nullptr ? native->intrinsic == Intrinsic::ipairs_step
                                            : ways == seen::ipairs_iterator;
@@ -278,7 +292,8 @@ void Translator::step_ipairs() {
   const int offset = active_->offset;
   const Ref iterator = expect(operand(a), Tag::native, Doubt::shortcut);
   if (known_object<Native>(iterator, ObjectKind::native) == nullptr) {
-    guard({Condition::equal, load_member(Memory::unchanging, iterator, offsetof(Native, intrinsic), 1),
+    guard({Condition::equal,
+           load_member(Memory::unchanging, iterator, offsetof(Native, intrinsic), 1),
            builder_.word(static_cast<int>(Intrinsic::ipairs_step))},
           Doubt::shortcut);
   }
@@ -317,8 +332,9 @@ void Translator::step_traversal() {
   const Ref iterator = expect(operand(a), Tag::native, Doubt::result_count);
   const Native* native = known_object<Native>(iterator, ObjectKind::native);
   guard({Condition::equal,
-         native != nullptr ? builder_.word(static_cast<int>(native->intrinsic))
-                           : load_member(Memory::unchanging, iterator, offsetof(Native, intrinsic), 1),
+         native != nullptr
+             ? builder_.word(static_cast<int>(native->intrinsic))
+             : load_member(Memory::unchanging, iterator, offsetof(Native, intrinsic), 1),
          builder_.word(static_cast<int>(Intrinsic::next))},
         Doubt::result_count);
   const Ref table = expect(operand(a + 1), Tag::table, Doubt::result_count);
@@ -341,7 +357,7 @@ void Translator::step_traversal() {
   yield(next_item, {tag(Tag::integer), next_item}, item_address(table, next_item));
 
   merge(std::move(fields));
-  const Ref zero = builder_.word(std::int64_t{0});
+  const Ref zero = builder_.zero();
   const Ref index = builder_.select({Condition::less, position, zero},
                                     builder_.binary(Operation::subtract, zero, position), zero);
   const Ref next_field = builder_.binary(Operation::bit_xor, index, builder_.word(-1));
@@ -349,23 +365,28 @@ void Translator::step_traversal() {
   Paths finished;
   Paths shaped;
   divert(!is_dictionary(table), shaped);
-  divert({Condition::not_below, index, builder_.load({storage, offsetof(Dictionary, used)}, 4)}, finished);
+  divert({Condition::not_below, index, builder_.load({storage, offsetof(Dictionary, used)}, 4)},
+         finished);
   const Address entry{storage, sizeof(Dictionary),
-                      builder_.binary(Operation::multiply, index, builder_.word(sizeof(Entry) / 8)), 8};
+                      builder_.binary(Operation::multiply, index, builder_.word(sizeof(Entry) / 8)),
+                      8};
   yield(next_field,
-        {builder_.load(entry + offsetof(Entry, key_tag), 1), builder_.load(entry + offsetof(Entry, key_payload))},
+        {builder_.load(entry + offsetof(Entry, key_tag), 1),
+         builder_.load(entry + offsetof(Entry, key_payload))},
         entry);
 
   merge(std::move(shaped));
   const Ref shape = load_member(Memory::shape, table, offsetof(Table, shape));
-  divert({Condition::not_below, index, builder_.load({shape, offsetof(Shape, count)}, 1)}, finished);
+  divert({Condition::not_below, index, builder_.load({shape, offsetof(Shape, count)}, 1)},
+         finished);
   const Ref keys = builder_.load({shape, offsetof(Shape, keys)});
   yield(next_field, {tag(Tag::string), builder_.load({keys, sizeof(KeyList), index, 8})},
         {storage, 0, builder_.binary(Operation::add, index, index), 8});
 
   merge(std::move(slow));
   for (const int needed : {1, 3}) flush(first + needed);
-  call_helper(helpers::advance, {slot_pointer(first), builder_.word(variable_count)}, Doubt::result_count);
+  call_helper(helpers::advance, {slot_pointer(first), builder_.word(variable_count)},
+              Doubt::result_count);
   slot(first + 3) = {{tag(Tag::integer), 0}, tag(Tag::integer)};
   for (int each = 4; each < 4 + std::max(variable_count, 2); ++each) slot(first + each) = {};
   for (int each = 3; each < 4 + std::max(variable_count, 2); ++each) read(first + each);

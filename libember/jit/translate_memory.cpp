@@ -30,7 +30,8 @@ Upvalue* likely_upvalue(const Function& function, int index) {
   if (function.parent == nullptr) return nullptr;
   const Capture& capture = function.prototype.captures[index];
   if (!capture.from_register) return likely_upvalue(*function.parent, capture.index);
-  return function.parent->parent == nullptr && sample != nullptr ? sample->upvalues()[index] : nullptr;
+  return function.parent->parent == nullptr && sample != nullptr ? sample->upvalues()[index]
+                                                                 : nullptr;
 }
 
 }  // namespace
@@ -40,7 +41,8 @@ MemorySet Translator::memory_bit(Memory kind, Ref index) {
   if (kind != Memory::field) return MemorySet{1} << static_cast<int>(kind);
   // By address, since node numbers differ from one walk to the next.
   const auto next = static_cast<int>(lessons_.field_numbers.size());
-  const int number = lessons_.field_numbers.try_emplace(graph_[index].immediate, next).first->second;
+  const int number =
+      lessons_.field_numbers.try_emplace(graph_[index].immediate, next).first->second;
   return MemorySet{1} << (first_field + number % (64 - first_field));
 }
 
@@ -70,7 +72,8 @@ bool Translator::may_alias(Ref first, Ref second) {
   if (is_fresh(later) || (is_distinct(first) && is_distinct(second))) return false;
   const auto first_shape = recall(Memory::shape, first);
   const auto second_shape = recall(Memory::shape, second);
-  return !first_shape || !second_shape || !are_distinct(graph_, first_shape->payload, second_shape->payload);
+  return !first_shape || !second_shape ||
+         !are_distinct(graph_, first_shape->payload, second_shape->payload);
 }
 
 void Translator::note_loops_write(MemorySet kinds, Ref object) {
@@ -80,9 +83,9 @@ void Translator::note_loops_write(MemorySet kinds, Ref object) {
     const MemorySet added = kinds & ~loop->lesson->written;
     loop->lesson->written |= kinds;
     if (added == 0) continue;
-    lessons_.learnt |= std::any_of(loop->header.memory.begin(), loop->header.memory.end(), [&](const Known& known) {
-      return (memory_bit(known.kind, known.index) & added) != 0;
-    });
+    lessons_.learnt |= std::any_of(
+        loop->header.memory.begin(), loop->header.memory.end(),
+        [&](const Known& known) { return (memory_bit(known.kind, known.index) & added) != 0; });
   }
 }
 
@@ -90,7 +93,8 @@ void Translator::overwrite(Memory kind, Ref object, Ref index, Tagged value) {
   object = builder_.resolve(object);
   std::vector<Known> kept;
   for (const Known& known : path_.memory) {
-    if (known.kind != kind || are_distinct(graph_, known.index, index) || !may_alias(known.object, object)) {
+    if (known.kind != kind || are_distinct(graph_, known.index, index) ||
+        !may_alias(known.object, object)) {
       kept.push_back(known);
     }
   }
@@ -100,8 +104,9 @@ void Translator::overwrite(Memory kind, Ref object, Ref index, Tagged value) {
 }
 
 void Translator::clobber(MemorySet kinds) {
-  std::erase_if(path_.memory,
-                [&](const Known& known) { return (memory_bit(known.kind, known.index) & kinds) != 0; });
+  std::erase_if(path_.memory, [&](const Known& known) {
+    return (memory_bit(known.kind, known.index) & kinds) != 0;
+  });
   note_loops_write(kinds, 0);
 }
 
@@ -157,7 +162,8 @@ void Translator::translate_set_upvalue() {
   const Tagged value = operand(instruction().b);
   const Ref variable = upvalue(instruction().a);
   forget_shared_slots();
-  store_value(upvalue_address(variable), value, recall(Memory::upvalue, variable).value_or(Tagged{}).tag);
+  store_value(upvalue_address(variable), value,
+              recall(Memory::upvalue, variable).value_or(Tagged{}).tag);
   barrier(variable, value);
   overwrite(Memory::upvalue, variable, 0, value);
 }
@@ -173,8 +179,10 @@ void Translator::translate_closure() {
     captures_itself |= capture.index == a;
   }
   const Ref parent = word_of(read(active_->base - 1));
-  const Ref closure = call_helper(helpers::new_closure, {parent, object(child), slot_pointer(active_->base)});
-  note(Memory::unchanging, closure, builder_.word(offsetof(Closure, code)), {0, object(child)});
+  const Ref closure = call_helper(helpers::new_closure,
+                                  {parent, builder_.word(child), slot_pointer(active_->base)});
+  note(Memory::unchanging, closure, builder_.word(offsetof(Closure, code)),
+       {0, builder_.word(static_cast<Code*>(child))});
   assign(a, {tag(Tag::closure), closure});
   if (captures_itself) flush(active_->base + a);
 }
@@ -187,7 +195,8 @@ bool Translator::close_from(int register_index) {
   const bool started_elsewhere = active_->frame == 0 && code_.entry != &code_.function.prologue;
   if ((open.to_close & closed).any() && (active_->profile.marks_to_close || started_elsewhere)) {
     if (doubts(Doubt::entry_types)) return false;
-    guard(is_zero(builder_.load({thread_, offsetof(Thread, to_close_count)}, 4)), Doubt::entry_types);
+    guard(is_zero(builder_.load({thread_, offsetof(Thread, to_close_count)}, 4)),
+          Doubt::entry_types);
   }
   if ((open.captured & closed).none()) return true;
   call_helper(helpers::close_upvalues, {slot_pointer(active_->base + register_index)}, Doubt::none);

@@ -8,7 +8,9 @@
 namespace ember::jit {
 namespace {
 
-double power(double base, double exponent) { return float_arithmetic(Arithmetic::power, base, exponent); }
+double power(double base, double exponent) {
+  return float_arithmetic(Arithmetic::power, base, exponent);
+}
 
 }  // namespace
 
@@ -18,9 +20,23 @@ Ref Translator::as_real(Tagged value, unsigned kinds, Doubt doubt) {
   if ((kinds & seen::floating) == 0) {
     return builder_.unary(Operation::to_real, Type::real, expect(value, Tag::integer, doubt));
   }
-  guard({Condition::below, builder_.add(value.tag, -static_cast<int>(Tag::integer)), builder_.word(2)}, doubt);
+  guard({Condition::below, builder_.add(value.tag, -static_cast<int>(Tag::integer)),
+         builder_.word(2)},
+        doubt);
   return builder_.select(is(value, Tag::integer),
-                         builder_.unary(Operation::to_real, Type::real, word_of(value)), word_of(value));
+                         builder_.unary(Operation::to_real, Type::real, word_of(value)),
+                         word_of(value));
+}
+
+// For comparing, where rounding an integer could change the answer.
+Ref Translator::exact_real(Tagged value, unsigned kinds, Doubt doubt) {
+  const Ref real = as_real(value, kinds, doubt);
+  if ((kinds_of(value, kinds) & seen::integer) == 0) return real;
+  const Ref integer = builder_.select(is(value, Tag::integer), word_of(value), builder_.zero());
+  guard(
+      {Condition::below, builder_.add(integer, Integer{1} << 53), builder_.word(Integer{1} << 54)},
+      doubt);
+  return real;
 }
 
 Ref Translator::exact_integer_of(Ref real, Doubt doubt) {
@@ -35,12 +51,14 @@ Ref Translator::as_integer(Tagged value, unsigned kinds, Doubt doubt) {
   return builder_.select(is(value, Tag::integer), word_of(value), converted);
 }
 
-// For a positive divisor. Flipping a negative dividend's bits, and then the quotient's, rounds down.
+// For a positive divisor. Flipping a negative dividend's bits, and then the quotient's, rounds
+// down.
 Ref Translator::floor_quotient(Ref dividend, Ref divisor) {
   const auto known = builder_.constant_of(divisor);
   const auto constant = static_cast<Unsigned>(known.value_or(0));
   if (known > 0 && std::has_single_bit(constant)) {
-    return builder_.binary(Operation::shift_signed, dividend, builder_.word(std::countr_zero(constant)));
+    return builder_.binary(Operation::shift_signed, dividend,
+                           builder_.word(std::countr_zero(constant)));
   }
   const Ref sign = builder_.binary(Operation::shift_signed, dividend, builder_.word(63));
   const Ref magnitude = builder_.binary(Operation::bit_xor, dividend, sign);
@@ -48,11 +66,12 @@ Ref Translator::floor_quotient(Ref dividend, Ref divisor) {
   if (known > 0) {
     // Multiplying by the rounded-up reciprocal is exact for every dividend of 63 bits.
     const int bits = std::bit_width(constant);
-    const auto reciprocal = static_cast<Unsigned>((static_cast<unsigned __int128>(1) << (63 + bits)) / constant + 1);
-    quotient = builder_.binary(
-        Operation::shift_right,
-        builder_.binary(Operation::multiply_high, magnitude, builder_.word(static_cast<Integer>(reciprocal))),
-        builder_.word(bits - 1));
+    const auto reciprocal =
+        static_cast<Unsigned>((static_cast<unsigned __int128>(1) << (63 + bits)) / constant + 1);
+    quotient = builder_.binary(Operation::shift_right,
+                               builder_.binary(Operation::multiply_high, magnitude,
+                                               builder_.word(static_cast<Integer>(reciprocal))),
+                               builder_.word(bits - 1));
   } else {
     quotient = builder_.binary(Operation::divide, magnitude, divisor);
   }
@@ -60,10 +79,11 @@ Ref Translator::floor_quotient(Ref dividend, Ref divisor) {
 }
 
 Ref Translator::integer_operation(Arithmetic operation, Ref left, Ref right) {
-  const Ref zero = builder_.word(std::int64_t{0});
+  const Ref zero = builder_.zero();
   const auto first = builder_.constant_of(left);
   const auto known = builder_.constant_of(right);
-  if (first && known && known != 0) return builder_.word(integer_arithmetic(operation, *first, *known));
+  if (first && known && known != 0)
+    return builder_.word(integer_arithmetic(operation, *first, *known));
   switch (operation) {
     case Arithmetic::add: return builder_.binary(Operation::add, left, right);
     case Arithmetic::subtract: return builder_.binary(Operation::subtract, left, right);
@@ -77,7 +97,8 @@ Ref Translator::integer_operation(Arithmetic operation, Ref left, Ref right) {
     case Arithmetic::shift_right:
       guard({Condition::below, right, builder_.word(64)});
       return builder_.binary(
-          operation == Arithmetic::shift_left ? Operation::shift_left : Operation::shift_right, left, right);
+          operation == Arithmetic::shift_left ? Operation::shift_left : Operation::shift_right,
+          left, right);
     default: break;
   }
   guard({Condition::not_at_most, right, zero});
@@ -105,12 +126,14 @@ Ref Translator::real_operation(Arithmetic operation, Ref left, Ref right) {
     case Arithmetic::subtract: return builder_.binary(Operation::subtract, left, right);
     case Arithmetic::multiply: return builder_.binary(Operation::multiply, left, right);
     case Arithmetic::negate: return builder_.binary(Operation::bit_xor, left, builder_.real(-0.0));
-    case Arithmetic::modulo: return call_pure(reinterpret_cast<const void*>(float_modulo), left, right);
+    case Arithmetic::modulo:
+      return call_pure(reinterpret_cast<const void*>(float_modulo), left, right);
     case Arithmetic::power:
       return known == 2 ? builder_.binary(Operation::multiply, left, left)
                         : call_pure(reinterpret_cast<const void*>(power), left, right);
     case Arithmetic::floor_divide:
-      return builder_.unary(Operation::round, Type::real, real_operation(Arithmetic::divide, left, right), 1);
+      return builder_.unary(Operation::round, Type::real,
+                            real_operation(Arithmetic::divide, left, right), 1);
     default:
       // Only a power of two has an exact reciprocal.
       return std::frexp(known, &exponent) == 0.5 && std::abs(exponent) < 1000
@@ -151,14 +174,17 @@ void Translator::translate_length() {
   const int a = instruction().a;
   const Tagged value = operand(instruction().b);
   const unsigned kinds = kinds_of(value, linked().first_kinds());
-  if (doubts(Doubt::feedback) || linked().has_seen(seen::metamethod) || (kinds & ~(seen::string | seen::table)) != 0) {
+  if (doubts(Doubt::feedback) || linked().has_seen(seen::metamethod) ||
+      (kinds & ~(seen::string | seen::table)) != 0) {
     return operate();
   }
   const auto of_string = [&] {
     const Ref string = expect(value, Tag::string);
     const auto* fixed = known_object<String>(string, ObjectKind::string);
-    assign(a, {tag(Tag::integer), fixed != nullptr ? builder_.word(static_cast<Integer>(fixed->length))
-                                                   : load_member(Memory::unchanging, string, offsetof(String, length))});
+    assign(a,
+           {tag(Tag::integer),
+            fixed != nullptr ? builder_.word(static_cast<Integer>(fixed->length))
+                             : load_member(Memory::unchanging, string, offsetof(String, length))});
   };
   const auto of_table = [&] {
     const Ref table = expect(value, Tag::table);
@@ -173,7 +199,8 @@ void Translator::translate_concatenate() {
   if (doubts(Doubt::feedback) || linked().has_seen(seen::metamethod)) return leave_to_interpreter();
   const int first = active_->base + instruction().a;
   for (int index = 0; index < instruction().b; ++index) flush(first + index);
-  const Ref joined = call_helper(helpers::concatenate, {slot_pointer(first), builder_.word(instruction().b)});
+  const Ref joined =
+      call_helper(helpers::concatenate, {slot_pointer(first), builder_.word(instruction().b)});
   assign(instruction().a, {tag(Tag::string), joined});
 }
 

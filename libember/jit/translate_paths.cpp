@@ -83,7 +83,8 @@ void Translator::send_forward(Paths paths, int offset) {
 Slot Translator::merge_slot(Paths& paths, std::size_t index,
                             std::vector<std::vector<Ref>>& arguments, BlockIndex block) {
   const auto all = [&](auto holds) {
-    return std::all_of(paths.begin(), paths.end(), [&](Path& path) { return holds(path.slots[index]); });
+    return std::all_of(paths.begin(), paths.end(),
+                       [&](Path& path) { return holds(path.slots[index]); });
   };
   const auto on_each_path = [&](auto action) {
     for (std::size_t number = 0; number < paths.size(); ++number) {
@@ -105,13 +106,15 @@ Slot Translator::merge_slot(Paths& paths, std::size_t index,
     return typed ? Slot{{first.value.tag, 0}, first.value.tag} : Slot{};
   }
   Slot merged{first.value, first.stored_tag, dirty};
-  if (!all([&](const Slot& each) { return each.stored_tag == first.stored_tag; })) merged.stored_tag = 0;
+  if (!all([&](const Slot& each) { return each.stored_tag == first.stored_tag; }))
+    merged.stored_tag = 0;
   if (!same_tag) {
     merged.value.tag = builder_.phi(block, Type::word);
     on_each_path([&](std::size_t number) { arguments[number].push_back(read(position).tag); });
     if (!dirty) merged.stored_tag = merged.value.tag;
   }
-  if (!same_tag || !all([&](const Slot& each) { return each.value.payload == first.value.payload; })) {
+  if (!same_tag ||
+      !all([&](const Slot& each) { return each.value.payload == first.value.payload; })) {
     const Type type = typed && first.value.tag == tag(Tag::floating) ? Type::real : Type::word;
     merged.value.payload = builder_.phi(block, type);
     on_each_path([&](std::size_t number) {

@@ -82,8 +82,8 @@ void Translator::assign(int register_index, Tagged value) {
 Ref Translator::object(Object* object) {
   const Ref ref = builder_.word(object);
   if (objects_.emplace(ref, object).second) {
-    const bool is_invisible = object->kind == ObjectKind::string || object->kind == ObjectKind::shape ||
-                              object->kind == ObjectKind::code;
+    const bool is_invisible = object->kind == ObjectKind::string ||
+                              object->kind == ObjectKind::shape || object->kind == ObjectKind::code;
     (is_invisible ? code_.kept : code_.weak).push_back(object);
   }
   return ref;
@@ -128,7 +128,8 @@ Tagged Translator::load_value(Address address) {
   }
   const Tag expected = *lesson->second;
   guard({Condition::equal, loaded, tag(expected)}, Doubt::result_type);
-  return {tag(expected), builder_.load(address, 8, expected == Tag::floating ? Type::real : Type::word)};
+  return {tag(expected),
+          builder_.load(address, 8, expected == Tag::floating ? Type::real : Type::word)};
 }
 
 void Translator::store_value(Address address, Tagged value, Ref old_tag) {
@@ -147,8 +148,9 @@ void Translator::barrier(Ref owner, Tagged value) {
       (fixed != objects_.end() && fixed->second->mark != 0)) {
     return;
   }
-  builder_.append({.operation = Operation::barrier,
-                   .inputs = {builder_.resolve(owner), builder_.resolve(value.tag), word_of(value)}});
+  builder_.append(
+      {.operation = Operation::barrier,
+       .inputs = {builder_.resolve(owner), builder_.resolve(value.tag), word_of(value)}});
 }
 
 }  // namespace ember::jit

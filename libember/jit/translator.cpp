@@ -56,7 +56,7 @@ bool Translator::is_too_large() const { return graph_.nodes.size() > max_nodes; 
 void Translator::run(const Value* base) {
   Function& function = code_.function;
   graph_.frames.push_back({.function = &function});
-  Activation activation{function, jit_.profile_of(function), nullptr, 1, 0, 0, nullptr};
+  Activation activation{function, jit_.profile_of(function), nullptr, nullptr, 1, 0, 0, nullptr};
   active_ = &activation;
   Path start;
   start.block = builder_.new_block(0);
@@ -134,7 +134,8 @@ void Translator::take_snapshot(int offset) {
     if (!each.dirty) continue;
     Ref payload = builder_.resolve(each.value.payload);
     if (graph_[payload].operation == Operation::reinterpret) payload = graph_[payload].inputs[0];
-    snapshot_.slots.push_back({static_cast<int>(index) - 1, builder_.resolve(each.value.tag), payload});
+    snapshot_.slots.push_back(
+        {static_cast<int>(index) - 1, builder_.resolve(each.value.tag), payload});
   }
   snapshot_.frame = active_->frame;
   snapshot_.pc = &active_->function.code[offset];
@@ -147,7 +148,8 @@ void Translator::check_fuel(int offset) {
   const int amount = std::exchange(path_.unspent_fuel, 0);
   path_.unchecked_fuel = 0;
   take_snapshot(offset);
-  builder_.append({.operation = Operation::spend, .exit = new_exit(Doubt::none), .immediate = amount});
+  builder_.append(
+      {.operation = Operation::spend, .exit = new_exit(Doubt::none), .immediate = amount});
 }
 
 void Translator::begin_instruction(int offset) {

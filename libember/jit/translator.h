@@ -69,6 +69,7 @@ private:
     Function& function;
     Profile& profile;
     Activation* caller;
+    Activation* walker;  // What called it, even if by a tail call.
     Lessons::Site call_site;
     int frame;
     int base;
@@ -98,7 +99,9 @@ private:
   // Hands the current instruction to the interpreter for good reason, with no one to blame.
   void leave_to_interpreter();
   void leave(Ref pc, Ref base, Handler handler);
-  const Instruction& instruction() const { return active_->function.prototype.code[active_->offset]; }
+  const Instruction& instruction() const {
+    return active_->function.prototype.code[active_->offset];
+  }
   Linked& linked() const { return active_->function.code[active_->offset]; }
   bool doubts(Doubt doubt) const { return active_->profile.doubts(active_->offset, doubt); }
   Lessons::Site site(int offset) const;
@@ -143,7 +146,9 @@ private:
 
   // translate_values.cpp: slots, constants, and what is known of memory.
   Slot& slot(int index);
-  Address slot_address(int index) { return {base_, index * static_cast<std::int64_t>(sizeof(Value))}; }
+  Address slot_address(int index) {
+    return {base_, index * static_cast<std::int64_t>(sizeof(Value))};
+  }
   Ref slot_pointer(int index) { return builder_.add(base_, slot_address(index).offset); }
   Tagged read(int index);
   void write(int index, Tagged value);
@@ -160,15 +165,16 @@ private:
   template <typename Type>
   Type* known_object(Ref ref, ObjectKind kind) const {
     const auto found = objects_.find(builder_.resolve(ref));
-    return found != objects_.end() && found->second->kind == kind ? static_cast<Type*>(found->second)
-                                                                  : nullptr;
+    return found != objects_.end() && found->second->kind == kind
+               ? static_cast<Type*>(found->second)
+               : nullptr;
   }
   std::optional<Tag> known_tag(Tagged value) const;
   // What the value is known to be, or else what the interpreter has seen.
   unsigned kinds_of(Tagged value, unsigned seen_kinds) const;
   Test is(Tagged value, Tag wanted) { return {Condition::equal, value.tag, tag(wanted)}; }
   Test is_truthy(Tagged value) { return {Condition::less, tag(Tag::boolean_false), value.tag}; }
-  Test is_zero(Ref word) { return {Condition::equal, word, builder_.word(std::int64_t{0})}; }
+  Test is_zero(Ref word) { return {Condition::equal, word, builder_.zero()}; }
   Ref expect(Tagged value, Tag wanted, Doubt doubt = Doubt::feedback);
   Tagged load_value(Address address);
   void store_value(Address address, Tagged value, Ref old_tag = 0);
@@ -203,6 +209,7 @@ private:
   // translate_numbers.cpp: operators.
   Ref as_real(Tagged value, unsigned kinds, Doubt doubt = Doubt::feedback);
   Ref as_integer(Tagged value, unsigned kinds, Doubt doubt = Doubt::feedback);
+  Ref exact_real(Tagged value, unsigned kinds, Doubt doubt = Doubt::feedback);
   Ref exact_integer_of(Ref real, Doubt doubt);
   template <typename Integers, typename Reals>
   void by_number_kinds(Tagged left, unsigned left_kinds, Tagged right, unsigned right_kinds,
@@ -233,6 +240,7 @@ private:
   // translate_comparisons.cpp.
   void translate_comparison();
   void branch_on(Test test);
+  std::optional<Test> test_of_type(Tagged name, Tagged other);
   void compare_numbers(Condition condition, Tagged left, unsigned left_kinds, Tagged right,
                        unsigned right_kinds);
   void compare_for_equality(Tagged left, unsigned left_kinds, Tagged right, unsigned right_kinds);
@@ -240,6 +248,11 @@ private:
   // translate_fields.cpp: constant names.
   void translate_get_field(Tagged object, String* key, int result);
   void get_from_shape(Ref table, Shape* shape, String* key, int result);
+  void get_unless_nil(Ref table, const Shape* shape, String* key, Tagged value, int result);
+  std::vector<Table*> expected_metatables(Ref metatable, const Shape* shape);
+  // Translates one case for each of the objects that `subject` may be.
+  template <typename Item, typename Case>
+  void dispatch(Ref subject, const std::vector<Item*>& items, Case translate_case);
   void get_inherited(Ref metatable, const Shape* shape, String* key, int result);
   void get_from_dictionary(Ref table, String* key, int result);
   void get_by_lookup(Tagged object, String* key, int result);
@@ -261,8 +274,9 @@ private:
   void get_item(Ref table, Ref index, int result);
   void set_item(Ref table, Ref index, Tagged value);
   void set_by_helper(Ref table, Tagged key, Tagged value);
-  void append_item(Ref table, Tagged value);
-  void remove_last_item(Ref table);
+  // These send what they cannot do to `others`.
+  void append_item(Ref table, Tagged value, Paths& others);
+  void remove_last_item(Ref table, Paths& others);
   Ref length_of(Ref table);
   Test in_array(Ref table, Ref index);
   Address item_address(Ref table, Ref index);
@@ -287,13 +301,16 @@ private:
   bool inline_metamethod(Metamethod event, std::initializer_list<Tagged> arguments);
   void deliver_operation(int result_slot);
   void translate_varargs();
+  void copy_some_varargs();
   void translate_return();
   void return_values(int first_slot, int count);
   void need_room(int slots, int frames);
 
   // translate_intrinsics.cpp. These give the number of results, or -1 to have the call made.
   int call_intrinsic(const Call& call, Native& native);
-  int call_math(const Call& call, Intrinsic intrinsic);
+  int call_math(const Call& call, Native& native);
+  Tagged extreme(bool greatest, Tagged first, Tagged second, unsigned seen_kinds);
+  Ref type_name_of(Ref tag);
   int call_string(const Call& call, Intrinsic intrinsic);
   int call_table(const Call& call, Intrinsic intrinsic);
 
@@ -315,6 +332,7 @@ private:
   std::optional<std::uint32_t> snapshot_index_;
   std::unordered_map<Ref, Object*> objects_;
   std::unordered_map<Ref, Lessons::Site> loaded_at_;  // For tags whose type is not yet known.
+  std::unordered_map<Ref, Ref> type_names_;           // The results of `type`, to their tags.
   int inlined_instructions_ = 0;
 };
 

@@ -78,7 +78,7 @@ public:
   std::uint8_t parameter_count = 0;
   std::uint8_t upvalue_count = 0;
   bool has_varargs = false;
-  bool is_quick = false;  // It is the VM's, and linked, so handlers can enter it.
+  bool is_quick = false;         // It is the VM's, and linked, so handlers can enter it.
   std::uint32_t first_line = 0;  // 0 for a main chunk.
   std::uint32_t last_line = 0;
   std::uint32_t ordinal = 0;  // The function's place in its chunk, in source order.

@@ -39,6 +39,10 @@ void Heap::exhaust() {
   state_.meter.halt(DiagnosticKind::memory_budget);
 }
 
+bool Heap::is_due(std::size_t bytes) const {
+  return stress_ || (automatic && held_bytes() + bytes >= next_collection_) || !fits(bytes);
+}
+
 void Heap::make_room(std::size_t bytes) {
   if (bytes > limit_) exhaust();
   if (stress_) {

@@ -62,6 +62,8 @@ public:
     adopt(std::move(resource), sizeof(Type) + extra_bytes);
     return result;
   }
+  // Takes over a resource without collecting, or checking the budget.
+  void adopt(std::unique_ptr<Resource> resource, std::size_t bytes);
   // May collect when it grows.
   void resize_resource(Resource& resource, std::size_t bytes);
   // Counts memory that is held for a script outside the heap, such as a buffer. Adding may collect.
@@ -69,6 +71,8 @@ public:
   void remove_external(std::size_t bytes) { external_bytes_ -= bytes; }
   // Collects if it is time to; halts unless `bytes` more fit in the budget.
   void make_room(std::size_t bytes);
+  // Whether that would do anything.
+  bool is_due(std::size_t bytes) const;
 
   // The write barrier: call it after storing `value` in `owner`.
   void barrier(Object* owner, const Value& value) {
@@ -117,7 +121,6 @@ private:
 
   void* allocate_slowly(std::size_t size);
   void remember_slowly(Object* owner);
-  void adopt(std::unique_ptr<Resource> resource, std::size_t bytes);
   std::size_t held_bytes() const;
   bool fits(std::size_t bytes) const;
   void sweep(bool full);

@@ -104,6 +104,11 @@ void Thread::grow_frames() {
   update_depth_limit();
 }
 
+void Thread::reserve_frames(std::size_t count) {
+  if (depth() + count >= frame_capacity)
+    move_frames(std::max<std::size_t>(2UL * frame_capacity, depth() + count + 1));
+}
+
 void Thread::move_frames(std::size_t capacity) {
   const Pin pin(state.heap, this);
   const std::size_t index = depth();

@@ -199,6 +199,8 @@ public:
 
   void grow_stack(std::size_t count);
   void grow_frames();
+  // The depth budget must allow that many more.
+  void reserve_frames(std::size_t count);
   void update_depth_limit();
 
 private:

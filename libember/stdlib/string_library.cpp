@@ -32,10 +32,8 @@ Outcome string_length(NativeCall call) {
 
 Outcome string_sub(NativeCall call) {
   const String* text = call.check_string(1);
-  const std::size_t first = start_position(call.check_integer(2), text->length);
-  const std::size_t last = end_position(call.optional_integer(3, -1), text->length);
-  if (first > last) return call.text_result("");
-  return call.result(new_substring(call.state(), {text->bytes + first - 1, last - first + 1}));
+  const Integer start = call.check_integer(2);
+  return call.result(substring(call.state(), text, start, call.optional_integer(3, -1)));
 }
 
 Outcome string_byte(NativeCall call) {

@@ -238,6 +238,11 @@ void note_call_target(const Site& site, const Value& callee) {
 void specialize_call(const Site& site) {
   const Value callee = site.operand(site.instruction.a);
   note_call_target(site, callee);
+  const Value* arguments = site.thread.frame->base + site.instruction.a + 1;
+  const std::ptrdiff_t count = argument_count(site.pc, &site.thread, arguments - 1);
+  for (const Value& argument : std::span(arguments, std::min<std::ptrdiff_t>(count, 2))) {
+    site.pc->seen |= seen::kind_of(argument.tag) << seen::second;
+  }
   const Linked& pc = *site.pc;
   const bool is_tail = site.instruction.opcode == Opcode::tail_call;
   if (site.thread.state.traces.host) return;

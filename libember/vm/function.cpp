@@ -166,6 +166,7 @@ Function* Function::child(State& state, std::size_t index) {
     const Prototype& inner = prototype.children[index];
     children[index] = state.heap.make_resource<Function>(inner.children.size() * sizeof(void*),
                                                          machine, module, inner);
+    children[index]->parent = this;
     children[index]->closure_charge = charge_for_closure(inner);
     state.heap.remember(this);
   }
@@ -195,7 +196,19 @@ bool Function::is_assigned_while_captured(int register_index) {
   return (*assigned_registers_)[register_index];
 }
 
+void Function::note_metatable(State& state, const Linked* pc, Table* metatable) {
+  if (machine.optimizer != nullptr && metatables_met_.emplace(pc, metatable).second) {
+    state.heap.remember(this);
+  }
+}
+
+Table* Function::metatable_met_at(const Linked* pc) const {
+  const auto found = metatables_met_.find(pc);
+  return found != metatables_met_.end() ? found->second : nullptr;
+}
+
 void Function::trace(Marker& marker) {
+  marker.mark_object(parent);
   marker.mark_object(module);
   marker.mark_object(optimizer_data);
   for (Function* child : children) marker.mark_object(child);
@@ -223,6 +236,8 @@ void Function::forget_dead(const Marker& marker) {
     }
     if (is_stale(cache->latest)) cache->latest = {cache->latest.shape, -1, nullptr, nullptr, 0, {}};
   }
+  if (marker.is_dead(first_closure)) first_closure = nullptr;
+  std::erase_if(metatables_met_, [&](const auto& met) { return marker.is_dead(met.second); });
   for (Linked* call : call_sites_) {
     if (marker.is_dead(call->target)) call->target = nullptr;
     if (marker.is_dead(call->code)) call->code = nullptr;

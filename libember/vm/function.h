@@ -3,11 +3,13 @@
 
 #include <memory>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "bytecode/flow.h"
 #include "bytecode/prototype.h"
 #include "runtime/function.h"
+#include "runtime/state.h"
 #include "vm/field_cache.h"
 #include "vm/linked.h"
 
@@ -58,6 +60,15 @@ public:
   // Whether anything assigns to a register while a closure has it captured.
   bool is_assigned_while_captured(int register_index);
 
+  void note_closure(State& state, Closure* closure) {
+    if (closure_count == 2 || ++closure_count == 2) return;
+    first_closure = closure;
+    state.heap.remember(this);
+  }
+  // The metatable whose metamethod an operator first called.
+  void note_metatable(State& state, const Linked* pc, Table* metatable);
+  Table* metatable_met_at(const Linked* pc) const;
+
   void trace(Marker& marker) override;
   void forget_dead(const Marker& marker) override;
 
@@ -82,6 +93,11 @@ public:
   std::vector<Linked> code;
   std::vector<const Variants*> variants;  // What each instruction has installed; see fusion.h.
   std::vector<Function*> children;        // Null until first needed.
+
+  // For the optimizer.
+  Function* parent = nullptr;
+  Closure* first_closure = nullptr;  // Weak.
+  std::uint8_t closure_count = 0;    // It stops at two.
   Resource* optimizer_data = nullptr;
 
 private:
@@ -93,6 +109,7 @@ private:
   std::vector<Linked> observed_;
   std::vector<std::unique_ptr<FieldCache>> caches_;
   std::vector<Linked*> call_sites_;
+  std::unordered_map<const Linked*, Table*> metatables_met_;  // Weak.
   std::optional<RegisterSet> assigned_registers_;
   std::optional<RegisterSet> captured_registers_;
 };

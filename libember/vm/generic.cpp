@@ -182,7 +182,12 @@ Linked* run_instruction(Thread& thread, Function& function, Linked* pc,
     default: {
       const Step step = begin_operation(thread, function, instruction);
       if (step.kind == Step::Kind::done) return deliver(thread, pc, instruction, step.value);
-      if (step.kind == Step::Kind::call) pc->seen |= seen::metamethod;
+      if (step.kind == Step::Kind::call) {
+        pc->seen |= seen::metamethod;
+        const Value* arguments = thread.top - step.argument_count;
+        function.note_metatable(state, pc,
+                                state.metatable_of(arguments[arguments->is_table() ? 0 : 1]));
+      }
       return continue_operation(thread, step, &steps::finish_operation);
     }
   }

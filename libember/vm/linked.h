@@ -34,7 +34,7 @@ inline constexpr unsigned number = integer | floating;
 inline constexpr unsigned kinds = 31;
 inline constexpr unsigned second = 5;
 
-// A call has these in place of kinds.
+// A call has these in place of the first kinds; its second kinds are its first two arguments'.
 inline constexpr unsigned many_targets = 1;
 inline constexpr unsigned many_codes = 2;
 inline constexpr unsigned closure_target = 4;
@@ -46,7 +46,6 @@ inline constexpr unsigned ipairs_iterator = 32;
 inline constexpr unsigned gap = 1 << 10;         // A nil item, or an index just past the items.
 inline constexpr unsigned sparse = 1 << 11;      // An integer key in the dictionary.
 inline constexpr unsigned metamethod = 1 << 12;  // One was looked for and found.
-inline constexpr unsigned unusual = 1 << 13;     // Compiled code had to give up here.
 inline constexpr unsigned executed = 1 << 14;
 // Not an instruction of any function, but a step between them, such as the end of a `pcall`.
 inline constexpr unsigned step = 1 << 15;

@@ -116,6 +116,7 @@ Closure* Machine::instantiate(Thread& thread, std::shared_ptr<const Program> pro
       state_,
       heap.make_resource<Function>(main.children.size() * sizeof(void*), *this, module, main));
   thread.push(closure);
+  static_cast<Function*>(closure->code)->note_closure(state_, closure);
   const RegisterSet assigned = optimizer != nullptr ? assigned_upvalues(main) : ~RegisterSet();
   for (int index = 0; index < closure->upvalue_count; ++index) {
     Upvalue* upvalue = new_closed_upvalue(state_);

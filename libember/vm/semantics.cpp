@@ -39,6 +39,7 @@ Closure* close_over(Thread& thread, Closure* parent, Function* child, Value* bas
   auto* closure = new (state.heap.allocate(Closure::allocation_size(count)))
       Closure(child, static_cast<std::uint8_t>(count));
   for (std::size_t index = 0; index < count; ++index) closure->upvalues()[index] = upvalues[index];
+  child->note_closure(state, closure);
   return closure;
 }
 
