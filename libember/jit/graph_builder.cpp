@@ -224,10 +224,10 @@ Ref GraphBuilder::as_type(Type type, Ref bits) {
 Ref GraphBuilder::select(Test test, Ref if_true, Ref if_false) {
   if_true = resolve(if_true);
   if_false = resolve(if_false);
-  if (const auto known = decide(test); known || if_true == if_false) {
-    return known == false ? if_false : if_true;
-  }
   const Type type = graph[if_true].type;
+  if (const auto known = decide(test); known || if_true == if_false) {
+    return known == false ? as_type(type, if_false) : if_true;
+  }
   return as_type(type,
                  append({.operation = Operation::select,
                          .type = Type::word,

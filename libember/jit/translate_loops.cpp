@@ -54,7 +54,9 @@ void Translator::open_loop(OpenLoop& loop, int last) {
   const Lessons::Loop& lesson = *loop.lesson;
   const Prototype& prototype = active_->function.prototype;
   for (int offset = loop.header_offset; offset <= last; ++offset) {
-    loop.assigned |= register_use(prototype, prototype.code[offset]).writes;
+    const Instruction& each = prototype.code[offset];
+    loop.assigned |= register_use(prototype, each).writes;
+    if (each.opcode == Opcode::each_call) loop.assigned.set(each.a + 3);  // A traversal's position.
   }
   active_->offset = loop.header_offset;
   path_.top = -1;
