@@ -65,6 +65,7 @@ inline constexpr FlagGroups script_flags =
   X(stats,            "stats",            "",         run,        "print counters on exit") \
   X(no_jit,           "no-jit",           "",         run,        "only interpret") \
   X(jit_threshold,    "jit-threshold",    "N",        run,        "how soon code counts as hot") \
+  X(jit_stress,       "jit-stress",       "SEED",     run,        "for testing: leave compiled code at points that SEED picks") \
   X(gc_stress,        "gc-stress",        "",         run,        "collect at every allocation") \
   X(trace_gc,         "trace-gc",         "",         trace,      "each collection, with its pause") \
   X(trace_tables,     "trace-tables",     "",         trace,      "changes of a table's storage and shape") \

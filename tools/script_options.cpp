@@ -64,6 +64,7 @@ void read_script_flags(const CommandLine& line, SessionOptions& options) {
                     .jit = line.has(Flag::trace_jit)};
   options.gc_stress = line.has(Flag::gc_stress);
   options.jit = !line.has(Flag::no_jit);
+  options.jit_stress = read_integer(line, Flag::jit_stress);
   if (const auto threshold = read_integer(line, Flag::jit_threshold)) {
     if (*threshold < 0 || *threshold > UINT32_MAX) usage_error("--jit-threshold is out of range");
     options.jit_threshold = static_cast<std::uint32_t>(*threshold);
