@@ -47,6 +47,15 @@ foreach name : [
   test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
 endforeach
 
+foreach threshold : ['0', '3']
+  test(
+    'budgets-jit-' + threshold,
+    find_program('tools/budgets'),
+    args: [tools_folder, '--jit-threshold', threshold],
+    kwargs: shell_test,
+  )
+endforeach
+
 foreach mode : ['vm', 'walker', 'jit-3']
   test('benchmarks-' + mode, find_program('bench/check'), args: [tools_folder, mode], kwargs: shell_test)
 endforeach

@@ -8,7 +8,7 @@ local root = table.remove(arg, 1)
 local parser = argparse("scripts/differential", "Compares lua5.4, the walker, the VM and the JIT on random programs.")
 parser:option("-n --count", "How many programs.", "1000"):convert(tonumber)
 parser:option("-s --seed", "The first program's seed.", "1"):convert(tonumber)
-parser:option("-e --engines", "Which to compare with lua5.4; gc-stress is one more.", "walker,no-jit,jit-0,jit-8")
+parser:option("-e --engines", "Which to compare with lua5.4; gc-stress is one more.", "walker,no-jit,jit-0,jit-8,jit-stress")
 parser:option("--tools", "The folder of Ember's executables.", root .. "/build/tools")
 parser:option("--save", "The folder for programs that diverge.", ".")
 parser:option("--limit", "Stop after this many divergences.", "5"):convert(tonumber)
@@ -29,9 +29,17 @@ if options.print then
   return
 end
 
+local ENGINE_FLAGS = {
+  walker = "--interp",
+  ["no-jit"] = "--no-jit",
+  ["gc-stress"] = "--gc-stress",
+  -- A fixed seed, so that a saved program can be run again. The programs vary instead.
+  ["jit-stress"] = "--jit-threshold 8 --jit-stress 1",
+}
+
 local engines = {}
 for name in options.engines:gmatch("[^,]+") do
-  local flags = ({ walker = "--interp", ["no-jit"] = "--no-jit", ["gc-stress"] = "--gc-stress" })[name]
+  local flags = ENGINE_FLAGS[name]
     or name:find("^jit%-%d+$") and "--jit-threshold " .. name:sub(5)
     or parser:error("unknown engine '" .. name .. "'")
   engines[#engines + 1] = { name = name, command = shell.quote(options.tools .. "/ember") .. " run --stats " .. flags }
@@ -90,6 +98,7 @@ local function check(first, last)
   failures = failures + 1
   local seeds = first == last and tostring(first) or first .. "-" .. last
   local path = ("%s/seed-%s.lua"):format(options.save, seeds)
+  assert(os.execute("mkdir -p -- " .. shell.quote(options.save)))
   shell.write(path, batch_text(first, last))
   print(("seed %s (saved as %s): %s"):format(seeds, path, problem))
 end
