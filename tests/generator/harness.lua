@@ -88,6 +88,9 @@ function helpers.classes()
   return base, setmetatable(derived, base), class(3)
 end
 
+-- Not `collectgarbage`, whose charge depends on the heap's size and so on what was compiled.
+local function provoke_collection() return #string.rep(("x"):rep(1000), 1500) end
+
 local function copy(from, to)
   for key, value in pairs(from) do to[key] = value end
   return to
@@ -99,7 +102,7 @@ end
 
 local function run(seed, source)
   lines, kept, effects = { "== " .. seed }, {}, 0
-  local environment = copy(helpers, { math = copy(math, {}), collectgarbage = collectgarbage })
+  local environment = copy(helpers, { math = copy(math, {}), provoke_collection = provoke_collection })
   helpers.show(pcall(assert(load(source, "=program", "t", environment))))
   for _, closure in ipairs(kept) do helpers.show(pcall(closure)) end
   io.write(table.concat(lines, "\n"), "\n", effects, "\n")

@@ -169,7 +169,7 @@ return {
     function(writer) return writer:variable("function2", true) .. " = " .. writer:rule("function2") end,
     "math.floor = math.ceil", "math.abs = function(n) return n < 0 and - n or n end", "math.max = math.min",
     "type = describe", "ipairs = function(t) return function(_, i) if i < 2 then return i + 1, t[1] end end, t, 0 end",
-    "collectgarbage('step')", "error($thrown_late)", "victim = $wrong", "victim = $wrong",
+    "provoke_collection()", "error($thrown_late)", "victim = $wrong", "victim = $wrong",
   },
   thrown_late = { '"late"', "$an_object" },
   -- Not nil, which could make a hole in an array.
