@@ -47,7 +47,7 @@ BlockIndex GraphBuilder::new_block(BlockIndex dominator) {
   block.dominator = dominator;
   block.dominator_depth = graph.blocks[dominator].dominator_depth + 1;
   graph.blocks.push_back(std::move(block));
-  dominates_current_.push_back(false);
+  dominates_current_.push_back(0);
   return static_cast<BlockIndex>(graph.blocks.size() - 1);
 }
 
@@ -62,14 +62,13 @@ BlockIndex GraphBuilder::common_dominator(BlockIndex first, BlockIndex second) c
 }
 
 void GraphBuilder::switch_to(BlockIndex block) {
-  const BlockIndex shared = common_dominator(current_, block);
-  for (; current_ != shared; current_ = graph.blocks[current_].dominator) {
-    dominates_current_[current_] = false;
+  BlockIndex shared = block;
+  for (; dominates_current_[shared] == 0; shared = graph.blocks[shared].dominator) {
+    dominates_current_[shared] = 1;
   }
-  for (BlockIndex each = block; each != shared; each = graph.blocks[each].dominator) {
-    dominates_current_[each] = true;
-  }
-  current_ = block;
+  for (; marked_ != shared; marked_ = graph.blocks[marked_].dominator)
+    dominates_current_[marked_] = 0;
+  current_ = marked_ = block;
 }
 
 void GraphBuilder::place_block(BlockIndex block) { graph.order.push_back(block); }
@@ -102,10 +101,24 @@ std::array<BlockIndex, 2> GraphBuilder::branch(Test test) {
   return targets;
 }
 
-std::size_t GraphBuilder::KeyHash::operator()(const Key& key) const {
+std::size_t GraphBuilder::find_bucket(const Key& key) const {
   std::size_t hash = static_cast<std::size_t>(key.immediate) * 31 + key.kind;
   for (const Ref input : key.inputs) hash = hash * 1'000'003 + input;
-  return hash;
+  const std::size_t mask = known_.size() - 1;
+  std::size_t place = (hash * 0x9e37'79b9'7f4a'7c15 >> 32) & mask;
+  while (known_[place].first_fact != 0 && known_[place].key != key) place = (place + 1) & mask;
+  return place;
+}
+
+std::uint32_t& GraphBuilder::facts_about(const Key& key) {
+  if (2 * facts_.size() > known_.size()) {
+    for (const Bucket& bucket : std::exchange(known_, std::vector<Bucket>(4 * known_.size()))) {
+      if (bucket.first_fact != 0) known_[find_bucket(bucket.key)] = bucket;
+    }
+  }
+  Bucket& bucket = known_[find_bucket(key)];
+  bucket.key = key;
+  return bucket.first_fact;
 }
 
 GraphBuilder::Key GraphBuilder::key_of(const Node& node) {
@@ -124,7 +137,7 @@ GraphBuilder::Key GraphBuilder::key_of(Test test) const {
 
 Ref GraphBuilder::find_fact(std::uint32_t first) const {
   for (std::uint32_t index = first; index != 0; index = facts_[index].next) {
-    if (dominates_current_[facts_[index].block]) return facts_[index].value;
+    if (dominates_current_[facts_[index].block] != 0) return facts_[index].value;
   }
   return 0;
 }
@@ -140,12 +153,15 @@ Ref GraphBuilder::append(Node node) {
   node.block = floats ? 0 : current_;
   node.place = place;
   if (effect_of(node.operation) == Effect::pure) {
-    std::uint32_t& facts = known_[key_of(node)];
+    std::uint32_t& facts = facts_about(key_of(node));
     if (const Ref existing = find_fact(facts)) return resolve(existing);
     add_fact(facts, node.block, ref);
   }
   graph.nodes.push_back(node);
-  if (!floats) graph.blocks[current_].nodes.push_back(ref);
+  if (floats) return ref;
+  std::vector<Ref>& nodes = graph.blocks[current_].nodes;
+  if (nodes.empty()) nodes.reserve(6);
+  nodes.push_back(ref);
   return ref;
 }
 
@@ -160,11 +176,6 @@ Ref GraphBuilder::real(double value) {
 Ref GraphBuilder::pinned(int machine_register) {
   return append(
       {.operation = Operation::pinned, .type = Type::word, .immediate = machine_register});
-}
-
-Ref GraphBuilder::resolve(Ref ref) const {
-  const Ref known = ref < equalities_.size() ? find_fact(equalities_[ref]) : 0;
-  return known != 0 ? known : ref;
 }
 
 std::optional<std::int64_t> GraphBuilder::constant_of(Ref ref) const {
@@ -293,14 +304,13 @@ std::optional<bool> GraphBuilder::decide(Test test) const {
       return holds(test.condition, 0, 0);
   }
   for (const bool truth : {true, false}) {
-    const auto found = known_.find(key_of(truth ? test : !test));
-    if (found != known_.end() && find_fact(found->second) != 0) return truth;
+    if (find_fact(known_[find_bucket(key_of(truth ? test : !test))].first_fact) != 0) return truth;
   }
   return std::nullopt;
 }
 
 void GraphBuilder::assume(Test test) {
-  add_fact(known_[key_of(test)], current_, test.left);
+  add_fact(facts_about(key_of(test)), current_, test.left);
   if (test.condition != Condition::equal || graph[test.left].type != Type::word) return;
   Ref variable = resolve(test.left);
   Ref value = resolve(test.right);

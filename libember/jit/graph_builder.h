@@ -3,7 +3,6 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 
 #include "jit/ir.h"
 
@@ -25,15 +24,22 @@ public:
   // Blocks. `place_block` gives one its turn in the final order.
   BlockIndex new_block(BlockIndex dominator);
   void switch_to(BlockIndex block);
+  // The same for a block that is never run, where it does not matter what is known.
+  void switch_to_unreachable(BlockIndex block) { current_ = block; }
   void place_block(BlockIndex block);
-  BlockIndex current_block() const { return current_; }
+
   BlockIndex common_dominator(BlockIndex first, BlockIndex second) const;
   Ref phi(BlockIndex block, Type type);
   void jump(BlockIndex target, std::vector<Ref> arguments);
   // Gives the blocks for when the test holds and when it does not.
   std::array<BlockIndex, 2> branch(Test test);
 
-  Ref word(std::int64_t value) { return constant(Type::word, value); }
+  Ref word(std::int64_t value) {
+    if (static_cast<std::uint64_t>(value) >= small_words_.size())
+      return constant(Type::word, value);
+    Ref& small = small_words_[value];
+    return small != 0 ? small : small = constant(Type::word, value);
+  }
   template <typename Pointee>
   Ref word(Pointee* pointer) {
     return word(reinterpret_cast<std::int64_t>(pointer));
@@ -42,7 +48,11 @@ public:
   Ref real(double value);
   Ref pinned(int machine_register);
   // The node, or the constant that it is known to equal here.
-  Ref resolve(Ref ref) const;
+  Ref resolve(Ref ref) const {
+    if (ref >= equalities_.size() || equalities_[ref] == 0) return ref;
+    const Ref known = find_fact(equalities_[ref]);
+    return known != 0 ? known : ref;
+  }
   std::optional<std::int64_t> constant_of(Ref ref) const;
 
   Ref binary(Operation operation, Ref left, Ref right);
@@ -68,8 +78,9 @@ private:
     std::int64_t immediate;
     std::uint32_t kind;
   };
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const;
+  struct Bucket {
+    Key key;
+    std::uint32_t first_fact;  // Zero while the bucket is empty.
   };
   // Something that holds in a block, and so in all that it dominates.
   struct Fact {
@@ -82,14 +93,19 @@ private:
   Key key_of(Test test) const;
   Ref constant(Type type, std::int64_t bits);
   Address folded(Address address) const;
+  std::size_t find_bucket(const Key& key) const;
+  std::uint32_t& facts_about(const Key& key);
   Ref find_fact(std::uint32_t first) const;
   void add_fact(std::uint32_t& first, BlockIndex block, Ref value);
 
   BlockIndex current_ = 0;
-  std::vector<bool> dominates_current_{true};
+  BlockIndex marked_ = 0;  // The block that `dominates_current_` is about.
+  std::vector<std::uint8_t> dominates_current_{1};
   std::vector<Fact> facts_{1};
-  std::unordered_map<Key, std::uint32_t, KeyHash> known_;  // Nodes and tests, to their facts.
-  std::vector<std::uint32_t> equalities_;                  // By node.
+  // Nodes and tests, by open addressing: this is the hottest table of a compilation.
+  std::vector<Bucket> known_ = std::vector<Bucket>(256);
+  std::vector<std::uint32_t> equalities_;  // By node.
+  std::array<Ref, 64> small_words_{};
 };
 
 }  // namespace ember::jit

@@ -12,6 +12,8 @@ namespace {
 
 // Compiling an instruction costs about as much as interpreting it a thousand times.
 constexpr std::int32_t default_threshold = 1000;
+constexpr std::size_t free_work = 20'000;
+constexpr std::size_t instructions_per_node = 1200;
 constexpr std::uint32_t max_exit_patience = 50;
 // Each discard doubles the wait for the next compilation, and after this many there is none.
 constexpr int max_discards = 24;
@@ -64,6 +66,12 @@ bool Jit::has_room() const {
          state.heap.bytes_in_use() + 2 * buffer_size < limit - limit / 8;
 }
 
+// Compiling may take only a share of the time that running has taken. A threshold that was asked
+// for is obeyed regardless.
+bool Jit::has_time() const {
+  return options.threshold || work < free_work + state.meter.used_ever() / instructions_per_node;
+}
+
 void Jit::count_again(Function& function, Linked* pc, std::int64_t heat) {
   pc->branch.heat = static_cast<std::int32_t>(std::min<std::int64_t>(heat, 1 << 30));
   if (pc == &function.prologue) {
@@ -88,6 +96,7 @@ void Jit::became_hot(Thread& thread, Function& function, Linked* pc) {
     return stop_counting(function, pc);
   }
   if (!has_room()) return count_again(function, pc, std::int64_t{100} * default_threshold);
+  if (!has_time()) return count_again(function, pc, default_threshold);
   Profile& profile = profile_of(function);
   if (profile.discards > max_discards) return stop_counting(function, pc);
 

@@ -27,9 +27,11 @@ public:
   const Options options;
   // The last exit was a helper asking for a collection or for fuel, not a wrong assumption.
   bool retrying = false;
+  std::size_t work = 0;  // Nodes built so far, as a measure of time that is the same in every run.
 
 private:
   bool has_room() const;
+  bool has_time() const;
   bool compile(CompiledCode& code, const Value* base);
   void discard_dependents(const Object* object, const String* key, bool any_key);
   void count_again(Function& function, Linked* pc, std::int64_t heat);

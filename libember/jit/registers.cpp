@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <span>
+#include <utility>
 
 namespace ember::jit {
 namespace {
@@ -144,6 +145,7 @@ void RegisterAllocator::begin_block(BlockIndex index) {
 void RegisterAllocator::begin_node(Ref ref) {
   node_ = ref;
   locked_ = 0;
+  released_ = false;
 }
 
 int RegisterAllocator::register_of(Ref ref) const {
@@ -220,13 +222,17 @@ int RegisterAllocator::use(Ref ref) {
   return number;
 }
 
+void RegisterAllocator::release(Ref ref) {
+  if (!graph_.is_constant(ref) && (last_use_[ref] > position_[node_] || live_out_.has(ref))) return;
+  if (const int number = find_in(registers_, ref); number >= 0) registers_[number] = 0;
+}
+
 void RegisterAllocator::release_inputs() {
-  for (Ref& held : registers_) {
-    if (held == 0) continue;
-    if (graph_.is_constant(held) || (last_use_[held] <= position_[node_] && !live_out_.has(held))) {
-      held = 0;
-    }
-  }
+  if (std::exchange(released_, true)) return;
+  graph_.visit_inputs(node_, [this](Ref input) { release(input); });
+  graph_.visit_exit_inputs(node_, [this](Ref input) {
+    if (graph_.is_computed(input)) release(input);
+  });
 }
 
 int RegisterAllocator::define(int hint) {
@@ -248,8 +254,10 @@ int RegisterAllocator::define(int hint) {
 }
 
 void RegisterAllocator::end_node() {
-  if (graph_[node_].type != Type::none) store_if_spilled(node_);
   release_inputs();
+  if (graph_[node_].type == Type::none) return;
+  store_if_spilled(node_);
+  release(node_);
 }
 
 RegisterFile RegisterAllocator::choose_entry(BlockIndex target) {

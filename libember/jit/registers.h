@@ -96,6 +96,7 @@ private:
   void find_live_values();
   RefSet live_after(BlockIndex block) const;
   int register_of(Ref ref) const;
+  void release(Ref ref);
   int free_register(const RegisterFile& file, Type type) const;
   int take_register(Type type);
   std::uint32_t distance_to_next_use(Ref ref) const;
@@ -119,6 +120,7 @@ private:
   std::uint32_t locked_ = 0;
   BlockIndex block_ = 0;
   Ref node_ = 0;
+  bool released_ = false;
   std::vector<std::uint32_t> last_use_;  // In the current block.
   RefSet live_out_;
 };

@@ -9,7 +9,7 @@
 namespace ember::jit {
 namespace {
 
-constexpr int max_inlined_length = 160;
+constexpr int max_inlined_length = 120;
 constexpr int always_inlined_length = 24;
 constexpr int max_inlining_depth = 8;
 constexpr int max_recursive_inlining = 2;
@@ -53,10 +53,9 @@ bool find_constants(const Graph& graph, Ref ref, std::vector<Ref>& found, int de
 
 void Translator::need_room(int slots, int frames) {
   frames += graph_.frames[active_->frame].depth;
-  if (path_.dead || (slots <= lessons_.stack_slots && frames <= lessons_.frame_count)) return;
-  lessons_.stack_slots = std::max(lessons_.stack_slots, slots);
-  lessons_.frame_count = std::max(lessons_.frame_count, frames);
-  lessons_.learnt = true;
+  if (path_.dead) return;
+  code_.stack_slots = std::max(code_.stack_slots, slots);
+  code_.frame_count = std::max(code_.frame_count, frames);
 }
 
 // How many values the current instruction takes from a register up, or -1.

@@ -8,7 +8,7 @@ namespace ember::jit {
 namespace {
 
 constexpr int max_peeled_length = 250;
-constexpr std::size_t max_nodes_for_peeling = 8000;
+constexpr std::size_t max_nodes_for_peeling = 3000;
 
 }  // namespace
 

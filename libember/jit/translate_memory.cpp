@@ -7,7 +7,7 @@
 namespace ember::jit {
 namespace {
 
-constexpr std::size_t max_known = 160;
+constexpr std::size_t max_known = 80;
 
 // Whether two indices are surely different: the same node plus different constants.
 bool are_distinct(const Graph& graph, Ref first, Ref second) {
@@ -91,14 +91,14 @@ void Translator::note_loops_write(MemorySet kinds, Ref object) {
 
 void Translator::overwrite(Memory kind, Ref object, Ref index, Tagged value) {
   object = builder_.resolve(object);
-  std::vector<Known> kept;
-  for (const Known& known : path_.memory) {
-    if (known.kind != kind || are_distinct(graph_, known.index, index) ||
-        !may_alias(known.object, object)) {
-      kept.push_back(known);
+  // Marked first, since deciding looks at what else is known.
+  for (Known& known : path_.memory) {
+    if (known.kind == kind && !are_distinct(graph_, known.index, index) &&
+        may_alias(known.object, object)) {
+      known.value = {};
     }
   }
-  path_.memory = std::move(kept);
+  std::erase_if(path_.memory, [](const Known& known) { return known.value == Tagged{}; });
   note(kind, object, index, value);
   note_loops_write(memory_bit(kind, index), object);
 }

@@ -8,7 +8,7 @@ namespace ember::jit {
 void Translator::kill_path() {
   path_ = {};
   path_.block = nowhere_;
-  builder_.switch_to(nowhere_);
+  builder_.switch_to_unreachable(nowhere_);
 }
 
 // What holds only on this path is written into it, since other paths will not share its facts.
@@ -77,6 +77,7 @@ void Translator::send_forward(Paths paths, int offset) {
     std::swap(path_, path);
     active_->pending[offset].push_back(std::move(path));
   }
+  if (path_.dead) return kill_path();
   builder_.switch_to(path_.block);
 }
 
@@ -162,6 +163,7 @@ void Translator::merge(Paths paths) {
   }
   merged.memory = std::move(paths[0].memory);
   std::erase_if(merged.memory, [&](const Known& known) {
+    if (dominator == 0) return true;  // Some path has just come back from a call.
     return std::any_of(paths.begin() + 1, paths.end(), [&](const Path& path) {
       return std::none_of(path.memory.begin(), path.memory.end(), [&](const Known& other) {
         return other.object == known.object && other.kind == known.kind &&

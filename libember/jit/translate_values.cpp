@@ -110,7 +110,7 @@ Ref Translator::expect(Tagged value, Tag wanted, Doubt doubt) {
   const auto origin = loaded_at_.find(value.tag);
   if (origin != loaded_at_.end() && graph_[value.tag].block == path_.block && !known_tag(value)) {
     const auto [lesson, added] = lessons_.result_types.try_emplace(origin->second, wanted);
-    lessons_.learnt |= added && !lessons_.pessimistic;
+    lessons_.learnt |= added && lessons_.is_first_walk;
     if (lesson->second != wanted) lesson->second.reset();
   }
   guard(is(value, wanted), doubt);

@@ -9,7 +9,7 @@ namespace ember::jit {
 namespace {
 
 constexpr std::size_t max_nodes = 30'000;
-constexpr int first_inlining_budget = 1200;
+constexpr int first_inlining_budget = 400;
 constexpr int optimistic_walks = 6;
 constexpr int max_walks = 14;
 
@@ -27,16 +27,18 @@ bool translate(Jit& jit, CompiledCode& code, const Value* base, Graph& graph) {
     code.dependencies.clear();
     code.kept.clear();
     code.weak.clear();
+    code.stack_slots = code.frame_count = 0;
+    lessons.is_first_walk = walk == 0;
     lessons.learnt = false;
     lessons.pessimistic = walk >= optimistic_walks;
     Translator translator(jit, code, graph, lessons);
     translator.run(base);
+    jit.work += graph.nodes.size();
     if (translator.is_too_large() && std::exchange(lessons.inlining_budget, 0) == 0) break;
     done = !lessons.learnt && !translator.is_too_large();
   }
   jit.state.speculating = false;
-  code.stack_slots = lessons.stack_slots;
-  code.frame_count = lessons.frame_count;
+
   return done;
 }
 
@@ -69,17 +71,9 @@ void Translator::run(const Value* base) {
   check_fuel(activation.offset);
   take_snapshot(activation.offset);
   // One check here makes room for every inlined frame and every direct call.
-  if (lessons_.stack_slots > 0) {
-    guard({Condition::not_below, builder_.load({thread_, offsetof(Thread, stack_limit)}),
-           slot_pointer(lessons_.stack_slots)},
-          Doubt::stack_room);
-  }
-  if (lessons_.frame_count > 0) {
-    guard({Condition::not_below, builder_.load({thread_, offsetof(Thread, last_frame)}),
-           builder_.add(builder_.load({thread_, offsetof(Thread, frame)}),
-                        lessons_.frame_count * static_cast<std::int64_t>(sizeof(Frame)))},
-          Doubt::stack_room);
-  }
+  const std::array room_guards = {
+      guard_room(offsetof(Thread, stack_limit), base_),
+      guard_room(offsetof(Thread, last_frame), builder_.load({thread_, offsetof(Thread, frame)}))};
   // The only closure of a function can have its upvalues compiled in.
   slot(-1) = {{tag(Tag::closure), 0}, tag(Tag::closure)};
   if (function.closure_count <= 1 && !doubts(Doubt::entry_types)) {
@@ -88,6 +82,22 @@ void Translator::run(const Value* base) {
   if (!is_call) enter_loop(base);
   join(activation.pending[activation.offset]);
   walk_range(0, static_cast<int>(function.code.size()) - 1, false);
+  fill_room_guard(room_guards[0], code_.stack_slots * sizeof(Value));
+  fill_room_guard(room_guards[1], code_.frame_count * sizeof(Frame));
+}
+
+// How much room is needed is known only when the walk is over.
+Ref Translator::guard_room(std::size_t limit_offset, Ref used) {
+  const Ref limit = builder_.load({thread_, static_cast<std::int64_t>(limit_offset)});
+  guard({Condition::not_below, limit, builder_.add(used, std::numeric_limits<std::int32_t>::max())},
+        Doubt::stack_room);
+  return static_cast<Ref>(graph_.nodes.size() - 1);
+}
+
+void Translator::fill_room_guard(Ref guard, std::size_t bytes) {
+  const Ref amount = builder_.word(static_cast<std::int64_t>(bytes));
+  graph_[graph_[guard].inputs[1]].inputs[1] = amount;
+  if (bytes == 0) graph_[guard].operation = Operation::removed;
 }
 
 // Entering in the middle, the types of the variables are best guessed from what they hold now.

@@ -35,9 +35,9 @@ struct Lessons {
   std::unordered_map<Site, std::optional<Tag>> result_types;  // What a load's user will demand.
   std::unordered_set<Site> not_inlined;
   std::unordered_map<std::int64_t, int> field_numbers;  // Which bit of a MemorySet each name has.
-  int stack_slots = 0;
-  int frame_count = 0;
+
   int inlining_budget = 0;
+  bool is_first_walk = true;
   bool pessimistic = false;  // Enough walks: assume the worst of every loop.
   bool learnt = false;       // In this walk, whose graph is therefore no good.
 };
@@ -87,6 +87,8 @@ private:
   };
 
   // translator.cpp: the walk, and guards.
+  Ref guard_room(std::size_t limit_offset, Ref used);
+  void fill_room_guard(Ref guard, std::size_t bytes);
   void enter_loop(const Value* base);
   void walk_range(int first, int last, bool starts_loop);
   void begin_instruction(int offset);

@@ -13,6 +13,7 @@ constexpr std::int64_t slice = 1 << 20;
 }  // namespace
 
 void Meter::reset(std::int64_t limit) {
+  used_before_ += used();
   limit_ = std::min(limit, unlimited);
   fuel = std::min(limit_, slice);
   reserve_ = limit_ - fuel;

@@ -20,6 +20,8 @@ public:
   std::int64_t remaining() const { return reserve_ + fuel; }
   std::int64_t used() const { return limit_ - remaining(); }
 
+  std::uint64_t used_ever() const { return used_before_ + used(); }
+
   // Throws Halt if the budget is overdrawn or the run was interrupted or halted.
   void refill();
   // Throws Halt, now and at every refill until the next reset.
@@ -36,6 +38,7 @@ public:
 private:
   std::int64_t limit_ = unlimited;
   std::int64_t reserve_ = unlimited;
+  std::uint64_t used_before_ = 0;
   std::optional<DiagnosticKind> halted_;
   std::atomic<bool> interrupt_ = false;
 };
