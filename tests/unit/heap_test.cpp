@@ -3,6 +3,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <set>
 #include <vector>
 
@@ -154,10 +155,10 @@ BOOST_AUTO_TEST_CASE(a_chain_of_ephemerons_lives_from_its_first_reachable_key_on
   state.heap.automatic = false;
   for (int round = 0; round < 10; ++round) {
     const std::array tables{weak_table("k"), weak_table("k")};
-    std::vector<Table*> links;
-    std::vector<std::size_t> order;
-    for (std::size_t index = 0; index <= length; ++index) links.push_back(new_table(state));
-    for (std::size_t index = 0; index < length; ++index) order.push_back(index);
+    std::vector<Table*> links(length + 1);
+    for (Table*& link : links) link = new_table(state);
+    std::vector<std::size_t> order(length);
+    std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), random);
     for (const std::size_t index : order)
       tables[below(2)]->set(state, links[index], links[index + 1]);
