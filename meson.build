@@ -23,6 +23,11 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   add_project_arguments('-Wno-restrict', language: 'cpp')
 endif
 
+if cpp.get_id() == 'clang' and get_option('b_sanitize').contains('undefined')
+  ignores = meson.current_source_dir() / 'tests' / 'sanitizer-ignores.txt'
+  add_project_arguments('-fsanitize-ignorelist=' + ignores, language: 'cpp')
+endif
+
 subdir('libember')
 # A host that takes Ember as a subproject wants the library, and none of the tools' dependencies.
 if not meson.is_subproject()

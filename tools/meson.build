@@ -27,8 +27,11 @@ runner_layer = declare_dependency(link_with: runner_library, dependencies: engin
 # A stage runs for less time than it would take to load the C++ library, so it carries its own copy.
 # Sanitizers need the shared one.
 stage_link_arguments = ['-Wl,--gc-sections']
+writer_link_arguments = stage_link_arguments
 if get_option('b_sanitize') == 'none'
   stage_link_arguments += ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL']
+  # Three of these start for every script, and none loads anything, so they carry the C library too.
+  writer_link_arguments += ['-static-pie']
 endif
 
 language_server_layer = declare_dependency(
@@ -64,7 +67,7 @@ foreach name, layers : stage_layers
     'ember-' + name,
     'ember_' + name + '.cpp',
     dependencies: [tools_layer, layers],
-    link_args: stage_link_arguments,
+    link_args: name in ['lex', 'parse', 'compile'] ? writer_link_arguments : stage_link_arguments,
     install: true,
   )
 endforeach
