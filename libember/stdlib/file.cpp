@@ -90,9 +90,11 @@ File* as_file(const Value& value) {
 File* push_file(Thread& thread, Environment& environment, File::Kind kind) {
   const bool is_standard = kind == File::Kind::standard;
   File* file = thread.state.heap.make_resource<File>(is_standard ? 0 : File::stream_bytes, kind);
-  if (is_standard) file->metatable = environment.file_metatable;  // It needs no finalizer.
+  file->metatable = environment.file_metatable;
   thread.push(file);
-  if (!is_standard) file->set_metatable(thread.state, environment.file_metatable);
+  // The destructor closes a file without a charge that would depend on the collector. Waiting for a
+  // command is not for the collector to do, so a process gets a finalizer.
+  if (kind == File::Kind::process) thread.state.heap.mark_for_finalization(file);
   return file;
 }
 
