@@ -26,8 +26,8 @@ struct Subcommand {
 
 constexpr FlagGroups pipeline_flags = source_flags | driver_flags;
 constexpr FlagGroups dumping_flags = pipeline_flags | file_flags | dump_flags;
-constexpr FlagGroups all_flags =
-    general_flags | dumping_flags | script_flags | check_flags | compile_flags | backend_flags;
+constexpr FlagGroups all_flags = general_flags | dumping_flags | script_flags | check_flags |
+                                 compile_flags | backend_flags | native_flags;
 
 // clang-format off
 constexpr std::array<Subcommand, 9> subcommands = {{
@@ -35,7 +35,7 @@ constexpr std::array<Subcommand, 9> subcommands = {{
     {"repl", "[SOURCE]", "evaluate what you type", source_flags | script_flags},
     {"tokens", "SOURCE", "show its tokens", dumping_flags, StreamKind::tokens},
     {"ast", "SOURCE", "show its syntax tree", dumping_flags, StreamKind::ast},
-    {"disassemble", "SOURCE", "show its bytecode", dumping_flags, StreamKind::bytecode},
+    {"disassemble", "SOURCE", "show its bytecode, or its machine code", dumping_flags | native_flags, StreamKind::bytecode},
     {"trace", "SOURCE", "run it, showing each instruction", pipeline_flags | file_flags | script_flags, StreamKind::bytecode},
     {"compile", "SOURCE -o FILE", "save it as bytecode, or as an executable", dumping_flags | compile_flags | script_flags, StreamKind::bytecode},
     {"check", "FILE...", "find mistakes without running", 0},
@@ -114,6 +114,7 @@ private:
     if (subcommand->flags == 0) delegate(*subcommand, words);
     owes_a_stream_ = (subcommand->flags & dump_flags) != 0;
     take_the_rest(*subcommand, std::move(words));
+    if (line_.has(Flag::native)) owes_a_stream_ = false;
     const std::string usage = formatted("ember {} [FLAG...] {}: {}\n{}", subcommand->name,
                                         subcommand->operands, subcommand->summary, source_help);
     if (answer_help(line_, usage, subcommand->flags | general_flags)) return 0;
@@ -139,11 +140,15 @@ private:
     if (!misplaced.empty()) {
       usage_error(formatted("`ember {}` does not take {}", subcommand.name, misplaced[0]));
     }
-    if (const Words forms = line_.words_for(form_flags);
-        line_.has(Flag::executable) && !forms.empty()) {
-      usage_error(formatted("--executable does not go with {}", forms[0]));
-    }
+    refuse_together(Flag::executable, form_flags);
+    refuse_together(Flag::native, dump_flags);
     if (line_.values(Flag::evaluate).size() > 1) usage_error("give -e only once");
+  }
+
+  void refuse_together(Flag flag, FlagGroups groups) const {
+    if (const Words others = line_.words_for(groups); line_.has(flag) && !others.empty()) {
+      usage_error(formatted("{} does not go with {}", spelling(flag), others[0]));
+    }
   }
 
   int run_stages(const Subcommand& subcommand) {

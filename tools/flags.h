@@ -27,6 +27,7 @@ enum FlagGroup : std::uint32_t {
   strip_flags = 1 << 14,
   compile_flags = 1 << 15,
   backend_flags = 1 << 16,
+  native_flags = 1 << 17,
 };
 using FlagGroups = unsigned;
 
@@ -42,6 +43,7 @@ inline constexpr FlagGroups script_flags =
   X(interp,           "interp",           "",         backend,    "run on the tree walker instead of the VM") \
   X(print_pipeline,   "print-pipeline",   "",         driver,     "show the shell pipeline instead of running it") \
   X(executable,       "executable",       "",         compile,    "make a program that runs without Ember") \
+  X(native,           "native",           "",         native,     "run it, and list the IR and x86-64 that the JIT made") \
   X(binary,           "binary",           "",         form,       "write the compact form") \
   X(json,             "json",             "",         form,       "write tokens or an AST as JSON") \
   X(dot,              "dot",              "",         form,       "draw an AST or bytecode for Graphviz") \

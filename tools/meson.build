@@ -39,6 +39,11 @@ language_server_layer = declare_dependency(
   dependencies: analysis_layer,
 )
 
+native_listing_layer = declare_dependency(
+  sources: files('native_listing.cpp'),
+  dependencies: cpp.find_library('Zydis', has_headers: 'Zydis/Zydis.h'),
+)
+
 # ember-NAME is built from ember_NAME.cpp and these layers.
 stage_layers = {
   'check': [analysis_layer],
@@ -48,6 +53,7 @@ stage_layers = {
   'compile': [compiler_layer],
   'vm': [runner_layer],
   'interp': [runner_layer],
+  'native': [runner_layer, native_listing_layer],
   'link': [runner_layer],
   'runtime': [runner_layer],
 }

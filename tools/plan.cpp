@@ -84,6 +84,7 @@ void Plan::add_writer(StreamKind kind, const Goal& goal) {
 // The stage that runs the program, or links it.
 void Plan::add_consumer(const Goal& goal) {
   Command& command = add_stage(goal.links                     ? "ember-link"
+                               : line_.has(Flag::native)      ? "ember-native"
                                : goal.kind == StreamKind::ast ? "ember-interp"
                                                               : "ember-vm");
   append(command.words, goal.last_flags);

@@ -23,15 +23,6 @@ std::string recorded_path(const Source& source) {
   return is_regular_file(file.descriptor()) && source.text == file.read_all() ? path : "";
 }
 
-int trace_descriptor(const CommandLine& line) {
-  const auto path = line.value(Flag::output_file);
-  if (!line.has(Flag::trace)) {
-    if (path) usage_error("-o names the file for --trace, which was not given");
-    return -1;
-  }
-  return !path ? STDERR_FILENO : *path == "-" ? STDOUT_FILENO : open_for_writing(*path);
-}
-
 }  // namespace
 
 RunOptions read_run_flags(const CommandLine& line) {
@@ -58,7 +49,6 @@ RunOptions prepare_run(Stage& stage, const Source& source) {
     usage_error("the script and --input cannot both come from stdin");
   }
   options.input = read_input_flag(line);
-  options.instruction_trace_descriptor = trace_descriptor(line);
   return options;
 }
 

@@ -3,12 +3,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "stdlib/options.h"
 
 namespace ember {
+
+namespace jit {
+struct Listing;
+}
 
 // Nothing means no limit.
 struct Budgets {
@@ -37,6 +42,7 @@ struct SessionOptions {
   bool jit = true;
   std::optional<std::uint32_t> jit_threshold;
   std::optional<std::uint64_t> jit_stress;  // A seed; see jit::Options.
+  std::function<void(const jit::Listing&)> on_compiled;
   std::optional<std::int64_t> seed;
   std::string script_path;  // `require` looks in its folder first. Empty if there is no file.
   std::optional<std::string> module_path;  // Replaces all the usual places.

@@ -36,7 +36,8 @@ Session::Session(const SessionOptions& options, BackendKind backend)
   machine_ = std::make_unique<Machine>(*state_);
   if (options.jit && backend == BackendKind::vm) {
     optimizer_ = jit::attach_optimizer(
-        *state_, *machine_, {options.jit_threshold, options.grants.debug, options.jit_stress, {}});
+        *state_, *machine_,
+        {options.jit_threshold, options.grants.debug, options.jit_stress, options.on_compiled});
   }
   walker_ = std::make_unique<Walker>(*state_);
   set_backend(backend);

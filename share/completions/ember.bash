@@ -33,4 +33,4 @@ _ember() {
   )
 }
 
-complete -o default -F _ember ember ember-{lex,parse,compile,vm,interp,link,check,lsp}
+complete -o default -F _ember ember ember-{lex,parse,compile,vm,interp,native,link,check,lsp}
