@@ -5,6 +5,7 @@ unit_test_sources = files(
   'unit/compiler_test.cpp',
   'unit/embedding_test.cpp',
   'unit/heap_test.cpp',
+  'unit/jit_test.cpp',
   'unit/main.cpp',
   'unit/render_test.cpp',
   'unit/repl_test.cpp',
@@ -42,7 +43,7 @@ endforeach
 
 foreach name : [
   'budgets', 'check', 'diagnostics', 'driver', 'editors', 'executables', 'flags', 'layers', 'manual',
-  'library', 'permissions', 'repl', 'samples', 'stages',
+  'jit', 'library', 'permissions', 'repl', 'samples', 'stages',
 ]
   test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
 endforeach
