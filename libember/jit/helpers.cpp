@@ -64,8 +64,18 @@ Word remember(State& state, Object* owner) noexcept {
   return 1;
 }
 
-const Value* get_field(State& state, Word tag, Word payload, String* key) noexcept {
-  return find_through_tables(state, value_of(tag, payload), key);
+const Value* get_field(State& state, Word tag, Word payload, String* key,
+                       FieldCache* cache) noexcept {
+  const Value object = value_of(tag, payload);
+  if (object.is_table() && cache != nullptr && !cache->hashed.empty()) {
+    const Table* table = object.as_table();
+    const Value* own = table->find_field(key);
+    if (own != nullptr && !own->is_nil()) return own;
+    if (table->metatable == nullptr) return &nil;
+    const CacheEntry* entry = cache->find_hashed(table->metatable);
+    if (entry->metatable != nullptr && entry->epoch == state.watch_epoch) return &entry->inherited;
+  }
+  return find_through_tables(state, object, key);
 }
 
 const Value* raw_get(State& /*state*/, Table* table, Word key_tag, Word key) noexcept {
@@ -79,7 +89,7 @@ const Value* raw_get(State& /*state*/, Table* table, Word key_tag, Word key) noe
   return found != nullptr ? found : &nil;
 }
 
-const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept {
+[[gnu::flatten]] const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept {
   const Value* found = raw_get(state, table, key_tag, key);
   if (found == nullptr || !found->is_nil() || lacks(table->metatable, Metamethod::index))
     return found;

@@ -18,7 +18,8 @@ Word refill(State& state, Word size) noexcept;
 Word remember(State& state, Object* owner) noexcept;
 
 // These give the address of the result, which may be nil.
-const Value* get_field(State& state, Word tag, Word payload, String* key) noexcept;
+const Value* get_field(State& state, Word tag, Word payload, String* key,
+                       FieldCache* cache) noexcept;
 const Value* raw_get(State& state, Table* table, Word key_tag, Word key) noexcept;
 const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept;
 

@@ -84,11 +84,11 @@ constexpr Effect effect_of(Operation operation) {
 }
 
 // Each is followed by its opposite. On doubles the opposites hold for NaN.
-#define EMBER_IR_CONDITIONS(X)                                                       \
-  X(equal)                                                                           \
-  X(not_equal)                                                                       \
-  X(less) X(not_less) X(at_most) X(not_at_most) X(below) X(not_below) X(shares_bits) \
-      X(shares_no_bits)
+#define EMBER_IR_CONDITIONS(X) \
+  X(equal)                     \
+  X(not_equal)                 \
+  X(less)                      \
+  X(not_less) X(at_most) X(not_at_most) X(below) X(not_below) X(shares_bits) X(shares_no_bits)
 
 enum class Condition : std::uint8_t {
 #define X(name) name,

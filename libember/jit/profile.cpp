@@ -124,7 +124,7 @@ std::uint64_t feedback_of(const Function& function, std::size_t offset) {
                                        [](const auto& each) { return each.metatable != nullptr; });
   return pc.seen | 1U << 16 | (cache.megamorphic ? 1U << 17 : 0) |
          (cache.saw_dictionary ? 1U << 18 : 0) | std::uint64_t{cache.replacements} << 24 |
-         static_cast<std::uint64_t>(inherited) << 32;
+         static_cast<std::uint64_t>(inherited) << 32 | cache.parents.size() << 40;
 }
 
 }  // namespace ember::jit

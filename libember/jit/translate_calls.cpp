@@ -198,14 +198,7 @@ void Translator::inline_call(const Call& call, Function& function) {
     for (int index = 0; index <= call.count; ++index) moved.push_back(read(call.slot + index));
     for (int index = 0; index <= call.count; ++index) write(callee + index, moved[index]);
     frame.flags |= Frame::tail_called;
-    if (returns == nullptr) {
-      const Address flags{builder_.load({thread_, offsetof(Thread, frame)}),
-                          offsetof(Frame, flags)};
-      builder_.store(flags,
-                     builder_.binary(Operation::bit_or, builder_.load(flags, 2),
-                                     builder_.word(Frame::tail_called)),
-                     2);
-    }
+    if (returns == nullptr) mark_tail_called();
   } else {
     frame = {caller.frame,
              frame.depth + 1,
@@ -277,38 +270,84 @@ Linked* Translator::new_step(const Linked* fallback) {
   return &step;
 }
 
+// Gives where an unknown closure begins, if its frame needs nothing arranged. The rest go to
+// `others`.
+Ref Translator::quick_entry(const Call& call, int base, Paths& others) {
+  const Tagged callee = read(call.slot);
+  if (call.count < 0 || !linked().has_seen(seen::closure_target)) join(others);
+  divert(!is(callee, Tag::closure), others);
+  const Ref code = builder_.load({word_of(callee), offsetof(Closure, code)});
+  divert({Condition::not_at_most, builder_.load({code, offsetof(Function, quick_arity)}, 4),
+          builder_.word(call.count)},
+         others);
+  const Ref end = builder_.binary(Operation::add, slot_pointer(base),
+                                  builder_.load({code, offsetof(Function, frame_bytes)}, 4));
+  divert({Condition::below, builder_.load({thread_, offsetof(Thread, stack_limit)}), end}, others);
+  return builder_.load({code, offsetof(Function, entry)});
+}
+
+void Translator::mark_tail_called() {
+  const Address flags{builder_.load({thread_, offsetof(Thread, frame)}), offsetof(Frame, flags)};
+  builder_.store(flags,
+                 builder_.binary(Operation::bit_or, builder_.load(flags, 2),
+                                 builder_.word(Frame::tail_called)),
+                 2);
+}
+
+void Translator::tail_call_really(const Call& call) {
+  if (active_->returns != nullptr) return leave_to_interpreter();
+  Paths others;
+  const Ref entry = quick_entry(call, 0, others);
+  close_from(0);
+  std::vector<Tagged> moved;
+  for (int index = 0; index <= call.count; ++index) moved.push_back(read(call.slot + index));
+  for (int index = 0; index <= call.count; ++index)
+    store_value(slot_address(index - 1), moved[index]);
+  mark_tail_called();
+  leave(entry, base_, nullptr);
+  kill_path();
+  merge(std::move(others));
+  leave_to_interpreter();
+}
+
 void Translator::call_really(const Call& call, Function* function) {
   if (path_.dead) return;
-  if (call.is_tail) return leave_to_interpreter();
+  if (call.is_tail) return tail_call_really(call);
   const bool is_direct = function != nullptr && !function->has_varargs &&
                          call.slot + function->prototype.register_count + 16 < Thread::kept_slots;
   if (is_direct) {
     for (int index = call.count; index < function->parameter_count; ++index)
       write(call.slot + 1 + index, constant({}));
-    need_room(call.slot + 1 + function->prototype.register_count, 1);
   }
+  need_room(is_direct ? call.slot + 1 + function->prototype.register_count : 0, 1);
   flush_all();
   Linked* step = new_step(call.return_to);
   step->a = static_cast<std::int16_t>((call.slot - active_->base) * sizeof(Value));
   step->c = static_cast<std::int16_t>(call.wanted);
   const Ref frame = push_inlined_frames();
-  if (is_direct) {
-    const Address pushed{frame, sizeof(Frame)};
-    const Ref base = slot_pointer(call.slot + 1);
-    builder_.store(pushed + offsetof(Frame, base), base);
-    builder_.store(pushed + offsetof(Frame, position), builder_.zero());
-    builder_.store(pushed + offsetof(Frame, return_to), builder_.word(step));
-    builder_.store(pushed + offsetof(Frame, wanted),
-                   builder_.word(frame_counts(call.wanted, 0, 0)));
-    builder_.store({thread_, offsetof(Thread, frame)}, builder_.add(frame, sizeof(Frame)));
-    leave(builder_.word(function->entry), base, nullptr);
-  } else {
-    if (graph_.frames[active_->frame].depth > 0)
-      builder_.store({thread_, offsetof(Thread, frame)}, frame);
-    if (call.count >= 0)
-      builder_.store({thread_, offsetof(Thread, top)}, slot_pointer(call.slot + 1 + call.count));
-    leave(builder_.word(step), slot_pointer(active_->base), helpers::call_handler);
-  }
+  Path before = path_;
+
+  Paths others;
+  const Ref entry =
+      is_direct ? builder_.word(function->entry) : quick_entry(call, call.slot + 1, others);
+  const Address pushed{frame, sizeof(Frame)};
+  const Ref base = slot_pointer(call.slot + 1);
+  builder_.store(pushed + offsetof(Frame, base), base);
+  builder_.store(pushed + offsetof(Frame, position), builder_.zero());
+  builder_.store(pushed + offsetof(Frame, return_to), builder_.word(step));
+  builder_.store(pushed + offsetof(Frame, wanted), builder_.word(frame_counts(call.wanted, 0, 0)));
+  builder_.store({thread_, offsetof(Thread, frame)}, builder_.add(frame, sizeof(Frame)));
+  leave(entry, base, nullptr);
+  kill_path();
+
+  merge(std::move(others));
+  if (graph_.frames[active_->frame].depth > 0)
+    builder_.store({thread_, offsetof(Thread, frame)}, frame);
+  if (call.count >= 0)
+    builder_.store({thread_, offsetof(Thread, top)}, slot_pointer(call.slot + 1 + call.count));
+  leave(builder_.word(step), slot_pointer(active_->base), helpers::call_handler);
+  path_ = std::move(before);
+  builder_.switch_to(path_.block);
   continue_after(step, call.slot);
 }
 

@@ -142,9 +142,30 @@ void Translator::translate_comparison() {
   if (is_equality) return compare_for_equality(left, left_kinds, right, right_kinds);
   if ((left_kinds | right_kinds) != seen::string) return operate();
   const Ref first = expect(left, Tag::string);
-  const Ref answer = call_helper(
-      helpers::string_less, {first, expect(right, Tag::string), builder_.word(is_strict ? 0 : 1)});
+  const Ref second = expect(right, Tag::string);
+  // Single characters are what scanners compare, and cost nothing to compare.
+  Paths others;
+  Paths done;
+  std::array<Ref, 2> bytes = {first, second};
+  for (Ref& each : bytes) {
+    const auto* fixed = known_object<String>(each, ObjectKind::string);
+    if (fixed != nullptr && fixed->length == 1) {
+      each = builder_.word(static_cast<unsigned char>(fixed->bytes[0]));
+      continue;
+    }
+    divert({Condition::not_equal, load_member(Memory::unchanging, each, offsetof(String, length)),
+            builder_.word(1)},
+           others);
+    each = builder_.load({each, sizeof(String)}, 1);
+  }
+  branch_on({is_strict ? Condition::less : Condition::at_most, bytes[0], bytes[1]});
+  join(done);
+  merge(std::move(others));
+  const Ref answer =
+      call_helper(helpers::string_less, {first, second, builder_.word(is_strict ? 0 : 1)});
   branch_on({Condition::equal, answer, builder_.word(2)});
+  join(done);
+  merge(std::move(done));
 }
 
 }  // namespace ember::jit

@@ -3,12 +3,18 @@
 
 #include "jit/helpers.h"
 #include "jit/translator.h"
+#include "runtime/operations.h"
 
 namespace ember::jit {
 namespace {
 
 // What `find_entry` gives for a key that is not there.
 constexpr Entry missing_entry{{}, Tag::nil, Watch::none, 0, 0};
+
+template <typename Item>
+void add_new(std::vector<Item*>& items, Item* item) {
+  if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
+}
 
 // A module or a class, as opposed to an object: worth watching, though that makes it a dictionary.
 bool holds_mostly_functions(const Table& table) {
@@ -47,12 +53,16 @@ Test Translator::lacks(Ref metatable, Metamethod event) {
   return {Condition::shares_no_bits, bits->payload, builder_.word(metamethod_bit(event))};
 }
 
-std::optional<Value> Translator::watch(Table* table, String* key, bool inherited) {
+std::optional<Value> Translator::watch(Table* table, String* key, bool inherited, int depth) {
   if (path_.dead) return std::nullopt;
   const std::size_t first = code_.dependencies.size();
   std::optional<Value> value;
   try {
-    value = (inherited ? watch_inherited : watch_field)(state_, table, key, &code_.dependencies);
+    value = inherited ? watch_inherited(state_, table, key, &code_.dependencies)
+                      : watch_field(state_, table, key, &code_.dependencies);
+    // Each level of a chain adds three, and past the free depth the lookup must be charged.
+    if (static_cast<int>(code_.dependencies.size() - first + 2) / 3 + depth >= free_index_depth)
+      value.reset();
   } catch (const Retry&) {
     value.reset();  // The heap is due for a collection, and compiling does not wait for one.
   }
@@ -83,13 +93,10 @@ std::vector<Shape*> Translator::expected_shapes(Ref table) {
   if (fixed != nullptr && fixed->is_dictionary()) return {};
   if (fixed != nullptr && !doubts(Doubt::constant) && cache != nullptr && cache->megamorphic)
     return {fixed->shape};
-  if (cache == nullptr || cache->megamorphic || cache->saw_dictionary) return {};
+  if (cache == nullptr || cache->megamorphic) return {};
   std::vector<Shape*> shapes;
   for (const CacheEntry& entry : cache->entries) {
-    if (entry.shape != nullptr &&
-        std::find(shapes.begin(), shapes.end(), entry.shape) == shapes.end()) {
-      shapes.push_back(entry.shape);
-    }
+    if (entry.shape != nullptr) add_new(shapes, entry.shape);
   }
   return shapes;
 }
@@ -106,6 +113,16 @@ void Translator::dispatch(Ref subject, const std::vector<Item*>& items, Case tra
     merge(std::move(others));
   }
   merge(std::move(done));
+}
+
+template <typename Dictionaries, typename Case>
+void Translator::by_storage(Ref table, Dictionaries dictionaries, const std::vector<Shape*>& shapes,
+                            Case translate_case) {
+  const Ref shape = load_member(Memory::shape, table, offsetof(Table, shape));
+  const auto by_shape = [&] { dispatch(shape, shapes, translate_case); };
+  const FieldCache* cache = linked().cache;
+  if (cache == nullptr || !cache->saw_dictionary || builder_.constant_of(shape)) return by_shape();
+  if_else(is_dictionary(table), dictionaries, by_shape);
 }
 
 Ref Translator::find_entry(Ref table, Ref key) {
@@ -144,8 +161,13 @@ void Translator::translate_get_field(Tagged object, String* key, int result) {
   const FieldCache* cache = linked().cache;
   const auto* fixed = known_object<Table>(table, ObjectKind::table);
   if (!shapes.empty()) {
-    return dispatch(load_member(Memory::shape, table, offsetof(Table, shape)), shapes,
-                    [&](Shape* shape) { get_from_shape(table, shape, key, result); });
+    return by_storage(
+        table, [&] { get_from_dictionary(table, key, result); }, shapes,
+        [&](Shape* shape) { get_from_shape(table, shape, key, result); });
+  }
+  if (cache != nullptr && !cache->parents.empty() &&
+      cache->parents.size() <= FieldCache::max_entries) {
+    return get_from_parent(table, key, result);
   }
   const auto has_shape = [](const CacheEntry& entry) { return entry.shape != nullptr; };
   if ((fixed != nullptr && fixed->is_dictionary()) ||
@@ -215,9 +237,57 @@ void Translator::get_inherited(Ref metatable, const Shape* shape, String* key, i
   });
 }
 
+// For objects that each have a metatable of their own: the class is what its `__index` names.
+void Translator::get_from_parent(Ref table, String* key, int result) {
+  std::vector<Shape*> shapes;
+  std::vector<Table*> parents;
+  Shape* layout = nullptr;
+  for (const CacheEntry& entry : linked().cache->parents) {
+    add_new(shapes, entry.shape);
+    add_new(parents, entry.inherited.as_table());
+    if (entry.grown != nullptr) layout = entry.grown;
+  }
+  dispatch(load_member(Memory::shape, table, offsetof(Table, shape)), shapes, [](Shape*) {});
+  const Ref metatable = metatable_of(table);
+  guard(!is_zero(metatable));
+
+  String* index = state_.name_of(Metamethod::index);
+  const int spare = active_->base + active_->function.prototype.register_count;
+  const auto take_parent = [&](Address address) {
+    const Tagged parent{builder_.load(address + offsetof(Value, tag), 1), builder_.load(address)};
+    write(spare, {tag(Tag::table), expect(parent, Tag::table)});
+  };
+
+  if (layout == nullptr) layout = state_.shapes.empty;
+  if_else(
+      {Condition::equal, load_member(Memory::shape, metatable, offsetof(Table, shape)),
+       object(layout)},
+      [&] {
+        if (layout->find(index) < 0) return exit();
+        take_parent({load_member(Memory::slots, metatable, offsetof(Table, slots)),
+                     slot_address(layout->find(index)).offset});
+      },
+      [&] {
+        guard(is_dictionary(metatable));
+        take_parent({find_entry(metatable, object(index))});
+      });
+  const Ref parent = read(spare).payload;
+  slot(spare) = {};
+  dispatch(parent, parents, [&](Table* known) {
+    auto value = watch(known, key, false);
+    if (value && value->is_nil()) {
+      code_.dependencies.push_back({known, nullptr});
+      if (known->metatable != nullptr) value = watch(known->metatable, key, true, 1);
+    }
+    value ? assign(result, constant(*value)) : exit();
+  });
+}
+
 void Translator::get_by_lookup(Tagged object, String* key, int result) {
-  const Ref found = call_helper(helpers::get_field,
-                                {object.tag, word_of(object), this->object(key)}, Doubt::shortcut);
+  const Ref found =
+      call_helper(helpers::get_field,
+                  {object.tag, word_of(object), this->object(key), builder_.word(linked().cache)},
+                  Doubt::shortcut);
   assign(result, load_value({found}));
 }
 
@@ -235,8 +305,9 @@ void Translator::translate_set_field(Tagged object, String* key, Tagged value) {
   }
   const std::vector<Shape*> shapes = expected_shapes(table);
   if (!shapes.empty()) {
-    return dispatch(load_member(Memory::shape, table, offsetof(Table, shape)), shapes,
-                    [&](Shape* shape) { set_in_shape(table, shape, key, value); });
+    return by_storage(
+        table, [&] { set_by_lookup(table, key, value); }, shapes,
+        [&](Shape* shape) { set_in_shape(table, shape, key, value); });
   }
   const FieldCache* cache = linked().cache;
   const auto* fixed = known_object<Table>(table, ObjectKind::table);

@@ -255,10 +255,14 @@ private:
   // Translates one case for each of the objects that `subject` may be.
   template <typename Item, typename Case>
   void dispatch(Ref subject, const std::vector<Item*>& items, Case translate_case);
+  template <typename Dictionaries, typename Case>
+  void by_storage(Ref table, Dictionaries dictionaries, const std::vector<Shape*>& shapes,
+                  Case translate_case);
+  void get_from_parent(Ref table, String* key, int result);
   void get_inherited(Ref metatable, const Shape* shape, String* key, int result);
   void get_from_dictionary(Ref table, String* key, int result);
   void get_by_lookup(Tagged object, String* key, int result);
-  std::optional<Value> watch(Table* table, String* key, bool inherited);
+  std::optional<Value> watch(Table* table, String* key, bool inherited, int depth = 0);
   std::optional<Value> watch_constant_field(Ref table, String* key);
   Ref find_entry(Ref table, Ref key);
   void translate_set_field(Tagged object, String* key, Tagged value);
@@ -294,6 +298,9 @@ private:
   void call_closure(const Call& call, Function& function);
   bool should_inline(const Call& call, Function& function);
   void inline_call(const Call& call, Function& function);
+  Ref quick_entry(const Call& call, int base, Paths& others);
+  void mark_tail_called();
+  void tail_call_really(const Call& call);
   void call_really(const Call& call, Function* function);
   Ref push_inlined_frames();
   void continue_after(Linked* step, int first_discarded);

@@ -21,6 +21,17 @@ struct CacheEntry {
 
 struct FieldCache {
   static constexpr std::size_t max_entries = 8;
+  static constexpr int hash_bits = 6;
+  static constexpr std::size_t hashed_places = 1 << hash_bits;
+
+  // The metatable's entry in `hashed`, or the empty place where it would go.
+  [[gnu::always_inline]] CacheEntry* find_hashed(const Table* metatable) {
+    const std::size_t hash = reinterpret_cast<std::uintptr_t>(metatable) * 0x9e37'79b9'7f4a'7c15;
+    for (std::size_t place = hash >> (64 - hash_bits);; place = (place + 1) % hashed_places) {
+      CacheEntry* entry = &hashed[place];
+      if (entry->metatable == metatable || entry->metatable == nullptr) return entry;
+    }
+  }
 
   CacheEntry latest;  // A copy, for the handlers that know just one kind of table.
   String* key = nullptr;
@@ -34,6 +45,9 @@ struct FieldCache {
   std::vector<CacheEntry> hashed;
   std::uint8_t hashed_count = 0;
   std::uint8_t lessons_left = 255;
+  // For the JIT. Objects that each have a metatable of their own may still share the table that its
+  // `__index` names: here `inherited` is that table, and `grown` the metatable's shape.
+  std::vector<CacheEntry> parents;
 };
 
 }  // namespace ember

@@ -215,9 +215,11 @@ void Function::trace(Marker& marker) {
   for (const auto& cache : caches_) {
     marker.mark_object(cache->latest.shape);
     marker.mark_object(cache->latest.grown);
-    for (const CacheEntry& entry : cache->entries) {
-      marker.mark_object(entry.shape);
-      marker.mark_object(entry.grown);
+    for (const auto* entries : {&cache->entries, &cache->parents}) {
+      for (const CacheEntry& entry : *entries) {
+        marker.mark_object(entry.shape);
+        marker.mark_object(entry.grown);
+      }
     }
   }
   marker.holds_weak_pointers(*this);
@@ -230,6 +232,7 @@ void Function::forget_dead(const Marker& marker) {
   };
   for (const auto& cache : caches_) {
     std::erase_if(cache->entries, is_stale);
+    std::erase_if(cache->parents, is_stale);
     if (std::any_of(cache->hashed.begin(), cache->hashed.end(), is_stale)) {
       std::fill(cache->hashed.begin(), cache->hashed.end(), CacheEntry{});
       cache->hashed_count = 0;

@@ -1,25 +1,17 @@
 // Reading a field where the instruction has met too many kinds of table to list. A table's own
 // field is simply looked up; what the first few dozen metatables give is kept in a small hash
 // table.
+#include <algorithm>
+
 #include "runtime/watch.h"
+#include "vm/machine.h"
 #include "vm/semantics.h"
 #include "vm/specialize.h"
 
 namespace ember {
 namespace {
 
-constexpr int hash_bits = 6;
-constexpr std::size_t hashed_places = 1 << hash_bits;
-constexpr std::size_t max_hashed = hashed_places / 2;
-
-// The metatable's entry, or the empty place where it would go.
-[[gnu::always_inline]] inline CacheEntry* find_entry(FieldCache& cache, const Table* metatable) {
-  const std::size_t hash = reinterpret_cast<std::uintptr_t>(metatable) * 0x9e37'79b9'7f4a'7c15;
-  for (std::size_t place = hash >> (64 - hash_bits);; place = (place + 1) % hashed_places) {
-    CacheEntry* entry = &cache.hashed[place];
-    if (entry->metatable == metatable || entry->metatable == nullptr) return entry;
-  }
-}
+constexpr std::size_t max_hashed = FieldCache::hashed_places / 2;
 
 template <Access Kind>
 [[gnu::noinline]] EMBER_HANDLER(look_up) {
@@ -48,7 +40,7 @@ EMBER_HANDLER(get_megamorphic) {
       EMBER_NEXT();
     }
     EMBER_EXPECT_OR(learn_or_look_up<Kind>, !pc->cache->hashed.empty());
-    const CacheEntry* entry = find_entry(*pc->cache, table->metatable);
+    const CacheEntry* entry = pc->cache->find_hashed(table->metatable);
     EMBER_EXPECT_OR(learn_or_look_up<Kind>, is_current(*entry, table->metatable, thread));
     found = &entry->inherited;
   }
@@ -64,11 +56,11 @@ void learn(const Site& site, FieldCache& cache, Table* metatable) {
   const CacheEntry learned{nullptr, -1, nullptr, metatable, state.watch_epoch, *inherited};
   if (cache.hashed.empty()) {
     const Pin pin(state.heap, learned.inherited);
-    state.heap.resize_resource(site.function,
-                               site.function.charged_bytes + hashed_places * sizeof(CacheEntry));
-    cache.hashed.resize(hashed_places);
+    state.heap.resize_resource(site.function, site.function.charged_bytes +
+                                                  FieldCache::hashed_places * sizeof(CacheEntry));
+    cache.hashed.resize(FieldCache::hashed_places);
   }
-  CacheEntry* entry = find_entry(cache, metatable);
+  CacheEntry* entry = cache.find_hashed(metatable);
   if (entry->metatable == nullptr) {
     if (cache.hashed_count == max_hashed) return;
     ++cache.hashed_count;
@@ -77,10 +69,30 @@ void learn(const Site& site, FieldCache& cache, Table* metatable) {
   state.heap.remember(&site.function);
 }
 
+void note_parent(const Site& site, FieldCache& cache, const Table& table) {
+  State& state = site.thread.state;
+  const Value parent = state.metamethod_in(table.metatable, Metamethod::index);
+  if (!parent.is_table() || table.is_dictionary() || table.shape->find(cache.key) >= 0) return;
+  Shape* layout = table.metatable->is_dictionary() ? nullptr : table.metatable->shape;
+  const auto known =
+      std::find_if(cache.parents.begin(), cache.parents.end(), [&](const auto& each) {
+        return each.shape == table.shape && each.inherited.as_table() == parent.as_table();
+      });
+  if (known != cache.parents.end()) {
+    if (layout != nullptr) known->grown = layout;
+  } else if (cache.parents.size() <= FieldCache::max_entries) {
+    cache.parents.push_back({table.shape, -1, layout, nullptr, 0, parent});
+  }
+  state.heap.remember(&site.function);
+}
+
 template <Access Kind>
 void specialize_read(const Site& site) {
   FieldCache& cache = *site.pc->cache;
   const Value object = object_at<Kind>(site.thread.frame->base, site.pc->b);
+  if (object.is_table() && site.function.machine.optimizer != nullptr) {
+    note_parent(site, cache, *object.as_table());
+  }
   if (cache.lessons_left > 0 && object.is_table() && object.as_table()->metatable != nullptr &&
       object.as_table()->get_field(cache.key).is_nil()) {
     learn(site, cache, object.as_table()->metatable);
