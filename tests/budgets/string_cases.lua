@@ -2,6 +2,7 @@
 local kinds = require "kinds"
 local charged, flat, runaway = kinds.charged, kinds.flat, kinds.runaway
 local TEXT = "local s = text()"
+local PATTERN = "local s = text():sub(1, 200000)" -- Compiling a megabyte would take the whole budget.
 local JSON = "local json = require 'ember.json' "
 
 local cases = {
@@ -11,7 +12,7 @@ local cases = {
   ["string.dump small"] = flat("local f = load('return function() end --' .. text())()", "string.dump(f)"),
   ["string.find"] = runaway("", "('a'):rep(300):find(('a-'):rep(12) .. 'b')"),
   ["string.find plain"] = charged(TEXT .. " local p = s:sub(1, 500) .. 'y' .. s:sub(1, 500)", "s:find(p, 1, true)"),
-  ["string.find long pattern"] = charged(TEXT, "('y'):find(s)"),
+  ["string.find long pattern"] = charged(PATTERN, "('y'):find(s)"),
   ["string.find new patterns"] = flat("local p = ('[a-z]'):rep(200)", "('a'):find(p .. pass)"),
   ["string.find set"] = runaway(TEXT, "while true do s:find('[' .. text('y') .. ']') end"),
   ["string.find many items"] = runaway("local p = ('.'):rep(3000)", "while true do ('a'):find(p) end"),
@@ -25,7 +26,7 @@ local cases = {
   ["string.format precision"] = flat(TEXT, "('%.1s'):format(s)"),
   ["string.format percents"] = charged("local s = text('%%')", "s:format()"),
   ["string.gmatch"] = charged(TEXT, "for _ in s:gmatch('[yz]') do end"),
-  ["string.gmatch unused"] = flat(TEXT, "s:gmatch(s)"),
+  ["string.gmatch unused"] = flat(PATTERN, "s:gmatch(s)"),
   ["string.gsub"] = charged("local s = ('x'):rep(50000)", "s:gsub('', '')"),
   ["string.gsub huge"] = runaway(TEXT, "s:gsub('.', s)"),
   ["string.gsub empty captures"] = runaway(TEXT, "s:gsub('(y?)', text('%1'))"),
