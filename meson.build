@@ -25,7 +25,8 @@ endif
 
 if cpp.get_id() == 'clang' and get_option('b_sanitize').contains('undefined')
   ignores = meson.current_source_dir() / 'tests' / 'sanitizer-ignores.txt'
-  add_project_arguments('-fsanitize-ignorelist=' + ignores, language: 'cpp')
+  # The check of function types reads just before a callee, where the JIT's pages have nothing.
+  add_project_arguments('-fsanitize-ignorelist=' + ignores, '-fno-sanitize=function', language: 'cpp')
 endif
 
 subdir('libember')
