@@ -83,6 +83,18 @@ bool make_room(Thread& thread, const CompiledCode& code) {
   return true;
 }
 
+// The interpreter may never get to allocate before the code is entered again, so the exit collects.
+// Stale temporaries above the live registers must not keep anything alive.
+void collect_if_due(Thread& thread, Jit& jit, const Linked* pc) {
+  Function& function = function_of(thread.frame->base);
+  if (!thread.state.heap.is_due(0) || takes_all_values(function.instruction_at(pc))) return;
+  const RegisterSet& live = jit.profile_of(function).live[function.offset_of(pc)];
+  int count = function.prototype.register_count;
+  while (count > 0 && !live[count - 1]) --count;
+  thread.top = thread.frame->base + count;
+  thread.state.heap.make_room(0);
+}
+
 Linked* take_exit(Thread& thread, Linked* record) {
   Exit& exit = *reinterpret_cast<Exit*>(record);
   CompiledCode& code = *exit.owner;
@@ -93,7 +105,9 @@ Linked* take_exit(Thread& thread, Linked* record) {
     if (make_room(thread, code)) return entry;
   } else {
     code.jit.note_exit(exit);
+    if (exit.blame.doubt == Doubt::none) collect_if_due(thread, code.jit, pc);
   }
+
   // The generic handler notes whatever made the guard fail.
   return run_generically(thread, pc);
 }

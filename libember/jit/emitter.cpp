@@ -214,7 +214,8 @@ void Emitter::emit_spend(Ref ref, const Node& node) {
   Label& exit = exit_label(ref);
   Label& resume = new_label();
   js(side_path([this, &exit, &resume, live = allocator_.registers()] {
-    call_helper(reinterpret_cast<const void*>(helpers::refuel), {}, live);
+    call_helper(reinterpret_cast<const void*>(helpers::refuel),
+                {{Location::Kind::constant, graph_.sunk_objects.empty() ? 0 : 1}}, live);
     test(eax, eax);
     jnz(resume);
     jmp(exit);

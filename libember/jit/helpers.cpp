@@ -44,8 +44,13 @@ Linked* operate(Thread& thread, Linked* step) {
 
 }  // namespace
 
-Word refuel(State& state) noexcept {
+Word refuel(State& state, Word avoids_allocating) noexcept {
+  constexpr std::size_t avoided_per_slice = std::size_t{256} << 10;
   Meter& meter = state.meter;
+  if (avoids_allocating != 0) {
+    state.heap.count_avoided(avoided_per_slice);
+    if (state.heap.is_due(0)) return 0;
+  }
   if (meter.must_stop() || meter.remaining() < fuel_margin || state.heap.has_pending_finalizers() ||
       state.at_next_refill != nullptr) {
     return 0;

@@ -13,7 +13,7 @@ namespace ember::jit::helpers {
 using Word = std::uint64_t;
 
 // The fuel register is in the meter across every helper.
-Word refuel(State& state) noexcept;
+Word refuel(State& state, Word avoids_allocating) noexcept;
 Word refill(State& state, Word size) noexcept;
 Word remember(State& state, Object* owner) noexcept;
 

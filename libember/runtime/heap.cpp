@@ -43,6 +43,11 @@ bool Heap::is_due(std::size_t bytes) const {
   return stress_ || (automatic && held_bytes() + bytes >= next_collection_) || !fits(bytes);
 }
 
+void Heap::count_avoided(std::size_t bytes) {
+  next_collection_ -= std::min(next_collection_, bytes);
+  allocated_since_full_ += bytes;
+}
+
 void Heap::make_room(std::size_t bytes) {
   if (bytes > limit_) exhaust();
   if (stress_) {

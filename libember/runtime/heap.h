@@ -73,6 +73,9 @@ public:
   void make_room(std::size_t bytes);
   // Whether that would do anything.
   bool is_due(std::size_t bytes) const;
+  // Brings the next collection nearer, as allocating would have. Scripts wait for finalizers by
+  // making garbage in a loop, and compiled code may have optimised the garbage away.
+  void count_avoided(std::size_t bytes);
 
   // The write barrier: call it after storing `value` in `owner`.
   void barrier(Object* owner, const Value& value) {
@@ -103,7 +106,6 @@ public:
   void set_limit(std::size_t bytes);
   // Collects at every allocation, to expose missing roots and barriers.
   void set_stress(bool stress);
-  bool is_stressed() const { return stress_; }
   HeapStatistics statistics() const;
 
   Allocator allocator;
