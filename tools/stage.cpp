@@ -23,7 +23,8 @@ void prefer_huge_pages() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   char* begin = static_cast<char*>(sbrk(0));
-  void* volatile block = std::malloc(reserved);
+  mallopt(M_TOP_PAD, reserved);
+  void* volatile block = std::malloc(small_part / 4);
   std::free(block);
   if (sbrk(0) > begin + small_part)
     madvise(begin + small_part, reserved - small_part, MADV_HUGEPAGE);
