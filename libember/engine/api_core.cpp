@@ -31,6 +31,7 @@ SessionOptions session_options(const EngineOptions& options) {
                    allowed.run, allowed.debug};
   result.traces.host = options.trace_host;
   result.jit = options.jit;
+  result.jit_threshold = options.jit_threshold;
   result.seed = options.seed;
   result.module_path = options.module_path;
   return result;

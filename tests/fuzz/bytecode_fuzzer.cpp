@@ -1,11 +1,11 @@
 // Feeds the two bytecode readers, and runs whatever the verifier accepts. An input is a listing if
 // it begins as one, and otherwise the body of a binary stream, which gets its checksums here.
 #include <cstdint>
-#include <cstdio>
+
 #include <cstdlib>
 
 #include "bytecode/bytecode_stream.h"
-#include "ember/engine.h"
+#include "run_chunk.h"
 
 namespace ember {
 namespace {
@@ -39,25 +39,13 @@ void check_round_trip(const Program& program) {
   if (written(copy, StreamForm::text) != written(listed, StreamForm::text)) std::abort();
 }
 
-void run(const Program& program) {
-  Engine engine({.limits = {.instructions = 50'000, .memory = 8 << 20, .depth = 300}, .seed = 1});
-  engine.capture_output([](std::string_view) {});
-  try {
-    engine.evaluate(written(program, StreamForm::binary));
-  } catch (const Error& error) {
-    if (error.kind == ErrorKind::internal) throw;
-    error.render();
-  }
-}
-
 }  // namespace
 }  // namespace ember
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  [[maybe_unused]] static const auto* no_input = std::freopen("/dev/null", "r", stdin);
   if (const auto program = ember::accepted({reinterpret_cast<const char*>(data), size})) {
     ember::check_round_trip(*program);
-    ember::run(*program);
+    ember::run_chunk(ember::written(*program, ember::StreamForm::binary), ember::Runner::vm);
   }
   return 0;
 }

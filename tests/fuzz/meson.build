@@ -3,6 +3,8 @@
 fuzz_targets = [
   'bytecode',
   'repl',
+  'source',
+  'syntax_streams',
 ]
 
 fuzzing = '-fsanitize=fuzzer-no-link' in get_option('cpp_args')

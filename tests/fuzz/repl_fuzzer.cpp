@@ -33,6 +33,7 @@ private:
   void restart() {
     file_.clear();
     SessionOptions options;
+    options.jit_threshold = 0;
     options.budgets = budgets;
     options.module_path = "";
     repl_.emplace(static_cast<ReplHost&>(*this), options, RenderOptions{ErrorFormat::json});

@@ -37,6 +37,8 @@ struct EngineOptions {
   Permissions permissions{};
   Runner runner = Runner::vm;
   bool jit = true;
+  // Calls or loop passes before code is compiled to machine code; by default the engine chooses.
+  std::optional<std::uint32_t> jit_threshold{};
   std::optional<std::int64_t> seed{};  // For `math.random`.
   // Where `require` may look for files, as in "policies/?.lua;policies/?/init.lua".
   std::string module_path{};
