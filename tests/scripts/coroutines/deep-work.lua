@@ -23,6 +23,7 @@ end
 coroutine.wrap(park)()
 collectgarbage()
 local before = collectgarbage "count"
-for _ = 1, 20 do coroutine.wrap(park)() end
+for _ = 1, 400 do coroutine.wrap(park)() end
 collectgarbage()
-print(collectgarbage "count" - before < 16) -- expect: true
+-- The allowance is for machine code made meanwhile, and is a third of a kilobyte for each.
+print(collectgarbage "count" - before < 128) -- expect: true
