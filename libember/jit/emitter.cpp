@@ -336,10 +336,6 @@ Label& Emitter::exit_label(Ref ref) {
   });
 }
 
-Xbyak::RegExp Emitter::in_state(const void* member) const {
-  return r15 + (static_cast<const char*>(member) - reinterpret_cast<const char*>(&state_));
-}
-
 Xbyak::Address Emitter::memory_of(Location location) {
   if (location.kind == Location::Kind::spill_slot) {
     return qword[in_state(&state_.machine_scratch[first_spill_index]) + location.value * 8];

@@ -74,7 +74,10 @@ private:
   std::optional<std::int32_t> small_constant(Ref ref) const;
   Xbyak::RegExp address_of(const Node& node);
   Xbyak::Address memory_of(Location location);
-  Xbyak::RegExp in_state(const void* member) const;
+  template <typename Member>
+  Xbyak::RegExp in_state(const Member* member) const {
+    return r15 + (reinterpret_cast<const char*>(member) - reinterpret_cast<const char*>(&state_));
+  }
 
   const Graph& graph_;
   CompiledCode& code_;

@@ -35,8 +35,9 @@ std::string title_of(const CompiledCode& code) {
 
 }  // namespace
 
-std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine, Options options) {
-  auto jit = std::make_unique<Jit>(state, std::move(options));
+std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine,
+                                            const Options& options) {
+  auto jit = std::make_unique<Jit>(state, options);
   machine.optimizer = jit.get();
   state.watch_listener = jit.get();
   return jit;

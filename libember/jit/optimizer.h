@@ -40,6 +40,6 @@ struct Options {
 
 // Attaches itself to the machine. Null where there is no JIT for the processor. Destroy the State
 // first.
-std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine, Options options);
+std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine, const Options& options);
 
 }  // namespace ember::jit

@@ -12,7 +12,9 @@ Profile::Profile(Function& function, bool exact_locals)
   const Prototype& prototype = function.prototype;
   for (const Prototype& child : prototype.children) {
     for (const Capture& capture : child.captures) {
-      if (capture.from_register && function.is_assigned_while_captured(capture.index)) {
+      // The debug library can assign to any of them.
+      if (capture.from_register &&
+          (exact_locals || function.is_assigned_while_captured(capture.index))) {
         shared.set(capture.index);
       }
     }

@@ -1,4 +1,4 @@
-// Calls and returns: inlined where the callee is known and small, and otherwise real.
+// Calls: inlined where the callee is known and small, and otherwise real.
 #include <algorithm>
 #include <bit>
 
@@ -9,18 +9,7 @@
 namespace ember::jit {
 namespace {
 
-constexpr int max_inlined_length = 120;
-constexpr int always_inlined_length = 24;
-constexpr int max_inlining_depth = 8;
-constexpr int max_recursive_inlining = 2;
 constexpr std::size_t max_dispatched_targets = 6;
-
-// Only what has run will be compiled.
-int executed_length(const Function& function) {
-  return static_cast<int>(
-      std::count_if(function.code.begin(), function.code.end(),
-                    [](const Linked& each) { return each.has_seen(seen::executed); }));
-}
 
 Function* function_of(Code* code) {
   auto* function =
@@ -154,91 +143,6 @@ void Translator::call_value(const Call& call) {
 void Translator::call_closure(const Call& call, Function& function) {
   object(&function);
   should_inline(call, function) ? inline_call(call, function) : call_really(call, &function);
-}
-
-bool Translator::should_inline(const Call& call, Function& function) {
-  if (path_.dead || lessons_.inlining_budget == 0 ||
-      function.code.size() > 4UL * max_inlined_length ||
-      lessons_.not_inlined.contains(site(active_->offset) + function.ordinal) ||
-      (call.is_tail && active_->returns == nullptr && function.has_varargs) ||
-      call.slot + call.count + 2 * function.prototype.register_count + 16 > Thread::kept_slots) {
-    return false;
-  }
-  int depth = 0;
-  int recursions = 0;
-  for (const Activation* each = active_; each != nullptr; each = each->walker) {
-    ++depth;
-    recursions += &each->function == &function ? 1 : 0;
-  }
-  const int length = executed_length(function);
-  const bool has_loops = jit_.profile_of(function).has_loops;
-  if (length == 0 || length > max_inlined_length || depth > max_inlining_depth ||
-      (recursions > 0 && (recursions > max_recursive_inlining || has_loops ||
-                          recursions * length > 2 * always_inlined_length))) {
-    return false;
-  }
-  // The last of the budget is kept for the smallest functions, and for calls inside loops.
-  const int share = length <= always_inlined_length && recursions == 0 ? 4
-                    : open_loops_.empty()                              ? 1
-                                                                       : 2;
-  return inlined_instructions_ + length <= lessons_.inlining_budget * share / 2;
-}
-
-void Translator::inline_call(const Call& call, Function& function) {
-  Activation& caller = *active_;
-  inlined_instructions_ += executed_length(function);
-  Returns own_returns{call.slot, call.wanted, {}};
-  Returns* returns = call.is_tail ? caller.returns : &own_returns;
-  InlinedFrame frame = graph_.frames[caller.frame];
-  int callee = call.slot;
-  if (call.is_tail) {
-    close_from(0);
-    callee = returns != nullptr ? returns->slot : -1;
-    std::vector<Tagged> moved;
-    for (int index = 0; index <= call.count; ++index) moved.push_back(read(call.slot + index));
-    for (int index = 0; index <= call.count; ++index) write(callee + index, moved[index]);
-    frame.flags |= Frame::tail_called;
-    if (returns == nullptr) mark_tail_called();
-  } else {
-    frame = {caller.frame,
-             frame.depth + 1,
-             0,
-             nullptr,
-             &linked(),
-             call.return_to,
-             static_cast<std::int16_t>(call.wanted)};
-  }
-
-  // As Thread::arrange_arguments does.
-  const int parameters = function.parameter_count;
-  for (int index = call.count; index < parameters; ++index) write(callee + 1 + index, constant({}));
-  frame.function = &function;
-  frame.base = callee + 1;
-  frame.vararg_count = 0;
-  if (function.has_varargs) {
-    frame.vararg_count = std::max(call.count - parameters, 0);
-    frame.base += parameters + frame.vararg_count + 1;
-    for (int index = 0; index <= parameters; ++index) {
-      write(frame.base - 1 + index, read(callee + index));
-      if (index > 0) write(callee + index, constant({}));
-    }
-  }
-  graph_.frames.push_back(frame);
-
-  Activation activation{function,
-                        jit_.profile_of(function),
-                        call.is_tail ? caller.caller : &caller,
-                        &caller,
-                        site(caller.offset) + function.ordinal,
-                        static_cast<int>(graph_.frames.size() - 1),
-                        frame.base,
-                        returns};
-  active_ = &activation;
-  need_room(frame.base + function.prototype.register_count, 0);
-  path_.top = -1;
-  walk_range(0, static_cast<int>(function.code.size()) - 1, false);
-  active_ = &caller;
-  merge(std::move(own_returns.paths));
 }
 
 // Gives the frame of the function that is being walked.
@@ -429,106 +333,6 @@ bool Translator::inline_metamethod(Metamethod event, std::initializer_list<Tagge
   call_closure({first, next - first - 1, 1, false, &steps::finish_operation}, *function);
   deliver_operation(first);
   return true;
-}
-
-void Translator::translate_varargs() {
-  const auto [opcode, a, wanted, c] = instruction();
-  const int first = active_->base + a;
-  int available = graph_.frames[active_->frame].vararg_count;
-  if (active_->returns == nullptr) {
-    available = state_.current->frame->vararg_count;
-    if (doubts(Doubt::result_count) ||
-        available >= static_cast<int>(State::values_per_instruction)) {
-      if (wanted != all_values || doubts(Doubt::feedback)) return copy_some_varargs();
-      path_.slots.resize(std::min<std::size_t>(path_.slots.size(), first + 1));
-      call_helper(helpers::copy_varargs, {slot_pointer(first)});
-      return;
-    }
-    const Ref frame = builder_.load({thread_, offsetof(Thread, frame)});
-    guard({Condition::equal, builder_.load({frame, offsetof(Frame, vararg_count)}, 4),
-           builder_.word(available)},
-          Doubt::result_count);
-  }
-  if (wanted == all_values && available >= static_cast<int>(State::values_per_instruction)) {
-    return leave_to_interpreter();
-  }
-  const int count = wanted == all_values ? available : wanted;
-  for (int index = 0; index < count; ++index) {
-    const int source = active_->base - 1 - available + index;
-    Tagged value = constant({});
-    if (index < available && active_->returns != nullptr) value = read(source);
-    if (index < available && active_->returns == nullptr) {
-      value = {builder_.load(slot_address(source) + offsetof(Value, tag), 1),
-               builder_.load(slot_address(source))};
-    }
-    wanted == all_values ? write(first + index, value) : assign(a + index, value);
-  }
-  if (wanted != all_values) return;
-  path_.top = first + count;
-  need_room(path_.top, 0);
-}
-
-// A fixed number of the real frame's varargs, however many it has.
-void Translator::copy_some_varargs() {
-  const auto [opcode, a, wanted, c] = instruction();
-  if (wanted == all_values) return leave_to_interpreter();
-  const Ref frame = builder_.load({thread_, offsetof(Thread, frame)});
-  const Ref available = builder_.load({frame, offsetof(Frame, vararg_count)}, 4);
-  const Ref varargs = builder_.binary(
-      Operation::subtract, slot_pointer(-1),
-      builder_.binary(Operation::multiply, available, builder_.word(sizeof(Value))));
-  for (int index = 0; index < wanted; ++index) {
-    const Address source{varargs, slot_address(index).offset};
-    const Test exists{Condition::less, builder_.word(index), available};
-    assign(a + index,
-           {builder_.select(exists, builder_.load(source + offsetof(Value, tag), 1), tag(Tag::nil)),
-            builder_.load(source)});
-  }
-}
-
-void Translator::translate_return() {
-  if (active_->returns == nullptr && active_->function.has_varargs) return leave_to_interpreter();
-  const int count = value_count(instruction().a);
-  const bool is_charged =
-      instruction().b == all_values && count >= static_cast<int>(State::values_per_instruction);
-  if (count < 0 || is_charged || !close_from(0)) return leave_to_interpreter();
-  return_values(active_->base + instruction().a, count);
-}
-
-void Translator::return_values(int first_slot, int count) {
-  if (path_.dead) return;
-  Returns* returns = active_->returns;
-  const int kept = returns == nullptr || returns->wanted == all_results ? count : returns->wanted;
-  std::vector<Tagged> values;
-  for (int index = 0; index < kept; ++index)
-    values.push_back(index < count ? read(first_slot + index) : constant({}));
-  if (returns != nullptr) {
-    for (int index = 0; index < kept; ++index) write(returns->slot + index, values[index]);
-    path_.slots.resize(returns->slot + kept + 1);
-    path_.top = returns->wanted == all_results ? returns->slot + count : -1;
-    return join(returns->paths);
-  }
-
-  for (int index = 0; index < count; ++index) store_value(slot_address(index - 1), values[index]);
-  const Ref frame = builder_.load({thread_, offsetof(Thread, frame)});
-  const Ref wanted = builder_.load({frame, offsetof(Frame, wanted)}, 2);
-  Ref top = slot_pointer(count - 1);
-  if (count > 1) {
-    const Ref bytes = builder_.binary(Operation::multiply, wanted, builder_.word(sizeof(Value)));
-    top = builder_.select({Condition::below, wanted, builder_.word(count)},
-                          builder_.binary(Operation::add, slot_pointer(-1), bytes), top);
-  }
-  builder_.store({thread_, offsetof(Thread, top)}, top);
-  Paths wants_more;
-  divert({Condition::not_at_most, wanted, builder_.word(count)}, wants_more);
-  const Ref caller = builder_.add(frame, -static_cast<std::int64_t>(sizeof(Frame)));
-  builder_.store({thread_, offsetof(Thread, frame)}, caller);
-  leave(builder_.load({frame, offsetof(Frame, return_to)}),
-        builder_.load({caller, offsetof(Frame, base)}), nullptr);
-  kill_path();
-  merge(std::move(wants_more));
-  leave(builder_.zero(), base_, helpers::return_handler);
-  kill_path();
 }
 
 }  // namespace ember::jit

@@ -6,7 +6,7 @@
 namespace ember::jit {
 
 Slot& Translator::slot(int index) {
-  const auto position = static_cast<std::size_t>(index + 1);
+  const auto position = static_cast<std::size_t>(index) + 1;
   if (position >= path_.slots.size()) path_.slots.resize(position + 1);
   return path_.slots[position];
 }

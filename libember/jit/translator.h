@@ -291,7 +291,7 @@ private:
   void translate_new_table();
   void translate_init_items();
 
-  // translate_calls.cpp.
+  // translate_calls.cpp, translate_inlining.cpp and translate_returns.cpp.
   int value_count(int first_register);
   void translate_call();
   void call_value(const Call& call);

@@ -4,7 +4,7 @@
 namespace ember::jit {
 
 std::unique_ptr<Optimizer> attach_optimizer(State& /*state*/, Machine& /*machine*/,
-                                            Options /*options*/) {
+                                            const Options& /*options*/) {
   return nullptr;
 }
 

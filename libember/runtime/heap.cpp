@@ -52,7 +52,9 @@ void Heap::make_room(std::size_t bytes) {
   if (bytes > limit_) exhaust();
   if (stress_) {
     collect(statistics_.collections % stressed_minors_per_full == 0 ? Scope::full : Scope::minor);
-    if (allocations_until_failure != 0 && --allocations_until_failure == 0) exhaust();
+    const std::uint64_t countdown = allocations_until_failure;
+    if (countdown != 0) --allocations_until_failure;
+    if (countdown == 1) exhaust();
   } else if (automatic && held_bytes() + bytes >= next_collection_) {
     // Old objects must die some day even if the old generation never grows.
     const bool full = !generational || old_bytes_ + bytes >= next_full_collection_ ||

@@ -61,7 +61,8 @@ public:
   bool is_assigned_while_captured(int register_index);
 
   void note_closure(State& state, Closure* closure) {
-    if (closure_count == 2 || ++closure_count == 2) return;
+    if (closure_count == 2) return;
+    if (++closure_count == 2) return;
     first_closure = closure;
     state.heap.remember(this);
   }

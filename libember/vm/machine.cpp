@@ -96,7 +96,7 @@ std::size_t size_of(const Prototype& prototype) {
 std::size_t size_of(const Program& program) {
   std::size_t bytes = size_of(program.main);
   for (const std::string& text : program.strings)
-    bytes += sizeof text + sizeof(void*) + text.size();
+    bytes += sizeof(std::string) + sizeof(void*) + text.size();
   if (const Source* source = program.source.get()) {
     bytes += source->name.size() + (source->text ? source->text->size() : 0);
   }
