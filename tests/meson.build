@@ -36,16 +36,23 @@ test('unit', unit_tests, timeout: 600)
 
 # These use the built executables; see harness.sh.
 shell_test = {'protocol': 'tap', 'depends': executables, 'timeout': 1200}
+# These repeat what others cover, in bulk, and would take most of an hour under the sanitizers.
+bulk_test = shell_test + {'suite': 'bulk'}
 
 foreach mode : ['gc-stress', 'walker-gc-stress', 'vm', 'walker', 'text', 'no-jit', 'jit-0', 'jit-3']
-  test('scripts-' + mode, find_program('run-scripts'), args: [tools_folder, mode], kwargs: shell_test)
+  test(
+    'scripts-' + mode,
+    find_program('run-scripts'),
+    args: [tools_folder, mode],
+    kwargs: mode in ['gc-stress', 'vm', 'walker', 'jit-0'] ? shell_test : bulk_test,
+  )
 endforeach
 
 foreach name : [
   'budgets', 'check', 'diagnostics', 'driver', 'editors', 'executables', 'flags', 'layers', 'manual',
   'jit', 'library', 'permissions', 'repl', 'samples', 'stages',
 ]
-  test(name, find_program('tools' / name), args: tools_folder, kwargs: shell_test)
+  test(name, find_program('tools' / name), args: tools_folder, kwargs: name == 'budgets' ? bulk_test : shell_test)
 endforeach
 
 foreach threshold : ['0', '3']
@@ -53,12 +60,12 @@ foreach threshold : ['0', '3']
     'budgets-jit-' + threshold,
     find_program('tools/budgets'),
     args: [tools_folder, '--jit-threshold', threshold],
-    kwargs: shell_test,
+    kwargs: bulk_test,
   )
 endforeach
 
 foreach mode : ['vm', 'walker', 'jit-3']
-  test('benchmarks-' + mode, find_program('bench/check'), args: [tools_folder, mode], kwargs: shell_test)
+  test('benchmarks-' + mode, find_program('bench/check'), args: [tools_folder, mode], kwargs: bulk_test)
 endforeach
 
 test('examples', find_program('examples/check'), args: tools_folder, kwargs: shell_test)
@@ -67,9 +74,10 @@ test(
   find_program('../scripts/differential'),
   args: ['--count', '500', '--tools', tools_folder],
   depends: executables,
+  suite: 'bulk',
   timeout: 600,
 )
-test('library-calls', find_program('generator/check-library'), args: tools_folder, kwargs: shell_test)
+test('library-calls', find_program('generator/check-library'), args: tools_folder, kwargs: bulk_test)
 test('policy', find_program('examples/policy'), args: tools_folder, kwargs: shell_test)
 
 example_host = executable('example-host', '../share/examples/host.cpp', dependencies: libember_dependency)
