@@ -100,6 +100,15 @@ terminal_tests = executable(
   dependencies: boost_test,
   override_options: ['optimization=0'],
 )
-test('terminal', terminal_tests, env: {'EMBER': driver.full_path()}, depends: driver, timeout: 600)
+test(
+  'terminal',
+  terminal_tests,
+  env: {
+    'EMBER': driver.full_path(),
+    'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leak-ignores.txt',
+  },
+  depends: driver,
+  timeout: 600,
+)
 
 subdir('fuzz')
