@@ -45,6 +45,7 @@ public:
 ReplEvaluator::ReplEvaluator(ReplHost& host, const SessionOptions& options)
     : host_(host), session_(options) {
   session_.keep_trees();
+  session_.export_locals();
   session_.set_budgets({.instructions = {}, .memory = {}});
   scope_ = session_.state().heap.make_resource<Scope>(0);
   session_.thread().push(scope_);

@@ -34,6 +34,7 @@ Session::Session(const SessionOptions& options, BackendKind backend)
       backend_(backend),
       state_(std::make_unique<State>()) {
   machine_ = std::make_unique<Machine>(*state_);
+  machine_->shares_every_capture = options.grants.debug || options.traces.upvalues;
   if (options.jit && backend == BackendKind::vm) {
     optimizer_ = jit::attach_optimizer(
         *state_, *machine_,
@@ -71,6 +72,8 @@ void Session::walk_everything() {
   };
   set_backend(BackendKind::walker);
 }
+
+void Session::export_locals() { machine_->shares_every_capture = true; }
 
 void Session::set_budgets(const Budgets& budgets) {
   budgets_ = budgets;

@@ -79,6 +79,8 @@ public:
   void set_backend(BackendKind backend);
   // From now on, what `load` and `require` compile keeps its tree.
   void keep_trees() { keeps_trees_ = true; }
+  // Lets later chunks assign to the variables that a closure captured, as the REPL does.
+  void export_locals();
   // From now on every function that has a tree is walked, even one that the VM made. There is no
   // way back, so the REPL does it in a forked process.
   void walk_everything();

@@ -27,28 +27,32 @@ std::uint64_t read(const State& state, const Location& location) {
 }
 
 // The heap must not be collected before the stack is whole, so this goes straight to the allocator.
-std::uint64_t make_sunk_table(State& state, const Exit::SunkTable& table) {
+std::vector<std::uint64_t> make_sunk_objects(State& state, const Exit& exit) {
   Allocator& allocator = state.heap.allocator;
-  void* cell = allocator.try_allocate(table.size);
-  if (cell == nullptr) {
-    if (!allocator.refill(Allocator::size_class(table.size), 1)) throw std::bad_alloc();
-    cell = allocator.try_allocate(table.size);
+  std::vector<std::uint64_t> addresses;
+  addresses.reserve(exit.objects.size());
+  for (const Exit::Sunk& object : exit.objects) {
+    void* cell = allocator.try_allocate(object.size);
+    if (cell == nullptr) {
+      if (!allocator.refill(Allocator::size_class(object.size), 1)) throw std::bad_alloc();
+      cell = allocator.try_allocate(object.size);
+    }
+    addresses.push_back(reinterpret_cast<std::uint64_t>(cell));
   }
-  const auto address = reinterpret_cast<std::uint64_t>(cell);
-  for (const Exit::Field& field : table.fields) {
-    const std::uint64_t value = read(state, field.value) + (field.is_own_offset ? address : 0);
-    std::memcpy(static_cast<char*>(cell) + field.offset, &value, field.width);
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    for (const Exit::Field& field : exit.objects[index].fields) {
+      const std::uint64_t value =
+          read(state, field.value) + (field.object >= 0 ? addresses[field.object] : 0);
+      std::memcpy(reinterpret_cast<char*>(addresses[index]) + field.offset, &value, field.width);
+    }
   }
-  return address;
+  return addresses;
 }
 
 void restore_stack(Thread& thread, const Exit& exit) {
   State& state = thread.state;
   Value* base = thread.frame->base;
-  std::vector<std::uint64_t> objects;
-  objects.reserve(exit.objects.size());
-  for (const Exit::SunkTable& table : exit.objects)
-    objects.push_back(make_sunk_table(state, table));
+  const std::vector<std::uint64_t> objects = make_sunk_objects(state, exit);
   for (const Exit::Slot& slot : exit.slots) {
     base[slot.index] = Value(static_cast<Tag>(read(state, slot.tag)),
                              slot.object >= 0 ? objects[slot.object] : read(state, slot.payload));

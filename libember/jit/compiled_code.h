@@ -35,16 +35,16 @@ struct Exit {
     int offset;
     int width;
     Location value;
-    bool is_own_offset;  // The value is a constant to add to the object's own address.
+    int object;  // In `objects`, to whose address the value is added; or -1.
   };
-  struct SunkTable {
+  struct Sunk {
     std::size_t size;
     std::vector<Field> fields;
   };
 
   CompiledCode* owner;
   std::vector<Slot> slots;
-  std::vector<SunkTable> objects;
+  std::vector<Sunk> objects;
   int frame;
   Linked* pc;
   int unspent_fuel;

@@ -1,5 +1,6 @@
 // Machine code for arithmetic, tests and memory.
 #include <cstddef>
+#include <utility>
 
 #include "jit/emitter.h"
 #include "jit/helpers.h"
@@ -36,7 +37,14 @@ void Emitter::with_operand(Ref ref, const std::function<void(const Operand&)>& w
 
 RegExp Emitter::address_of(const Node& node) {
   const RegExp address = word(node.inputs[0]) + node.immediate;
-  return node.inputs[1] != 0 ? address + word(node.inputs[1]) * node.scale : address;
+  if (node.inputs[1] == 0) return address;
+  if (node.scale <= 8) return address + word(node.inputs[1]) * node.scale;
+  // A value is sixteen bytes, and an address can scale by only eight.
+  if (std::exchange(doubled_, node.inputs[1]) != node.inputs[1]) {
+    const Reg64 index = word(node.inputs[1]);
+    lea(r11, ptr[index + index]);
+  }
+  return address + r11 * 8;
 }
 
 void Emitter::emit_word_arithmetic(const Node& node) {
@@ -138,7 +146,10 @@ Emitter::Flags Emitter::compare(const Node& node) {
     const Reg64 right = graph_.is_constant(second) ? rax : word(second);
     tests_bits ? test(left, right) : cmp(left, right);
   };
-  if (first.fused) {
+  if (first.fused && first.operation == Operation::add) {
+    lea(rax, ptr[word(first.inputs[0]) + graph_[first.inputs[1]].immediate]);
+    with_operand(second, [&](const Operand& right) { cmp(rax, right); });
+  } else if (first.fused) {
     against(first.width == 1 ? byte[address_of(first)] : qword[address_of(first)]);
   } else if (!constant && !tests_bits && !graph_.is_constant(second)) {
     const Reg64 left = word(node.inputs[0]);
@@ -222,39 +233,6 @@ void Emitter::emit_metamethods(const Node& node) {
   mov(rax, qword[table + offsetof(Table, shape)]);
   mov(eax, dword[rax + offsetof(Shape, metamethods)]);
   L(done);
-  mov(word_result(), rax);
-}
-
-void Emitter::emit_find_entry(const Node& node) {
-  const Reg64 dictionary = word(node.inputs[0]);
-  const Reg64 key = word(node.inputs[1]);
-  Label& next = new_label();
-  Label& examine = new_label();
-  Label& found = new_label();
-  static_assert(sizeof(Entry) == 3 * 8);
-  mov(eax, dword[dictionary + offsetof(Dictionary, capacity)]);
-  lea(r11, ptr[rax + rax * 2]);
-  lea(r11, ptr[dictionary + r11 * 8 + sizeof(Dictionary)]);
-  dec(eax);
-  and_(eax, dword[key + offsetof(String, hash)]);
-  mov(eax, dword[r11 + rax * 4]);
-  L(examine);
-  test(eax, eax);
-  jz(side_path([this, &found, missing = node.immediate] {
-    mov(rax, missing);
-    jmp(found);
-  }));
-  lea(rax, ptr[rax + rax * 2]);
-  lea(rax, ptr[dictionary + rax * 8 + (sizeof(Dictionary) - sizeof(Entry))]);
-  cmp(qword[rax + offsetof(Entry, key_payload)], key);
-  jne(side_path([this, &next, &examine] {
-    L(next);
-    mov(eax, dword[rax + offsetof(Entry, next)]);
-    jmp(examine);
-  }));
-  cmp(byte[rax + offsetof(Entry, key_tag)], static_cast<int>(Tag::string));
-  jne(next);
-  L(found);
   mov(word_result(), rax);
 }
 

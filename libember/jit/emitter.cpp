@@ -21,6 +21,11 @@ Reg64 word_in(Location location) { return Reg64(static_cast<int>(location.value)
 Xmm real_in(Location location) {
   return Xmm(static_cast<int>(location.value) - first_real_register);
 }
+bool keeps_second_scratch(Operation operation) {
+  return operation == Operation::load || operation == Operation::store ||
+         operation == Operation::guard || operation == Operation::add ||
+         operation == Operation::subtract || operation == Operation::multiply;
+}
 bool survives_calls(int number) {
   return number == 3 || number == 5 || (number >= 12 && number <= 15);
 }
@@ -113,6 +118,7 @@ void Emitter::emit_block(std::size_t position, Listing* listing) {
   const std::size_t start = getSize();
   L(labels_[index]);
   allocator_.begin_block(index);
+  doubled_ = 0;
   if (listing != nullptr && is_written(index)) {
     std::string label = formatted("b{}:", index);
     for (const Ref phi : block.phis) append_formatted(label, " v{}", phi);
@@ -132,6 +138,7 @@ void Emitter::emit_block(std::size_t position, Listing* listing) {
       if (is_written(index)) jump_to(block.successors[0]);
     } else {
       emit_node(ref, node);
+      if (!keeps_second_scratch(node.operation)) doubled_ = 0;
       allocator_.end_node();
     }
     if (listing == nullptr || !is_written(index)) continue;
@@ -165,6 +172,8 @@ void Emitter::emit_node(Ref ref, const Node& node) {
     case Operation::load: return emit_load(node);
     case Operation::metamethods: return emit_metamethods(node);
     case Operation::find_entry: return emit_find_entry(node);
+    case Operation::find_name: return emit_find_name(node);
+    case Operation::find_key: return emit_find_key(node);
     case Operation::allocate: return emit_allocate(ref, node);
     case Operation::store: return emit_store(node);
     case Operation::barrier: return emit_barrier(node);
@@ -299,26 +308,33 @@ Exit Emitter::describe_exit(Ref ref) {
             snapshot.frame, snapshot.pc, snapshot.unspent_fuel,
             snapshot.top,   blame,       feedback_of(*blame.function, blame.offset)};
   exit.slots.reserve(snapshot.slots.size());
-  std::vector<const SunkObject*> objects;
-  for (const Snapshot::Slot& slot : snapshot.slots) {
-    const Location tag = allocator_.locate(slot.tag);
-    const SunkObject* object = graph_.sunk_object(slot.payload);
-    if (object == nullptr) {
-      exit.slots.push_back({slot.index, tag, allocator_.locate(slot.payload), -1});
-      continue;
-    }
-    const auto known = std::find(objects.begin(), objects.end(), object);
-    exit.slots.push_back({slot.index, tag, tag, static_cast<int>(known - objects.begin())});
-    if (known != objects.end()) continue;
-    objects.push_back(object);
-    Exit::SunkTable& table = exit.objects.emplace_back();
-    table.size = graph_[object->allocation].immediate;
-    for (const Ref store : object->stores) {
+  std::vector<Ref> objects;
+  const auto number_of = [&](Ref object) {
+    if (graph_.sunk_object(object) == nullptr) return -1;
+    const auto number = std::find(objects.begin(), objects.end(), object) - objects.begin();
+    if (number == std::ssize(objects)) objects.push_back(object);
+    return static_cast<int>(number);
+  };
+  const auto offset_or_value = [&](Ref value) {
+    return graph_.sunk_object(value) != nullptr ? Location{Location::Kind::constant, 0}
+                                                : allocator_.locate(value);
+  };
+  for (const auto& [index, tag, payload] : snapshot.slots) {
+    exit.slots.push_back(
+        {index, allocator_.locate(tag), offset_or_value(payload), number_of(payload)});
+  }
+  // The list grows as objects turn out to hold others.
+  while (exit.objects.size() < objects.size()) {
+    const Ref object = objects[exit.objects.size()];
+    Exit::Sunk& sunk = exit.objects.emplace_back();
+    sunk.size = graph_[object].immediate;
+    for (const Ref store : graph_.sunk_object(object)->stores) {
       if (!graph_.runs_before(store, ref)) continue;
       const Ref value = graph_[store].inputs[2];
-      const bool is_own = graph_.points_into(value, object->allocation);
-      table.fields.push_back({static_cast<int>(graph_[store].immediate), graph_[store].width,
-                              allocator_.locate(is_own ? graph_[value].inputs[1] : value), is_own});
+      const bool is_own = graph_.points_into(value, object);
+      sunk.fields.push_back({static_cast<int>(graph_[store].immediate), graph_[store].width,
+                             offset_or_value(is_own ? graph_[value].inputs[1] : value),
+                             number_of(is_own ? object : value)});
     }
   }
   return exit;

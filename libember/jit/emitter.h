@@ -54,7 +54,6 @@ private:
   void emit_load(const Node& node);
   void emit_store(const Node& node);
   void emit_metamethods(const Node& node);
-  void emit_find_entry(const Node& node);
   void emit_allocate(Ref ref, const Node& node);
   void emit_barrier(const Node& node);
   // Sets the flags, and gives what `jump_if` needs to read them.
@@ -64,6 +63,14 @@ private:
   };
   Flags compare(const Node& node);
   void jump_if(Flags flags, bool holds, const Xbyak::Label& target);
+
+  // emit_lookups.cpp: hash tables.
+  void emit_find_entry(const Node& node);
+  void emit_find_name(const Node& node);
+  void emit_find_key(const Node& node);
+  Xbyak::Label& give_nil(Xbyak::Label& done);
+  void search_dictionary(Xbyak::Reg64 dictionary, Xbyak::Reg64 payload, Location tag,
+                         const Xbyak::Label& missing);
 
   Xbyak::Reg64 word(Ref ref) { return Xbyak::Reg64(allocator_.use(ref)); }
   Xbyak::Xmm real(Ref ref) { return Xbyak::Xmm(allocator_.use(ref) - first_real_register); }
@@ -85,6 +92,7 @@ private:
   RegisterAllocator allocator_;
   bool final_walk_ = false;
   BlockIndex next_block_ = 0;
+  Ref doubled_ = 0;                      // The index of which r11 holds twice the value.
   std::vector<BlockIndex> forwards_to_;  // For blocks that turned out to be a bare jump.
   std::deque<Xbyak::Label> labels_;      // The first ones are the blocks'.
   Xbyak::Label* exit_path_ = nullptr;

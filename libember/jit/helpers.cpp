@@ -11,9 +11,10 @@
 namespace ember::jit::helpers {
 namespace {
 
-constexpr Value nil;
-
 Value value_of(Word tag, Word payload) { return {static_cast<Tag>(tag), payload}; }
+
+// The interpreter has something to do, but the code is not wrong.
+void leave_blameless(State& state) { static_cast<Jit*>(state.watch_listener)->retrying = true; }
 
 template <typename Work>
 [[gnu::always_inline]] inline auto attempt(State& state, Work work) noexcept -> decltype(work()) {
@@ -26,7 +27,7 @@ template <typename Work>
   } catch (...) {
     state.speculating = false;
     state.meter.fuel = fuel;
-    static_cast<Jit*>(state.watch_listener)->retrying = true;
+    leave_blameless(state);
     return {};
   }
 }
@@ -69,18 +70,20 @@ Word remember(State& state, Object* owner) noexcept {
   return 1;
 }
 
-const Value* get_field(State& state, Word tag, Word payload, String* key,
-                       FieldCache* cache) noexcept {
-  const Value object = value_of(tag, payload);
-  if (object.is_table() && cache != nullptr && !cache->hashed.empty()) {
-    const Table* table = object.as_table();
-    const Value* own = table->find_field(key);
-    if (own != nullptr && !own->is_nil()) return own;
-    if (table->metatable == nullptr) return &nil;
-    const CacheEntry* entry = cache->find_hashed(table->metatable);
-    if (entry->metatable != nullptr && entry->epoch == state.watch_epoch) return &entry->inherited;
+const Value* get_field(State& state, Word tag, Word payload, String* key) noexcept {
+  return find_through_tables(state, value_of(tag, payload), key);
+}
+
+const Value* get_inherited(State& state, Table* metatable, String* key,
+                           FieldCache* cache) noexcept {
+  if (cache != nullptr && cache->megamorphic) {
+    if (const Value* found = find_cached_inherited(state, *cache, *metatable)) return found;
+    if (cache->lessons_left > 0) {
+      leave_blameless(state);
+      return nullptr;
+    }
   }
-  return find_through_tables(state, object, key);
+  return find_inherited(state, metatable, key);
 }
 
 const Value* raw_get(State& /*state*/, Table* table, Word key_tag, Word key) noexcept {
@@ -91,7 +94,7 @@ const Value* raw_get(State& /*state*/, Table* table, Word key_tag, Word key) noe
   }
   if (!wanted.has_payload()) wanted.payload = 0;
   const Value* found = find_by_plain_key(table, wanted);
-  return found != nullptr ? found : &nil;
+  return found != nullptr ? found : &nil_value;
 }
 
 [[gnu::flatten]] const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept {
@@ -135,6 +138,15 @@ Word initialize_items(State& state, Value* table, Word count, Word offset, Word 
                                         {table + 1, count});
     return Word{1};
   });
+}
+
+Word make_room_to_append(State& state, Table* table) noexcept {
+  return attempt(state, [&] { return table->make_room_to_append(state) ? Word{1} : Word{0}; });
+}
+
+Word trim_items(State& /*state*/, Table* table) noexcept {
+  table->trim_items();
+  return 1;
 }
 
 Table* new_table(State& state, Word items, Word fields, Word site) noexcept {
@@ -185,10 +197,9 @@ Word last_loop_value(State& /*state*/, Integer start, Integer limit, Integer ste
   return ember::last_loop_value(start, limit, step);
 }
 
-Closure* new_closure(State& state, Closure* parent, Function* child, Value* base) noexcept {
+Upvalue* share_register(State& state, Function* function, Value* base, Word index) noexcept {
   return attempt(state, [&] {
-    if (child->closure_charge > 0) state.charge(child->closure_charge);
-    return close_over(*state.current, parent, child, base);
+    return ember::share_register(*state.current, *function, base, static_cast<int>(index));
   });
 }
 

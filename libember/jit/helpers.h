@@ -18,8 +18,8 @@ Word refill(State& state, Word size) noexcept;
 Word remember(State& state, Object* owner) noexcept;
 
 // These give the address of the result, which may be nil.
-const Value* get_field(State& state, Word tag, Word payload, String* key,
-                       FieldCache* cache) noexcept;
+const Value* get_field(State& state, Word tag, Word payload, String* key) noexcept;
+const Value* get_inherited(State& state, Table* metatable, String* key, FieldCache* cache) noexcept;
 const Value* raw_get(State& state, Table* table, Word key_tag, Word key) noexcept;
 const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept;
 
@@ -27,6 +27,8 @@ Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payl
 Word set_field(State& state, Table* table, String* key, Word tag, Word payload) noexcept;
 Word initialize_field(State& state, Table* table, String* key, Word tag, Word payload) noexcept;
 Word initialize_items(State& state, Value* table, Word count, Word offset, Word charged) noexcept;
+Word make_room_to_append(State& state, Table* table) noexcept;
+Word trim_items(State& state, Table* table) noexcept;
 Table* new_table(State& state, Word items, Word fields, Word site) noexcept;
 // Advances a traversal whose four control values are at `control`.
 Word advance(State& state, Value* control, Word variable_count) noexcept;
@@ -38,7 +40,7 @@ String* concatenate(State& state, Value* first, Word count) noexcept;
 String* substring(State& state, String* string, Integer first, Integer last) noexcept;
 Word last_loop_value(State& state, Integer start, Integer limit, Integer step) noexcept;
 
-Closure* new_closure(State& state, Closure* parent, Function* child, Value* base) noexcept;
+Upvalue* share_register(State& state, Function* function, Value* base, Word index) noexcept;
 Word close_upvalues(State& state, Value* level) noexcept;
 // Copies the running frame's varargs to `first`, and sets the top after them.
 Word copy_varargs(State& state, Value* first) noexcept;

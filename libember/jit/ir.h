@@ -54,8 +54,11 @@ enum class Effect : std::uint8_t { pure, unique, kept, ends_block };
   X(call_pure,      pure,       "the C++ function N of doubles A and B") \
   X(load,           unique,     "memory at A + B * scale + N") \
   X(metamethods,    unique,     "the metamethod bits of table A, or 0 if it is null") \
-  X(find_entry,     unique,     "the entry of dictionary A for the short string B, else N") \
+  X(find_entry,     unique,     "the entry of dictionary A for the short string B, or a nil") \
+  X(find_name,      unique,     "where table A keeps the short string B's value, or a nil") \
+  X(find_key,       unique,     "the entry of table A for payload B >> N with tag C, or a nil") \
   X(allocate,       unique,     "a fresh cell of N bytes; exits if the heap should be collected") \
+  X(sunk,           unique,     "an `allocate` that only an exit carries out") \
   X(store,          kept,       "memory at A + B * scale + N = C") \
   X(barrier,        kept,       "the write barrier for storing tag B and payload C in A") \
   X(call,           kept,       "the C++ function N of the state and A to E") \
@@ -112,11 +115,11 @@ struct Node {
   Condition condition = Condition::equal;
   std::uint8_t width = 8;  // Bytes loaded or stored.
   std::uint8_t scale = 1;
-  bool fused = false;  // A load that its one user performs.
+  bool fused = false;  // A load or an addition that its users perform.
   std::array<Ref, 5> inputs{};
   BlockIndex block = 0;
   std::uint32_t exit = 0;   // An index into Graph::exits, or zero.
-  std::uint32_t place = 0;  // An index into Graph::places.
+  std::uint32_t place = 0;  // An index into Graph::places, or into Graph::sunk_objects.
   std::int64_t immediate = 0;
 };
 
@@ -192,7 +195,6 @@ struct Place {
 
 // An allocation that never happens, because only exits could see the object.
 struct SunkObject {
-  Ref allocation;
   std::vector<Ref> stores;
 };
 
@@ -202,7 +204,9 @@ struct Graph {
   bool is_constant(Ref ref) const { return nodes[ref].operation == Operation::constant; }
   // Constants and pinned registers belong to no block, and need no allocating.
   bool is_computed(Ref ref) const { return nodes[ref].block != 0; }
-  const SunkObject* sunk_object(Ref ref) const;
+  const SunkObject* sunk_object(Ref ref) const {
+    return nodes[ref].operation == Operation::sunk ? &sunk_objects[nodes[ref].place] : nullptr;
+  }
   // The stores to a sunk object that would have run before a node.
   bool runs_before(Ref store, Ref node) const {
     return nodes[store].block != nodes[node].block || store < node;
@@ -214,15 +218,17 @@ struct Graph {
     if (nodes[ref].exit == 0) return;
     for (const Snapshot::Slot& slot : snapshots[exits[nodes[ref].exit].snapshot].slots) {
       visit(slot.tag);
-      const SunkObject* object = sunk_object(slot.payload);
-      if (object == nullptr) {
-        visit(slot.payload);
-        continue;
-      }
-      for (const Ref store : object->stores) {
-        const Ref value = nodes[store].inputs[2];
-        if (runs_before(store, ref) && !points_into(value, object->allocation)) visit(value);
-      }
+      visit_contents(slot.payload, ref, visit);
+    }
+  }
+  // A sunk object stands for what was stored in it before `user`. They never form a cycle.
+  template <typename Visit>
+  void visit_contents(Ref ref, Ref user, Visit& visit) const {
+    const SunkObject* object = sunk_object(ref);
+    if (object == nullptr) return visit(ref);
+    for (const Ref store : object->stores) {
+      const Ref value = nodes[store].inputs[2];
+      if (runs_before(store, user) && !points_into(value, ref)) visit_contents(value, user, visit);
     }
   }
   // The same for the values that the node itself reads.
@@ -250,7 +256,7 @@ struct Graph {
   std::vector<ExitPoint> exits{1};
   std::vector<InlinedFrame> frames;
   std::vector<Place> places{1};
-  std::vector<SunkObject> sunk_objects;  // In order of allocation node.
+  std::vector<SunkObject> sunk_objects;
 };
 
 // Removes needless phis, stores, allocations and dead code, and fuses loads into their users.

@@ -23,7 +23,8 @@ std::string address_text(const Graph& graph, const Node& node);
 
 std::string operand_text(const Graph& graph, Ref ref) {
   const Node& node = graph[ref];
-  if (node.fused) return address_text(graph, node);
+  if (node.fused && node.operation == Operation::load) return address_text(graph, node);
+  if (node.fused) return formatted("v{}{:+}", node.inputs[0], graph[node.inputs[1]].immediate);
   if (node.operation == Operation::pinned) {
     return node.immediate == base_register     ? "base"
            : node.immediate == thread_register ? "thread"

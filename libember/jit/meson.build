@@ -3,6 +3,7 @@ if host_machine.cpu_family() == 'x86_64'
   cpp.has_header('xbyak/xbyak.h', required: true)
   jit_sources = files(
     'compiled_code.cpp',
+    'emit_lookups.cpp',
     'emit_values.cpp',
     'emitter.cpp',
     'graph_builder.cpp',
@@ -13,11 +14,14 @@ if host_machine.cpu_family() == 'x86_64'
     'profile.cpp',
     'registers.cpp',
     'translate_calls.cpp',
+    'translate_closures.cpp',
     'translate_comparisons.cpp',
+    'translate_constructors.cpp',
     'translate_fields.cpp',
     'translate_inlining.cpp',
     'translate_intrinsics.cpp',
     'translate_items.cpp',
+    'translate_keys.cpp',
     'translate_loops.cpp',
     'translate_memory.cpp',
     'translate_numbers.cpp',

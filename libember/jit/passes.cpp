@@ -1,13 +1,15 @@
 // Clean-up once the graph is whole. Most optimisation has already happened while it was built.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "jit/ir.h"
 
 namespace ember::jit {
 namespace {
 
-// A phi that only ever receives one value, or itself, is that value.
+// A phi that only ever receives one value, or itself, is that value. One that receives the same
+// values as another, as a loop's variable does with its hidden counter, is that other.
 void remove_trivial_phis(Graph& graph) {
   std::vector<Ref> replacement(graph.nodes.size());
   std::iota(replacement.begin(), replacement.end(), 0);
@@ -25,6 +27,13 @@ void remove_trivial_phis(Graph& graph) {
           Ref& argument = graph.blocks[predecessor].arguments[position];
           replace(argument);
           if (argument != phi) only = only == 0 || only == argument ? argument : phi;
+        }
+        for (std::size_t twin = 0; twin < position && only == phi && block.is_loop; ++twin) {
+          const auto passes_same = [&](BlockIndex from) {
+            return graph.blocks[from].arguments[twin] == graph.blocks[from].arguments[position];
+          };
+          if (std::all_of(block.predecessors.begin(), block.predecessors.end(), passes_same))
+            only = block.phis[twin];
         }
         if (only == phi || replacement[phi] != phi) continue;
         replacement[phi] = only;
@@ -79,34 +88,49 @@ std::vector<std::uint32_t> remove_dead_nodes(Graph& graph) {
   return uses;
 }
 
-// An object that is filled in where it is made, and whose address then goes nowhere, need not be
-// made: its fields were already forwarded to their readers, and an exit can make it if it must.
+// An object that is filled in where it is made, and whose address then goes nowhere but into others
+// like it, need not be made: its fields were already forwarded to their readers, and an exit can
+// make it if it must.
 void sink_allocations(Graph& graph) {
   std::vector<bool> escapes(graph.nodes.size());
-  std::vector<std::vector<Ref>> stores(graph.nodes.size());
+  std::vector<std::pair<Ref, Ref>> stores;  // Each with its object.
   const auto escape = [&](Ref ref) {
     escapes[ref] = true;
     if (graph.points_into(ref, graph[ref].inputs[0])) escapes[graph[ref].inputs[0]] = true;
   };
+  const auto is_allocation = [&](Ref ref) { return graph[ref].operation == Operation::allocate; };
   for (const BlockIndex block : graph.order) {
     for (const Ref ref : graph.blocks[block].nodes) {
       const Node& node = graph[ref];
       const Ref object = node.inputs[0];
-      const bool uses_object = graph[object].operation == Operation::allocate;
-      if (uses_object && graph.points_into(ref, object)) continue;
-      if (uses_object && node.operation == Operation::store && node.inputs[1] == 0 &&
-          graph[object].block == block) {
-        stores[object].push_back(ref);
-        if (!graph.points_into(node.inputs[2], object)) escape(node.inputs[2]);
-      } else {
+      if (is_allocation(object) && graph.points_into(ref, object)) continue;
+      if (!is_allocation(object) || node.operation != Operation::store || node.inputs[1] != 0 ||
+          graph[object].block != block) {
         graph.visit_inputs(ref, escape);
+        continue;
       }
+      stores.emplace_back(object, ref);
+      // Only an older object is held as sunk, which rules out cycles.
+      const Ref value = node.inputs[2];
+      if (!graph.points_into(value, object) && (!is_allocation(value) || value >= object))
+        escape(value);
     }
   }
-  for (Ref ref = 1; ref < graph.nodes.size(); ++ref) {
-    if (stores[ref].empty() || escapes[ref]) continue;
-    for (const Ref store : stores[ref]) graph[store].operation = Operation::removed;
-    graph.sunk_objects.push_back({ref, std::move(stores[ref])});
+  // The newest first, since what escapes takes its contents with it.
+  std::sort(stores.begin(), stores.end(), [](const auto& left, const auto& right) {
+    return left.first != right.first ? left.first > right.first : left.second < right.second;
+  });
+  for (const auto& [object, store] : stores) {
+    if (escapes[object]) {
+      escapes[graph[store].inputs[2]] = true;
+      continue;
+    }
+    if (std::exchange(graph[object].operation, Operation::sunk) != Operation::sunk) {
+      graph[object].place = static_cast<std::uint32_t>(graph.sunk_objects.size());
+      graph.sunk_objects.emplace_back();
+    }
+    graph.sunk_objects.back().stores.push_back(store);
+    graph[store].operation = Operation::removed;
   }
 }
 
@@ -128,6 +152,26 @@ void remove_overwritten_stores(Graph& graph, const Block& block) {
     }
     if (unobserved.size() == 32) unobserved.clear();
     unobserved.push_back(ref);
+  }
+}
+
+// A bounds check subtracts one from the index. Doing that again each time is cheaper than keeping
+// the result in a register.
+void fuse_additions(Graph& graph, const std::vector<std::uint32_t>& uses) {
+  std::vector<std::uint32_t> comparisons(graph.nodes.size());
+  for (const BlockIndex block : graph.order) {
+    for (const Ref ref : graph.blocks[block].nodes) {
+      const Node& node = graph[ref];
+      const Ref sum = node.inputs[0];
+      if ((node.operation != Operation::guard && node.operation != Operation::branch) ||
+          graph[sum].type != Type::word || !graph.points_into(sum, graph[sum].inputs[0]) ||
+          graph.is_constant(node.inputs[1]) || node.condition >= Condition::shares_bits) {
+        continue;
+      }
+      const std::int64_t offset = graph[graph[sum].inputs[1]].immediate;
+      graph[sum].fused =
+          ++comparisons[sum] == uses[sum] && offset == static_cast<std::int32_t>(offset);
+    }
   }
 }
 
@@ -165,19 +209,13 @@ void fuse_loads(Graph& graph, Block& block, const std::vector<std::uint32_t>& us
 
 }  // namespace
 
-const SunkObject* Graph::sunk_object(Ref ref) const {
-  if (nodes[ref].operation != Operation::allocate) return nullptr;
-  const auto found = std::partition_point(sunk_objects.begin(), sunk_objects.end(),
-                                          [&](const auto& each) { return each.allocation < ref; });
-  return found != sunk_objects.end() && found->allocation == ref ? &*found : nullptr;
-}
-
 void optimize(Graph& graph) {
   remove_trivial_phis(graph);
   remove_dead_nodes(graph);
   sink_allocations(graph);
   for (const BlockIndex block : graph.order) remove_overwritten_stores(graph, graph.blocks[block]);
   const std::vector<std::uint32_t> uses = remove_dead_nodes(graph);
+  fuse_additions(graph, uses);
   for (const BlockIndex block : graph.order) fuse_loads(graph, graph.blocks[block], uses);
 }
 

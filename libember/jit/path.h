@@ -30,6 +30,7 @@ enum class Memory : std::uint8_t {
   slots,
   slot_capacity,
   entry,
+  place,
   flags,
   items,
   item_capacity,
@@ -48,6 +49,11 @@ constexpr MemorySet set_of(std::initializer_list<Memory> kinds) {
   }
   return set;
 }
+
+// What adding a key to a table may change, fields and metamethods apart.
+inline constexpr MemorySet table_layout =
+    set_of({Memory::shape, Memory::slots, Memory::slot_capacity, Memory::entry, Memory::place,
+            Memory::flags, Memory::items, Memory::item_capacity, Memory::length, Memory::item});
 
 // What reading some memory would give. Words are in the payload.
 struct Known {

@@ -10,15 +10,10 @@ namespace ember::jit {
 Profile::Profile(Function& function, bool exact_locals)
     : open_(find_open_registers(function.prototype)), doubts_(function.code.size()) {
   const Prototype& prototype = function.prototype;
-  for (const Prototype& child : prototype.children) {
-    for (const Capture& capture : child.captures) {
-      // The debug library can assign to any of them.
-      if (capture.from_register &&
-          (exact_locals || function.is_assigned_while_captured(capture.index))) {
-        shared.set(capture.index);
-      }
-    }
-  }
+  const Captures& captures = function.captures();
+  // The debug library can assign to any of them.
+  shared = exact_locals ? captures.all : captures.assigned;
+  for (OpenRegisters& open : open_) open.captured &= captures.shared;
   marks_to_close = std::any_of(prototype.code.begin(), prototype.code.end(),
                                [](const auto& each) { return each.opcode == Opcode::mark_close; });
   find_loops(prototype);

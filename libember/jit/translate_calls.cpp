@@ -312,7 +312,7 @@ bool Translator::inline_metamethod(Metamethod event, std::initializer_list<Tagge
       (left_kinds != seen::table && (left_kinds & ~seen::number) != 0)) {
     return false;
   }
-  const auto handler = watch(metatable, state_.name_of(event), false);
+  const auto handler = watch(metatable, state_.name_of(event), Reach::own);
   Function* function =
       handler && handler->is_closure() ? function_of(handler->as_closure()->code) : nullptr;
   if (function == nullptr) return false;

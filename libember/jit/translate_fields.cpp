@@ -8,9 +8,6 @@
 namespace ember::jit {
 namespace {
 
-// What `find_entry` gives for a key that is not there.
-constexpr Entry missing_entry{{}, Tag::nil, Watch::none, 0, 0};
-
 template <typename Item>
 void add_new(std::vector<Item*>& items, Item* item) {
   if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
@@ -29,9 +26,9 @@ Ref Translator::metatable_of(Ref table) {
   return load_member(Memory::metatable, table, offsetof(Table, metatable));
 }
 
-Test Translator::is_dictionary(Ref table) {
+Test Translator::has_flag(Ref table, std::uint8_t flag) {
   return {Condition::shares_bits, load_member(Memory::flags, table, offsetof(Object, flags), 1),
-          builder_.word(Table::uses_dictionary)};
+          builder_.word(flag)};
 }
 
 Test Translator::lacks(Ref metatable, Metamethod event) {
@@ -40,7 +37,7 @@ Test Translator::lacks(Ref metatable, Metamethod event) {
   if (metatable == zero) return is_zero(zero);
   if (auto* fixed = known_object<Table>(metatable, ObjectKind::table);
       fixed != nullptr && fixed->is_dictionary()) {
-    const auto handler = watch(fixed, state_.name_of(event), false);
+    const auto handler = watch(fixed, state_.name_of(event), Reach::own);
     if (handler && handler->is_nil()) return is_zero(zero);
   }
   auto bits = recall(Memory::metamethods, metatable);
@@ -53,16 +50,15 @@ Test Translator::lacks(Ref metatable, Metamethod event) {
   return {Condition::shares_no_bits, bits->payload, builder_.word(metamethod_bit(event))};
 }
 
-std::optional<Value> Translator::watch(Table* table, String* key, bool inherited, int depth) {
+std::optional<Value> Translator::watch(Table* table, String* key, Reach reach) {
   if (path_.dead) return std::nullopt;
   const std::size_t first = code_.dependencies.size();
   std::optional<Value> value;
   try {
-    value = inherited ? watch_inherited(state_, table, key, &code_.dependencies)
-                      : watch_field(state_, table, key, &code_.dependencies);
-    // Each level of a chain adds three, and past the free depth the lookup must be charged.
-    if (static_cast<int>(code_.dependencies.size() - first + 2) / 3 + depth >= free_index_depth)
-      value.reset();
+    Dependencies* dependencies = &code_.dependencies;
+    value = reach == Reach::own      ? watch_field(state_, table, key, dependencies)
+            : reach == Reach::parent ? watch_lookup(state_, table, key, 1, dependencies)
+                                     : watch_inherited(state_, table, key, 0, dependencies);
   } catch (const Retry&) {
     value.reset();  // The heap is due for a collection, and compiling does not wait for one.
   }
@@ -80,7 +76,7 @@ std::optional<Value> Translator::watch_constant_field(Ref table, String* key) {
       !(fixed->get_field(key).is_function() && holds_mostly_functions(*fixed))) {
     return std::nullopt;
   }
-  return watch(fixed, key, false);
+  return watch(fixed, key, Reach::own);
 }
 
 // Empty if the table had better be treated as a dictionary, or as anything at all.
@@ -130,8 +126,7 @@ Ref Translator::find_entry(Ref table, Ref key) {
   const Ref entry = builder_.append(
       {.operation = Operation::find_entry,
        .type = Type::word,
-       .inputs = {load_member(Memory::slots, table, offsetof(Table, dictionary)), key},
-       .immediate = reinterpret_cast<std::int64_t>(&missing_entry)});
+       .inputs = {load_member(Memory::slots, table, offsetof(Table, dictionary)), key}});
   note(Memory::entry, table, key, {0, entry});
   return entry;
 }
@@ -144,7 +139,8 @@ void Translator::translate_get_field(Tagged object, String* key, int result) {
   }
   if (kinds == seen::string) {
     Table* const& metatable = state_.type_metatables[static_cast<std::size_t>(Tag::string)];
-    const auto method = metatable != nullptr ? watch(metatable, key, true) : std::nullopt;
+    const auto method =
+        metatable != nullptr ? watch(metatable, key, Reach::metatable) : std::nullopt;
     if (!method || method->is_nil()) return get_by_lookup(object, key, result);
     expect(object, Tag::string);
     guard({Condition::equal, load_member(Memory::unchanging, builder_.word(&metatable), 0),
@@ -218,7 +214,8 @@ void Translator::get_unless_nil(Ref table, const Shape* shape, String* key, Tagg
   if (builder_.decide(is(value, Tag::nil)) == false) return assign(result, value);
   const Ref metatable = metatable_of(table);
   const std::vector<Table*> metatables = expected_metatables(metatable, shape);
-  const auto inherited = metatables[0] != nullptr ? watch(metatables[0], key, true) : Value();
+  const auto inherited =
+      metatables[0] != nullptr ? watch(metatables[0], key, Reach::metatable) : Value();
   if (metatables.size() > 1 || !inherited || !inherited->is_nil()) {
     return if_else(
         is(value, Tag::nil), [&] { get_inherited(metatable, shape, key, result); },
@@ -232,7 +229,7 @@ void Translator::get_unless_nil(Ref table, const Shape* shape, String* key, Tagg
 
 void Translator::get_inherited(Ref metatable, const Shape* shape, String* key, int result) {
   dispatch(metatable, expected_metatables(metatable, shape), [&](Table* known) {
-    const auto value = known != nullptr ? watch(known, key, true) : Value();
+    const auto value = known != nullptr ? watch(known, key, Reach::metatable) : Value();
     value ? assign(result, constant(*value)) : exit();
   });
 }
@@ -254,8 +251,7 @@ void Translator::get_from_parent(Ref table, String* key, int result) {
   String* index = state_.name_of(Metamethod::index);
   const int spare = active_->base + active_->function.prototype.register_count;
   const auto take_parent = [&](Address address) {
-    const Tagged parent{builder_.load(address + offsetof(Value, tag), 1), builder_.load(address)};
-    write(spare, {tag(Tag::table), expect(parent, Tag::table)});
+    write(spare, {tag(Tag::table), expect(load_any_value(address), Tag::table)});
   };
 
   if (layout == nullptr) layout = state_.shapes.empty;
@@ -274,21 +270,33 @@ void Translator::get_from_parent(Ref table, String* key, int result) {
   const Ref parent = read(spare).payload;
   slot(spare) = {};
   dispatch(parent, parents, [&](Table* known) {
-    auto value = watch(known, key, false);
-    if (value && value->is_nil()) {
-      code_.dependencies.push_back({known, nullptr});
-      if (known->metatable != nullptr) value = watch(known->metatable, key, true, 1);
-    }
+    const auto value = watch(known, key, Reach::parent);
     value ? assign(result, constant(*value)) : exit();
   });
 }
 
 void Translator::get_by_lookup(Tagged object, String* key, int result) {
+  if (kinds_of(object, linked().first_kinds()) != seen::table || doubts(Doubt::result_count)) {
+    const Ref found = call_helper(
+        helpers::get_field, {object.tag, word_of(object), this->object(key)}, Doubt::shortcut);
+    return assign(result, load_value({found}));
+  }
+  const Ref table = expect(object, Tag::table, Doubt::result_count);
+  const Tagged own = load_any_value({find_name(table, this->object(key))});
+  Paths done;
+  Paths present;
+  divert(!is(own, Tag::nil), present);
+  const Ref metatable = metatable_of(table);
+  divert(is_zero(metatable), present);
   const Ref found =
-      call_helper(helpers::get_field,
-                  {object.tag, word_of(object), this->object(key), builder_.word(linked().cache)},
-                  Doubt::shortcut);
-  assign(result, load_value({found}));
+      call_helper(helpers::get_inherited,
+                  {metatable, this->object(key), builder_.word(linked().cache)}, Doubt::shortcut);
+  assign(result, load_any_value({found}));
+  join(done);
+  merge(std::move(present));
+  assign(result, own);
+  join(done);
+  merge(std::move(done));
 }
 
 void Translator::translate_set_field(Tagged object, String* key, Tagged value) {
@@ -385,12 +393,7 @@ void Translator::set_by_lookup(Ref table, String* key, Tagged value) {
   call_helper(
       instruction().opcode == Opcode::init_field ? helpers::initialize_field : helpers::set_field,
       {table, object(key), value.tag, word_of(value)}, Doubt::shortcut);
-  MemorySet changed =
-      memory_bit(Memory::field, object(key)) |
-      set_of({Memory::shape, Memory::slots, Memory::slot_capacity, Memory::entry, Memory::flags});
-  // A full dictionary may move integer keys into the array part.
-  changed |= set_of({Memory::items, Memory::item_capacity, Memory::length, Memory::metamethods});
-  clobber(changed);
+  clobber(table_layout | memory_bit(Memory::field, object(key)) | set_of({Memory::metamethods}));
 }
 
 }  // namespace ember::jit

@@ -253,8 +253,6 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
     }
     return table();
   };
-  Paths done;
-  Paths others;
   switch (intrinsic) {
     case Intrinsic::raw_length: write(call.slot, {tag(Tag::integer), length_of(table())}); return 1;
     case Intrinsic::get_metatable: {
@@ -269,8 +267,7 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
       const Ref target = table();
       const Tagged metatable{tag(Tag::table), expect(read(call.slot + 2), Tag::table, plain_case)};
       guard(lacks(metatable_of(target), Metamethod::metatable), plain_case);
-      guard({Condition::shares_no_bits, is_dictionary(target).left, builder_.word(Table::watched)},
-            plain_case);
+      guard(!has_flag(target, Table::watched), plain_case);
       guard(lacks(metatable.payload, Metamethod::gc), plain_case);
       store_member(Memory::metatable, target, offsetof(Table, metatable), metatable.payload);
       barrier(target, metatable);
@@ -284,34 +281,21 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
                                                plain_case)}));
       return 1;
     }
-    case Intrinsic::table_insert: {
+    case Intrinsic::table_insert:
       if (call.count != 2) return declined;
-      const Ref target = plain_table();
-      const Tagged value = read(call.slot + 2);
-      const Ref index = builder_.add(length_of(target), 1);
-      append_item(target, value, others);
-      join(done);
-      merge(std::move(others));
-      set_by_helper(target, {tag(Tag::integer), index}, value);
-      break;
-    }
+      append_item(plain_table(), read(call.slot + 2), plain_case);
+      return 0;
     case Intrinsic::table_remove: {
       if (call.count != 1) return declined;
       const Ref target = plain_table();
       const Ref index = length_of(target);
       guard(!is_zero(index), plain_case);
       write(call.slot, read_item(target, index));
-      remove_last_item(target, others);
-      join(done);
-      merge(std::move(others));
-      set_by_helper(target, {tag(Tag::integer), index}, constant({}));
-      break;
+      remove_last_item(target);
+      return 1;
     }
     default: return declined;
   }
-  join(done);
-  merge(std::move(done));
-  return intrinsic == Intrinsic::table_insert ? 0 : 1;
 }
 
 }  // namespace ember::jit

@@ -344,7 +344,7 @@ void Translator::step_traversal() {
   Paths done;
   Paths slow;
   const auto yield = [&](Ref new_position, Tagged key, Address value) {
-    const Tagged found{builder_.load(value + offsetof(Value, tag), 1), builder_.load(value)};
+    const Tagged found = load_any_value(value);
     divert(is(found, Tag::nil), slow);
     assign(a + 3, {tag(Tag::integer), new_position});
     assign(a + 4, key);
@@ -383,7 +383,7 @@ void Translator::step_traversal() {
          finished);
   const Ref keys = builder_.load({shape, offsetof(Shape, keys)});
   yield(next_field, {tag(Tag::string), builder_.load({keys, sizeof(KeyList), index, 8})},
-        {storage, 0, builder_.binary(Operation::add, index, index), 8});
+        {storage, 0, index, sizeof(Value)});
 
   merge(std::move(slow));
   for (const int needed : {1, 3}) flush(first + needed);

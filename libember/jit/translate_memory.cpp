@@ -1,7 +1,6 @@
-// Remembering what memory holds, so that a second read costs nothing; and upvalues and closures.
+// Remembering what memory holds, so that a second read costs nothing.
 #include <algorithm>
 
-#include "jit/helpers.h"
 #include "jit/translator.h"
 
 namespace ember::jit {
@@ -20,18 +19,6 @@ bool are_distinct(const Graph& graph, Ref first, Ref second) {
   const auto [first_variable, first_offset] = split(first);
   const auto [second_variable, second_offset] = split(second);
   return first_variable == second_variable && first_offset != second_offset;
-}
-
-// The upvalue that every closure of a function probably has: one that was inherited from a function
-// with a single closure, or captured from a main chunk.
-Upvalue* likely_upvalue(const Function& function, int index) {
-  Closure* sample = function.first_closure;
-  if (sample != nullptr && function.closure_count == 1) return sample->upvalues()[index];
-  if (function.parent == nullptr) return nullptr;
-  const Capture& capture = function.prototype.captures[index];
-  if (!capture.from_register) return likely_upvalue(*function.parent, capture.index);
-  return function.parent->parent == nullptr && sample != nullptr ? sample->upvalues()[index]
-                                                                 : nullptr;
 }
 
 }  // namespace
@@ -122,86 +109,6 @@ Ref Translator::load_member(Memory kind, Ref object, std::size_t offset, int wid
 void Translator::store_member(Memory kind, Ref object, std::size_t offset, Ref value, int width) {
   builder_.store({object, static_cast<std::int64_t>(offset)}, value, width);
   overwrite(kind, object, 0, {0, value});
-}
-
-Ref Translator::upvalue(int index) {
-  const Ref closure = word_of(read(active_->base - 1));
-  auto* fixed = known_object<Closure>(closure, ObjectKind::closure);
-  if (fixed != nullptr && fixed->code == &active_->function) {
-    fixed->flags |= Closure::assumed_constant;
-    code_.dependencies.push_back({fixed, nullptr});
-    return object(fixed->upvalues()[index]);
-  }
-  const Ref loaded = load_member(Memory::unchanging, closure, Closure::allocation_size(index));
-  Upvalue* likely = doubts(Doubt::constant) ? nullptr : likely_upvalue(active_->function, index);
-  if (likely != nullptr) guard({Condition::equal, loaded, object(likely)}, Doubt::constant);
-  return builder_.resolve(loaded);
-}
-
-Address Translator::upvalue_address(Ref upvalue) {
-  const auto* fixed = known_object<Upvalue>(upvalue, ObjectKind::upvalue);
-  if (fixed != nullptr && !fixed->is_open()) return {upvalue, offsetof(Upvalue, closed)};
-  return {load_member(Memory::upvalue_location, upvalue, offsetof(Upvalue, location))};
-}
-
-Tagged Translator::read_upvalue(int index) {
-  const Ref variable = upvalue(index);
-  auto* fixed = known_object<Upvalue>(variable, ObjectKind::upvalue);
-  if (fixed != nullptr && fixed->is_constant()) {
-    fixed->flags |= Upvalue::assumed_constant;
-    code_.dependencies.push_back({fixed, nullptr});
-    return constant(*fixed->location);
-  }
-  if (const auto known = recall(Memory::upvalue, variable)) return *known;
-  const Tagged value = load_value(upvalue_address(variable));
-  note(Memory::upvalue, variable, 0, value);
-  return value;
-}
-
-void Translator::translate_set_upvalue() {
-  const Tagged value = operand(instruction().b);
-  const Ref variable = upvalue(instruction().a);
-  forget_shared_slots();
-  store_value(upvalue_address(variable), value,
-              recall(Memory::upvalue, variable).value_or(Tagged{}).tag);
-  barrier(variable, value);
-  overwrite(Memory::upvalue, variable, 0, value);
-}
-
-void Translator::translate_closure() {
-  const int a = instruction().a;
-  Function* child = active_->function.children[instruction().b];
-  if (child == nullptr || doubts(Doubt::feedback)) return leave_to_interpreter();
-  bool captures_itself = false;
-  for (const Capture& capture : child->prototype.captures) {
-    if (!capture.from_register) continue;
-    flush(active_->base + capture.index);
-    captures_itself |= capture.index == a;
-  }
-  const Ref parent = word_of(read(active_->base - 1));
-  const Ref closure = call_helper(helpers::new_closure,
-                                  {parent, builder_.word(child), slot_pointer(active_->base)});
-  note(Memory::unchanging, closure, builder_.word(offsetof(Closure, code)),
-       {0, builder_.word(static_cast<Code*>(child))});
-  assign(a, {tag(Tag::closure), closure});
-  if (captures_itself) flush(active_->base + a);
-}
-
-// False if a variable may have a `__close` to call, which is the interpreter's job.
-bool Translator::close_from(int register_index) {
-  const OpenRegisters& open = active_->profile.open_at(active_->offset);
-  const RegisterSet closed = registers_from(register_index);
-  // A generic `for` that was compiled from its start is known to have nothing to close.
-  const bool started_elsewhere = active_->frame == 0 && code_.entry != &code_.function.prologue;
-  if ((open.to_close & closed).any() && (active_->profile.marks_to_close || started_elsewhere)) {
-    if (doubts(Doubt::entry_types)) return false;
-    guard(is_zero(builder_.load({thread_, offsetof(Thread, to_close_count)}, 4)),
-          Doubt::entry_types);
-  }
-  if ((open.captured & closed).none()) return true;
-  call_helper(helpers::close_upvalues, {slot_pointer(active_->base + register_index)}, Doubt::none);
-  clobber(set_of({Memory::upvalue_location}));
-  return true;
 }
 
 }  // namespace ember::jit

@@ -31,11 +31,8 @@ void Translator::translate_varargs() {
   for (int index = 0; index < count; ++index) {
     const int source = active_->base - 1 - available + index;
     Tagged value = constant({});
-    if (index < available && active_->returns != nullptr) value = read(source);
-    if (index < available && active_->returns == nullptr) {
-      value = {builder_.load(slot_address(source) + offsetof(Value, tag), 1),
-               builder_.load(slot_address(source))};
-    }
+    if (index < available)
+      value = active_->returns != nullptr ? read(source) : load_any_value(slot_address(source));
     wanted == all_values ? write(first + index, value) : assign(a + index, value);
   }
   if (wanted != all_values) return;

@@ -117,6 +117,11 @@ Ref Translator::expect(Tagged value, Tag wanted, Doubt doubt) {
   return builder_.as_type(wanted == Tag::floating ? Type::real : Type::word, value.payload);
 }
 
+Tagged Translator::load_any_value(Address address) {
+  return {builder_.load(address + offsetof(Value, tag), 1), builder_.load(address)};
+}
+
+// The same, but checked at once for the type that its user is known to demand.
 Tagged Translator::load_value(Address address) {
   const Ref loaded = builder_.load(address + offsetof(Value, tag), 1);
   const Lessons::Site here = site(active_->offset);

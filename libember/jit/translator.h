@@ -178,6 +178,7 @@ private:
   Test is_truthy(Tagged value) { return {Condition::less, tag(Tag::boolean_false), value.tag}; }
   Test is_zero(Ref word) { return {Condition::equal, word, builder_.zero()}; }
   Ref expect(Tagged value, Tag wanted, Doubt doubt = Doubt::feedback);
+  Tagged load_any_value(Address address);
   Tagged load_value(Address address);
   void store_value(Address address, Tagged value, Ref old_tag = 0);
   void barrier(Ref owner, Tagged value);
@@ -201,10 +202,13 @@ private:
   void note_loops_write(MemorySet kinds, Ref object);
   Ref load_member(Memory kind, Ref object, std::size_t offset, int width = 8);
   void store_member(Memory kind, Ref object, std::size_t offset, Ref value, int width = 8);
+
+  // translate_closures.cpp.
   Ref upvalue(int index);
   Address upvalue_address(Ref upvalue);
   Tagged read_upvalue(int index);
   void translate_set_upvalue();
+  Ref allocate_copy();
   void translate_closure();
   bool close_from(int register_index);
 
@@ -262,7 +266,9 @@ private:
   void get_inherited(Ref metatable, const Shape* shape, String* key, int result);
   void get_from_dictionary(Ref table, String* key, int result);
   void get_by_lookup(Tagged object, String* key, int result);
-  std::optional<Value> watch(Table* table, String* key, bool inherited, int depth = 0);
+  // Whether the table is to be read raw, is the object's metatable, or is what that names.
+  enum class Reach : std::uint8_t { own, metatable, parent };
+  std::optional<Value> watch(Table* table, String* key, Reach reach);
   std::optional<Value> watch_constant_field(Ref table, String* key);
   Ref find_entry(Ref table, Ref key);
   void translate_set_field(Tagged object, String* key, Tagged value);
@@ -272,22 +278,34 @@ private:
   std::vector<Shape*> expected_shapes(Ref table);
   Test lacks(Ref metatable, Metamethod event);
   Ref metatable_of(Ref table);
-  Test is_dictionary(Ref table);
+  Test has_flag(Ref table, std::uint8_t flag);
+  Test is_dictionary(Ref table) { return has_flag(table, Table::uses_dictionary); }
 
-  // translate_items.cpp: other keys, and constructors.
+  // translate_keys.cpp: computed keys.
   void translate_get();
   void translate_set();
+  Ref integer_key(Tagged key, unsigned key_kinds);
+  Ref find_name(Ref table, Ref name);
+  Ref find_key(Ref table, Tagged key);
+  Ref find_place(Ref table, Tagged key, unsigned key_kinds, bool is_write);
+  void replace_value(Ref table, Ref place, Tagged value, Paths& others);
+  void set_by_helper(Ref table, Tagged key, Tagged value);
+
+  // translate_items.cpp: integer keys.
   void get_item(Ref table, Ref index, int result);
   void set_item(Ref table, Ref index, Tagged value);
-  void set_by_helper(Ref table, Tagged key, Tagged value);
-  // These send what they cannot do to `others`.
-  void append_item(Ref table, Tagged value, Paths& others);
-  void remove_last_item(Ref table, Paths& others);
+  void set_outside_items(Ref table, Ref index, Tagged value);
+  Test is_full(Ref table);
+  void append_item(Ref table, Tagged value, Doubt doubt);
+  void remove_last_item(Ref table);
   Ref length_of(Ref table);
   Test in_array(Ref table, Ref index);
   Address item_address(Ref table, Ref index);
   Tagged read_item(Ref table, Ref index);
   void write_item(Ref table, Ref index, Tagged value);
+
+  // translate_constructors.cpp.
+  Ref allocate(std::size_t size, const void* model, std::size_t model_size);
   void translate_new_table();
   void translate_init_items();
 

@@ -3,6 +3,7 @@
 // Setting a value to nil leaves its entry in place until the next resize, so traversal is safe.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "runtime/string.h"
@@ -31,12 +32,22 @@ inline bool keeps_its_place(const Entry& entry) {
 }
 
 struct Dictionary {
+  // Most of a lookup's time goes on the branch that a collision mispredicts.
+  static constexpr std::uint32_t buckets_per_entry = 2;
+  static constexpr int address_zeros = 4;
+  static constexpr std::uint64_t scrambler = 0x9e37'79b9'7f4a'7c15;
+
+  Dictionary(std::uint32_t capacity, std::uint64_t seed)
+      : capacity(capacity), bucket_mask(capacity * buckets_per_entry - 1), seed(seed) {
+    std::fill_n(buckets(), bucket_mask + 1, 0);
+  }
   static std::size_t allocation_size(std::size_t capacity) {
-    return sizeof(Dictionary) + capacity * (sizeof(Entry) + sizeof(std::uint32_t));
+    return sizeof(Dictionary) +
+           capacity * (sizeof(Entry) + buckets_per_entry * sizeof(std::uint32_t));
   }
   Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
   std::uint32_t* buckets() { return reinterpret_cast<std::uint32_t*>(entries() + capacity); }
-  std::uint32_t& bucket(std::uint32_t hash) { return buckets()[hash & (capacity - 1)]; }
+  std::uint32_t& bucket(std::uint32_t hash) { return buckets()[hash & bucket_mask]; }
 
   // For keys that are equal only when tag and payload are: all but long strings.
   Entry* find(Tag tag, std::uint64_t payload, std::uint32_t hash) {
@@ -51,10 +62,8 @@ struct Dictionary {
     return find(Tag::string, reinterpret_cast<std::uint64_t>(key), key->hash);
   }
 
-  // For an integer, or an object that is not a string.
-  Entry* find_by_payload(const Value& key) {
-    return find(key.tag, key.payload, hash_payload(key.payload));
-  }
+  // For any key but a string.
+  Entry* find_by_payload(const Value& key) { return find(key.tag, key.payload, hash_payload(key)); }
 
   // There must be room, and the key must be new.
   void append(const Value& key, std::uint32_t hash, const Value& value, Watch watch = Watch::none) {
@@ -69,21 +78,22 @@ struct Dictionary {
     if (key.is_integer() && key.as_integer() > 0) ++index_keys;
   }
 
-  // The multiplier is secret and random, so no script can choose keys that collide. Only the
-  // bits above the bucket number are scrambled, so neighbouring integers get neighbouring buckets.
-  std::uint32_t hash_payload(std::uint64_t payload) const {
-    const auto product =
-        static_cast<unsigned __int128>((payload | (capacity - 1)) ^ seed) * (seed | 1);
-    const auto folded = static_cast<std::uint64_t>(product ^ product >> 64);
-    return static_cast<std::uint32_t>((folded * 0x9e37'79b9'7f4a'7c15 >> 32) + payload);
+  // The seed is secret and random, so no script can choose keys that collide. Only the bits above
+  // the bucket number are scrambled, so neighbouring integers, and objects that were made one after
+  // another, get neighbouring buckets. The JIT's `find_key` does the same.
+  std::uint32_t hash_payload(const Value& key) const {
+    const std::uint64_t bits = key.is_object() ? key.payload >> address_zeros : key.payload;
+    const std::uint64_t product = (bits | bucket_mask) * seed;
+    return static_cast<std::uint32_t>(((product ^ product >> 32) * scrambler >> 32) + bits);
   }
 
   std::uint32_t capacity;  // A power of two.
-  std::uint32_t used;
-  std::uint32_t first_live;  // Entries before this one are all cleared.
-  std::uint32_t index_keys;  // Entries whose key is a positive integer.
-  std::uint64_t seed;
+  std::uint32_t bucket_mask;
+  std::uint32_t used = 0;
+  std::uint32_t first_live = 0;      // Entries before this one are all cleared.
+  std::uint32_t index_keys = 0;      // Entries whose key is a positive integer.
   std::uint32_t broken_watches = 0;  // Of absent keys, and of the metatable.
+  std::uint64_t seed;                // Odd.
 };
 
 }  // namespace ember

@@ -47,18 +47,6 @@ void Closure::join_upvalue(State& state, int index, Upvalue* upvalue) {
   state.heap.remember(this);
 }
 
-Closure* new_closure(State& state, Code* code) {
-  const Pin pin(state.heap, code);
-  auto* closure = new (state.heap.allocate(Closure::allocation_size(code->upvalue_count)))
-      Closure(code, code->upvalue_count);
-  std::fill_n(closure->upvalues(), code->upvalue_count, nullptr);
-  return closure;
-}
-
-Upvalue* new_closed_upvalue(State& state) {
-  return new (state.heap.allocate(sizeof(Upvalue))) Upvalue;
-}
-
 Native* new_native(State& state, NativeFunction function, const char* name, Intrinsic intrinsic,
                    int value_count) {
   auto* native = new (state.heap.allocate(sizeof(Native) + value_count * sizeof(Value)))

@@ -123,8 +123,8 @@ struct Native : Object {
 
 // The upvalues start out null. Root the closure, then give each one with `join_upvalue`, since
 // making an upvalue may collect.
-Closure* new_closure(State& state, Code* code);
-Upvalue* new_closed_upvalue(State& state);
+inline Closure* new_closure(State& state, Code* code);
+inline Upvalue* new_closed_upvalue(State& state);
 // The values start out nil.
 Native* new_native(State& state, NativeFunction function, const char* name,
                    Intrinsic intrinsic = Intrinsic::none, int value_count = 0);

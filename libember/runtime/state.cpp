@@ -25,7 +25,7 @@ Value value_of(Object* object) {
 
 }  // namespace
 
-State::State() : hash_seed(random_seed()) {
+State::State() : hash_seed(random_seed() | 1) {
   shapes.create_roots(*this);
   current = main_thread = new_thread(*this);
   main_thread->status = Thread::Status::running;

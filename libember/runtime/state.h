@@ -138,6 +138,18 @@ private:
   std::size_t max_depth_ = 200'000;
 };
 
+inline Closure* new_closure(State& state, Code* code) {
+  const Pin pin(state.heap, code);
+  auto* closure = new (state.heap.allocate(Closure::allocation_size(code->upvalue_count)))
+      Closure(code, code->upvalue_count);
+  std::fill_n(closure->upvalues(), code->upvalue_count, nullptr);
+  return closure;
+}
+
+inline Upvalue* new_closed_upvalue(State& state) {
+  return new (state.heap.allocate(sizeof(Upvalue))) Upvalue;
+}
+
 inline void Upvalue::set(State& state, const Value& value) {
   *location = value;
   state.heap.barrier(this, value);

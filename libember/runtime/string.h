@@ -38,6 +38,10 @@ struct String : Object {
   char* bytes;
 };
 
+inline bool is_long_string(const Value& value) {
+  return value.is_string() && !value.as_string()->is_short();
+}
+
 // These may collect. None of them charges for the bytes: the caller knows what work it did.
 String* new_string(State& state, std::string_view text);
 // A string longer than `max_short_length`, whose `bytes` the caller fills in at once. Past the

@@ -77,6 +77,8 @@ struct Table : Object {
   void reserve_items(State& state, std::size_t wanted_capacity);
   // Call after writing `items` directly. Restores the rule that the last item is not nil.
   void items_changed(State& state);
+  // Makes room for one more item, unless the items had better move to the dictionary.
+  bool make_room_to_append(State& state);
   void trim_items() {
     while (length > 0 && items[length - 1].is_nil()) --length;
   }
@@ -123,14 +125,20 @@ private:
   Value get_sparse_item(Integer index) const;
   void set_sparse_item(State& state, Integer index, const Value& value);
   Value get_other(State& state, const Value& key) const;
-  Entry* find_entry(State& state, const Value& key) const;
+  [[gnu::always_inline]] Entry* find_entry(State& state, const Value& key) const {
+    if (is_long_string(key)) return find_long_string(state, key);
+    if (!is_dictionary()) return nullptr;
+    return key.is_string() ? dictionary->find(key.as_string()) : dictionary->find_by_payload(key);
+  }
+  Entry* find_long_string(State& state, const Value& key) const;
   void set_entry(State& state, const Value& key, const Value& value);
   void add_entry(State& state, const Value& key, const Value& value);
   void add_field(State& state, String* key, const Value& value, KeySource source);
   void append_item(State& state, const Value& value);
   void absorb_items(State& state, std::size_t new_length);
   bool absorb_dense_items(State& state);
-  bool scatter_sparse_items(State& state);
+  std::size_t count_excess_holes() const;
+  void scatter_sparse_items(State& state, std::size_t holes);
   void resize_dictionary(State& state, std::size_t extra);
   void grow_items(State& state, std::size_t wanted_length);
   void grow_slots(State& state, KeySource source);

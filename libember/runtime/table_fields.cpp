@@ -12,10 +12,8 @@ namespace {
 
 constexpr std::size_t max_hinted_slots = 24;
 
-bool is_long_string(const Value& key) { return key.is_string() && !key.as_string()->is_short(); }
-
 inline std::uint32_t hash_of(const Dictionary& dictionary, const Value& key) {
-  if (!key.is_string()) return dictionary.hash_payload(key.payload);
+  if (!key.is_string()) return dictionary.hash_payload(key);
   String* string = key.as_string();
   if (!string->is_short() && (string->flags & String::hashed) == 0) {
     string->hash = hash_bytes(dictionary.seed, string->view());
@@ -41,11 +39,10 @@ Shape* with_metamethod(State& state, Shape* shape, String* name) {
 
 }  // namespace
 
-Entry* Table::find_entry(State& state, const Value& key) const {
-  if (is_long_string(key)) state.charge_bytes(key.as_string()->length);
+Entry* Table::find_long_string(State& state, const Value& key) const {
+  state.charge_bytes(key.as_string()->length);
   if (!is_dictionary()) return nullptr;
   const std::uint32_t hash = hash_of(*dictionary, key);
-  if (!is_long_string(key)) return dictionary->find(key.tag, key.payload, hash);
   for (std::uint32_t link = dictionary->bucket(hash); link != 0;) {
     Entry& entry = dictionary->entries()[link - 1];
     if (entry.key_tag == Tag::string && entry.key().as_string()->hash == hash &&
@@ -190,8 +187,7 @@ void Table::resize_dictionary(State& state, std::size_t extra) {
   if (wanted + extra > max_items) raise_error(*state.current, "table overflow");
   const std::size_t capacity = std::bit_ceil(std::max<std::size_t>(4, wanted + extra));
   auto* resized = new (state.heap.allocate(Dictionary::allocation_size(capacity)))
-      Dictionary{static_cast<std::uint32_t>(capacity), 0, 0, 0, state.hash_seed};
-  std::fill_n(resized->buckets(), capacity, 0);
+      Dictionary(static_cast<std::uint32_t>(capacity), state.hash_seed);
 
   if (state.traces.tables) {
     state.traces.write(

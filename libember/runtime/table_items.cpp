@@ -22,8 +22,7 @@ bool holds_index(const Entry& entry) {
 }  // namespace
 
 Value Table::get_sparse_item(Integer index) const {
-  const auto payload = static_cast<std::uint64_t>(index);
-  const Entry* entry = dictionary->find(Tag::integer, payload, dictionary->hash_payload(payload));
+  const Entry* entry = dictionary->find_by_payload(Value::integer(index));
   return entry != nullptr ? entry->value : Value();
 }
 
@@ -44,7 +43,7 @@ void Table::set_sparse_item(State& state, Integer index, const Value& value) {
   const Value key = Value::integer(index);
   if (!is_dictionary() || dictionary->used == dictionary->capacity)
     return set_entry(state, key, value);
-  const std::uint32_t hash = dictionary->hash_payload(key.payload);
+  const std::uint32_t hash = dictionary->hash_payload(key);
   if (Entry* entry = dictionary->find(key.tag, key.payload, hash)) {
     entry->value = value;
     const auto place = static_cast<std::uint32_t>(entry - dictionary->entries());
@@ -65,12 +64,21 @@ void Table::append_item(State& state, const Value& value) {
   const Pin pinned_table(state.heap, this);
   const Pin pinned_item(state.heap, item);
   const std::size_t index = length + 1;
-  if (length == item_capacity && scatter_sparse_items(state)) {
+  if (!make_room_to_append(state)) {
+    scatter_sparse_items(state, count_excess_holes());
     return set_item(state, static_cast<Integer>(index), item);
   }
-  absorb_items(state, index);
+  if ((flags & has_sparse_items) != 0) absorb_items(state, index);
+  length = std::max(length, static_cast<std::uint32_t>(index));
   items[index - 1] = item;
   state.heap.barrier(this, item);
+}
+
+bool Table::make_room_to_append(State& state) {
+  if (length < item_capacity) return true;
+  if (count_excess_holes() != 0) return false;
+  grow_items(state, length + 1);
+  return true;
 }
 
 // Lengthens the array part to `new_length`, and then as far as the keys go on without a gap, taking
@@ -122,17 +130,20 @@ bool Table::absorb_dense_items(State& state) {
   return true;
 }
 
-// A queue leaves nil behind as it advances, and must not grow its array for ever.
-bool Table::scatter_sparse_items(State& state) {
-  if (length < least_scattered) return false;
-  const auto is_nil = [](const Value& item) { return item.is_nil(); };
+// A queue leaves nil behind as it advances, and must not grow its array for ever. This gives the
+// number of holes if there are too many, and otherwise zero.
+std::size_t Table::count_excess_holes() const {
+  if (length < least_scattered) return 0;
   std::size_t holes = 0;
   const std::size_t too_many_holes = length - length / sparse_fraction;
   for (std::size_t index = 0; index < length && index - holes <= length - too_many_holes; ++index) {
-    holes += is_nil(items[index]) ? 1 : 0;
+    holes += items[index].is_nil() ? 1 : 0;
   }
-  if (holes <= too_many_holes) return false;
+  return holes > too_many_holes ? holes : 0;
+}
 
+void Table::scatter_sparse_items(State& state, std::size_t holes) {
+  const auto is_nil = [](const Value& item) { return item.is_nil(); };
   const auto kept = static_cast<std::uint32_t>(std::find_if(items, items + length, is_nil) - items);
   const std::size_t moved = length - holes - kept;
   resize_dictionary(state, moved + 1);
@@ -151,7 +162,6 @@ bool Table::scatter_sparse_items(State& state) {
   if (state.traces.tables) {
     state.traces.write(formatted("table: {} integer keys move from the array to the hash", moved));
   }
-  return true;
 }
 
 void Table::grow_items(State& state, std::size_t wanted_length) {

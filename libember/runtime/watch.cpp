@@ -37,23 +37,23 @@ std::optional<Value> watch_field(State& state, Table* table, String* key,
   return entry->value;
 }
 
-std::optional<Value> watch_inherited(State& state, Table* metatable, String* key,
-                                     Dependencies* dependencies) {
-  for (int depth = 1; depth < free_index_depth; ++depth) {
-    const auto index =
-        watch_field(state, metatable, state.name_of(Metamethod::index), dependencies);
-    if (!index || index->is_nil()) return index;
-    if (!index->is_table()) return std::nullopt;
+std::optional<Value> watch_lookup(State& state, Table* table, String* key, int depth,
+                                  Dependencies* dependencies) {
+  if (depth >= free_index_depth) return std::nullopt;
+  const Pin pin(state.heap, table);
+  const auto found = watch_field(state, table, key, dependencies);
+  if (!found || !found->is_nil()) return found;
+  record(dependencies, table, nullptr);
+  if (table->metatable == nullptr) return Value();
+  return watch_inherited(state, table->metatable, key, depth, dependencies);
+}
 
-    Table* parent = index->as_table();
-    const Pin pin(state.heap, parent);
-    const auto found = watch_field(state, parent, key, dependencies);
-    if (!found || !found->is_nil()) return found;
-    record(dependencies, parent, nullptr);
-    metatable = parent->metatable;
-    if (metatable == nullptr) return Value();
-  }
-  return std::nullopt;
+std::optional<Value> watch_inherited(State& state, Table* metatable, String* key, int depth,
+                                     Dependencies* dependencies) {
+  const auto index = watch_field(state, metatable, state.name_of(Metamethod::index), dependencies);
+  if (!index || index->is_nil()) return index;
+  if (!index->is_table()) return std::nullopt;
+  return watch_lookup(state, index->as_table(), key, depth + 1, dependencies);
 }
 
 void announce_change(State& state, Table* table, String* key) {

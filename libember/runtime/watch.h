@@ -31,8 +31,11 @@ using Dependencies = std::vector<Dependency>;
 // Each gives nothing if the result cannot be relied on, and may collect. Keys are short strings.
 std::optional<Value> watch_field(State& state, Table* table, String* key,
                                  Dependencies* dependencies = nullptr);
+// What indexing gives for a table that was reached through `depth` metatables.
+std::optional<Value> watch_lookup(State& state, Table* table, String* key, int depth,
+                                  Dependencies* dependencies = nullptr);
 // What indexing gives for a key that is missing from a value with this metatable.
-std::optional<Value> watch_inherited(State& state, Table* metatable, String* key,
+std::optional<Value> watch_inherited(State& state, Table* metatable, String* key, int depth = 0,
                                      Dependencies* dependencies = nullptr);
 
 inline bool relies_on_absence(const Table& table, const Value& key) {

@@ -24,12 +24,12 @@ struct FieldCache {
   static constexpr int hash_bits = 6;
   static constexpr std::size_t hashed_places = 1 << hash_bits;
 
-  // The metatable's entry in `hashed`, or the empty place where it would go.
-  [[gnu::always_inline]] CacheEntry* find_hashed(const Table* metatable) {
-    const std::size_t hash = reinterpret_cast<std::uintptr_t>(metatable) * 0x9e37'79b9'7f4a'7c15;
+  // The parent's entry in `hashed`, or the empty place where it would go.
+  [[gnu::always_inline]] CacheEntry* find_hashed(const Table* parent) {
+    const std::size_t hash = reinterpret_cast<std::uintptr_t>(parent) * 0x9e37'79b9'7f4a'7c15;
     for (std::size_t place = hash >> (64 - hash_bits);; place = (place + 1) % hashed_places) {
       CacheEntry* entry = &hashed[place];
-      if (entry->metatable == metatable || entry->metatable == nullptr) return entry;
+      if (entry->metatable == parent || entry->metatable == nullptr) return entry;
     }
   }
 
@@ -40,8 +40,8 @@ struct FieldCache {
   bool saw_dictionary = false;
   bool megamorphic = false;  // Too many kinds to list, or lookups that cannot be cached.
   std::uint8_t replacements = 0;
-  // What a megamorphic read goes on learning, hashed by metatable; see megamorphic.cpp.
-  // All of it is weak.
+  // What a megamorphic read goes on learning, all of it weak; see megamorphic.cpp. Here
+  // `metatable` is the parent: the table that `__index` names.
   std::vector<CacheEntry> hashed;
   std::uint8_t hashed_count = 0;
   std::uint8_t lessons_left = 255;

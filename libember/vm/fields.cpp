@@ -28,8 +28,6 @@ EMBER_QUICK_HANDLER(get_from_string) {
   EMBER_DELIVER(entry.inherited);
 }
 
-constexpr Value nil_value;
-
 template <Access Kind>
 EMBER_QUICK_HANDLER(get_polymorphic) {
   const Value& object = object_at<Kind>(base, pc->b);

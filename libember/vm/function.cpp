@@ -26,27 +26,7 @@ std::int16_t linked_operand(OperandKind kind, std::int32_t operand) {
   }
 }
 
-// Adds the registers (or upvalues) of `prototype` that its children assign to.
-void add_assigned_captures(const Prototype& prototype, bool registers, RegisterSet& assigned) {
-  for (const Prototype& child : prototype.children) {
-    const RegisterSet inner = assigned_upvalues(child);
-    for (std::size_t index = 0; index < child.captures.size(); ++index) {
-      const Capture& capture = child.captures[index];
-      if (inner[index] && capture.from_register == registers) assigned.set(capture.index);
-    }
-  }
-}
-
 }  // namespace
-
-RegisterSet assigned_upvalues(const Prototype& prototype) {
-  RegisterSet assigned;
-  for (const Instruction& instruction : prototype.code) {
-    if (instruction.opcode == Opcode::set_upvalue) assigned.set(instruction.a);
-  }
-  add_assigned_captures(prototype, false, assigned);
-  return assigned;
-}
 
 Module::Module(std::shared_ptr<const Program> program, std::shared_ptr<const void> attachment)
     : program(std::move(program)),
@@ -118,6 +98,10 @@ void Function::link(State& state) {
     constants_.push_back(value);
   }
 
+  captures_ = analyse_captures(prototype, machine.shares_every_capture ? Sharing::always
+                                          : parent == nullptr          ? Sharing::if_outermost
+                                                                       : Sharing::if_assigned);
+  opens_registers = captures_.shared.any();
   decode(code, generic_handler);
   variants.resize(code.size());
   for (Linked& linked : code) {
@@ -125,8 +109,7 @@ void Function::link(State& state) {
     if (opcode == Opcode::call || opcode == Opcode::tail_call || opcode == Opcode::each_call) {
       call_sites_.push_back(&linked);
     }
-    opens_registers |=
-        opcode == Opcode::closure || opcode == Opcode::mark_close || opcode == Opcode::each_prepare;
+    opens_registers |= opcode == Opcode::mark_close || opcode == Opcode::each_prepare;
   }
   entry = code.data();
   if (machine.optimizer != nullptr) {
@@ -147,30 +130,30 @@ Linked* Function::observed_code(State& state) {
 }
 
 // Capturing a register searches past each open one above it.
-std::uint32_t Function::charge_for_closure(const Prototype& inner) {
+std::uint32_t Function::charge_for_closure(const Prototype& inner) const {
   constexpr std::size_t steps_per_value = 4;
-  if (!captured_registers_) {
-    captured_registers_.emplace();
-    for (const Prototype& each : prototype.children)
-      *captured_registers_ |= captured_registers(each);
-  }
   std::size_t steps = 0;
   for (const Capture& capture : inner.captures) {
-    if (capture.from_register) steps += (*captured_registers_ >> capture.index).count();
+    if (capture.from_register) steps += (captures_.all >> capture.index).count();
   }
   return (inner.captures.size() + steps / steps_per_value) / State::values_per_instruction;
 }
 
-Function* Function::child(State& state, std::size_t index) {
-  if (children[index] == nullptr) {
-    const Prototype& inner = prototype.children[index];
-    children[index] = state.heap.make_resource<Function>(inner.children.size() * sizeof(void*),
-                                                         machine, module, inner);
-    children[index]->parent = this;
-    children[index]->closure_charge = charge_for_closure(inner);
-    state.heap.remember(this);
-  }
-  return children[index];
+Function* Function::make_child(State& state, std::size_t index) {
+  const Prototype& inner = prototype.children[index];
+  auto* child = state.heap.make_resource<Function>(inner.children.size() * sizeof(void*), machine,
+                                                   module, inner);
+  child->parent = this;
+  child->closure_charge = charge_for_closure(inner);
+  state.heap.remember(this);
+  return children[index] = child;
+}
+
+bool Function::has_copy_in(int upvalue_index) const {
+  if (parent == nullptr) return false;
+  const Capture& capture = prototype.captures[upvalue_index];
+  return capture.from_register ? !parent->captures_.shared[capture.index]
+                               : parent->has_copy_in(capture.index);
 }
 
 FieldCache* Function::new_cache(State& state, String* key) {
@@ -178,22 +161,6 @@ FieldCache* Function::new_cache(State& state, String* key) {
   FieldCache* cache = caches_.emplace_back(std::make_unique<FieldCache>()).get();
   cache->key = key;
   return cache;
-}
-
-bool Function::is_assigned_while_captured(int register_index) {
-  constexpr std::size_t max_analysed_length = 20'000;
-  if (code.size() > max_analysed_length) return true;
-  if (!assigned_registers_) {
-    RegisterSet assigned;
-    const std::vector<OpenRegisters> open = find_open_registers(prototype);
-    for (std::size_t offset = 0; offset < open.size(); ++offset) {
-      if (open[offset].captured.none()) continue;
-      assigned |= open[offset].captured & register_use(prototype, prototype.code[offset]).writes;
-    }
-    add_assigned_captures(prototype, true, assigned);
-    assigned_registers_ = assigned;
-  }
-  return (*assigned_registers_)[register_index];
 }
 
 void Function::note_metatable(State& state, const Linked* pc, Table* metatable) {

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
-#include "bytecode/flow.h"
 #include "bytecode/prototype.h"
 #include "runtime/function.h"
 #include "runtime/state.h"
+#include "vm/captures.h"
 #include "vm/field_cache.h"
 #include "vm/linked.h"
 
@@ -38,7 +37,9 @@ public:
 
   // These may collect.
   void link(State& state);
-  Function* child(State& state, std::size_t index);
+  Function* child(State& state, std::size_t index) {
+    return children[index] != nullptr ? children[index] : make_child(state, index);
+  }
   // A second copy of the code, which a thread runs while it is traced or hooked.
   Linked* observed_code(State& state);
   FieldCache* new_cache(State& state, String* key);
@@ -57,8 +58,9 @@ public:
   const Value& operand(std::int32_t operand, const Value* base) const {
     return is_constant(operand) ? constant(operand) : base[operand];
   }
-  // Whether anything assigns to a register while a closure has it captured.
-  bool is_assigned_while_captured(int register_index);
+  const Captures& captures() const { return captures_; }
+  // Whether an upvalue is always a copy, and so closed and constant.
+  bool has_copy_in(int upvalue_index) const;
 
   void note_closure(State& state, Closure* closure) {
     if (closure_count == 2) return;
@@ -103,7 +105,8 @@ public:
 
 private:
   std::size_t current_offset(const Frame& frame) const;
-  std::uint32_t charge_for_closure(const Prototype& inner);
+  Function* make_child(State& state, std::size_t index);
+  std::uint32_t charge_for_closure(const Prototype& inner) const;
   void decode(std::vector<Linked>& linked, Handler handler) const;
 
   std::vector<Value> constants_;
@@ -111,15 +114,11 @@ private:
   std::vector<std::unique_ptr<FieldCache>> caches_;
   std::vector<Linked*> call_sites_;
   std::unordered_map<const Linked*, Table*> metatables_met_;  // Weak.
-  std::optional<RegisterSet> assigned_registers_;
-  std::optional<RegisterSet> captured_registers_;
+  Captures captures_;
 };
 
 inline Function& function_of(const Value* base) {
   return *static_cast<Function*>(base[-1].as_closure()->code);
 }
-
-// The upvalues that a function, or any function inside it, assigns to.
-RegisterSet assigned_upvalues(const Prototype& prototype);
 
 }  // namespace ember

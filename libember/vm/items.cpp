@@ -173,16 +173,20 @@ void install_get(const Site& site, bool constant_key, bool strict) {
 }
 
 // True while the instruction has met nothing but existing items of tables.
-bool note_index(const Site& site, const Value& object, const Value& key, Metamethod event) {
+bool note_index(const Site& site, const Value& object, const Value& any_key, Metamethod event) {
   Linked& pc = *site.pc;
-  site.note_kinds(object, key);
+  site.note_kinds(object, any_key);
   if (object.is_table()) {
     const Table* table = object.as_table();
+    const auto whole = any_key.is_float() ? exact_integer(any_key.as_float()) : std::nullopt;
+    const Value key = whole ? Value::integer(*whole) : any_key;
     const bool is_item = key.is_integer() && table->in_array(key.as_integer());
     if (!is_item || table->items[key.payload - 1].is_nil()) {
       if (!lacks(table->metatable, event)) pc.seen |= seen::metamethod;
-      const bool is_near = is_item || key.payload == table->length + 1 ||
-                           (event == Metamethod::index && !table->is_dictionary());
+      const bool appends =
+          key.payload == table->length + 1 && (table->flags & Table::has_sparse_items) == 0;
+      const bool is_near =
+          is_item || appends || (event == Metamethod::index && !table->is_dictionary());
       if (key.is_integer()) pc.seen |= is_near ? seen::gap : seen::sparse;
     }
   }

@@ -42,7 +42,11 @@ public:
   // A number for a table constructor; see State::slot_hints.
   std::uint16_t new_site();
 
-  Optimizer* optimizer = nullptr;  // Set it before running anything.
+  // Set these before running anything.
+  Optimizer* optimizer = nullptr;
+  // For whatever could tell a copied variable from a shared one: the debug library, the trace of
+  // upvalues, and the REPL, whose later entries may assign to it. See captures.h.
+  bool shares_every_capture = false;
 
 private:
   State& state_;

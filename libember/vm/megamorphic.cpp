@@ -1,6 +1,6 @@
 // Reading a field where the instruction has met too many kinds of table to list. A table's own
-// field is simply looked up; what the first few dozen metatables give is kept in a small hash
-// table.
+// field is simply looked up, and so is its parent, the table that its `__index` names. What the
+// first few dozen parents give is kept in a small hash table.
 #include <algorithm>
 
 #include "runtime/watch.h"
@@ -39,10 +39,8 @@ EMBER_HANDLER(get_megamorphic) {
       deliver_field<Kind>(pc, base, object, Value());
       EMBER_NEXT();
     }
-    EMBER_EXPECT_OR(learn_or_look_up<Kind>, !pc->cache->hashed.empty());
-    const CacheEntry* entry = pc->cache->find_hashed(table->metatable);
-    EMBER_EXPECT_OR(learn_or_look_up<Kind>, is_current(*entry, table->metatable, thread));
-    found = &entry->inherited;
+    found = find_cached_inherited(thread->state, *pc->cache, *table->metatable);
+    EMBER_EXPECT_OR(learn_or_look_up<Kind>, found != nullptr);
   }
   deliver_field<Kind>(pc, base, object, *found);
   EMBER_NEXT();
@@ -51,16 +49,20 @@ EMBER_HANDLER(get_megamorphic) {
 void learn(const Site& site, FieldCache& cache, Table* metatable) {
   State& state = site.thread.state;
   --cache.lessons_left;
-  const auto inherited = watch_inherited(state, metatable, cache.key);
+  const Value index = state.metamethod_in(metatable, Metamethod::index);
+  if (!index.is_table()) return;
+  Table* parent = index.as_table();
+  const auto inherited = watch_lookup(state, parent, cache.key, 1);
   if (!inherited) return;
-  const CacheEntry learned{nullptr, -1, nullptr, metatable, state.watch_epoch, *inherited};
+  const CacheEntry learned{nullptr, -1, nullptr, parent, state.watch_epoch, *inherited};
   if (cache.hashed.empty()) {
-    const Pin pin(state.heap, learned.inherited);
+    const Pin pinned_parent(state.heap, parent);
+    const Pin pinned_value(state.heap, learned.inherited);
     state.heap.resize_resource(site.function, site.function.charged_bytes +
                                                   FieldCache::hashed_places * sizeof(CacheEntry));
     cache.hashed.resize(FieldCache::hashed_places);
   }
-  CacheEntry* entry = cache.find_hashed(metatable);
+  CacheEntry* entry = cache.find_hashed(parent);
   if (entry->metatable == nullptr) {
     if (cache.hashed_count == max_hashed) return;
     ++cache.hashed_count;

@@ -6,6 +6,7 @@ vm_library = static_library(
     'arithmetic.cpp',
     'branches.cpp',
     'calls.cpp',
+  'captures.cpp',
     'control.cpp',
     'fields.cpp',
     'function.cpp',

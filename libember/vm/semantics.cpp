@@ -20,36 +20,39 @@ void make_table(Thread& thread, const Linked& pc, const Instruction& instruction
   *result = table;
 }
 
-Closure* close_over(Thread& thread, Closure* parent, Function* child, Value* base) {
-  State& state = thread.state;
-  auto& function = static_cast<Function&>(*parent->code);
-  const bool optimizing = function.machine.optimizer != nullptr;
-  // The open list keeps these alive, so the closure can come last and needs no barrier.
-  std::array<Upvalue*, max_upvalues> upvalues;
-  std::size_t count = 0;
-  for (const Capture& capture : child->prototype.captures) {
-    Upvalue* upvalue = capture.from_register ? thread.capture(base + capture.index)
-                                             : parent->upvalues()[capture.index];
-    if (capture.from_register && optimizing &&
-        !function.is_assigned_while_captured(capture.index)) {
-      upvalue->flags |= Upvalue::never_assigned;
-    }
-    upvalues[count++] = upvalue;
-  }
-  auto* closure = new (state.heap.allocate(Closure::allocation_size(count)))
-      Closure(child, static_cast<std::uint8_t>(count));
-  for (std::size_t index = 0; index < count; ++index) closure->upvalues()[index] = upvalues[index];
-  child->note_closure(state, closure);
-  return closure;
+Upvalue* share_register(Thread& thread, Function& function, Value* base, int register_index) {
+  Upvalue* upvalue = thread.capture(base + register_index);
+  if (!function.captures().assigned[register_index]) upvalue->flags |= Upvalue::never_assigned;
+  return upvalue;
 }
 
 void make_closure(Thread& thread, const Instruction& instruction) {
+  State& state = thread.state;
   Value* base = thread.frame->base;
   base[instruction.a] = Value();
   thread.top = base + instruction.a + 1;
-  Function* child = function_of(base).child(thread.state, instruction.b);
-  if (child->closure_charge > 0) thread.state.charge(child->closure_charge);
-  base[instruction.a] = close_over(thread, base[-1].as_closure(), child, base);
+  Function& function = function_of(base);
+  Function* child = function.child(state, instruction.b);
+  if (child->closure_charge > 0) state.charge(child->closure_charge);
+
+  Closure* closure = new_closure(state, child);
+  const Pin pin(state.heap, closure);
+  Upvalue** next = closure->upvalues();
+  for (const Capture& capture : child->prototype.captures) {
+    if (!capture.from_register) {
+      *next = upvalue_at(base, capture.index);
+    } else if (function.captures().shared[capture.index]) {
+      *next = share_register(thread, function, base, capture.index);
+    } else {
+      Upvalue* copy = *next = new_closed_upvalue(state);
+      copy->flags = Upvalue::never_assigned;
+      copy->closed = capture.index == instruction.a ? closure : base[capture.index];
+    }
+    ++next;
+    state.heap.remember(closure);
+  }
+  child->note_closure(state, closure);
+  base[instruction.a] = closure;
 }
 
 void copy_varargs(Thread& thread, int first_register, int count) {
@@ -84,20 +87,22 @@ void store_items(Thread& thread, const Instruction& instruction) {
 }
 
 const Value* find_through_tables(const State& state, const Value& object, const String* key) {
-  static constexpr Value nil;
+  if (!object.is_table()) return find_inherited(state, state.metatable_of(object), key, nullptr);
+  const Value* own = object.as_table()->find_field(key);
+  if (own != nullptr && !own->is_nil()) return own;
+  return find_inherited(state, object.as_table()->metatable, key, &nil_value);
+}
+
+const Value* find_inherited(const State& state, const Table* metatable, const String* key,
+                            const Value* without_index) {
   const String* index_name = state.name_of(Metamethod::index);
-  const Value* holder = &object;
-  for (int depth = 0; depth < free_index_depth; ++depth) {
-    if (holder->is_table()) {
-      const Value* found = holder->as_table()->find_field(key);
-      if (found != nullptr && !found->is_nil()) return found;
-    }
-    const Table* metatable = state.metatable_of(*holder);
-    const Value* next =
-        lacks(metatable, Metamethod::index) ? nullptr : metatable->find_field(index_name);
-    if (next == nullptr || next->is_nil()) return holder->is_table() ? &nil : nullptr;
-    if (!next->is_table()) return nullptr;
-    holder = next;
+  for (int depth = 1; depth < free_index_depth; ++depth) {
+    const Value* index = metatable != nullptr ? metatable->find_field(index_name) : nullptr;
+    if (index == nullptr || index->is_nil()) return depth == 1 ? without_index : &nil_value;
+    if (!index->is_table()) return nullptr;
+    const Value* found = index->as_table()->find_field(key);
+    if (found != nullptr && !found->is_nil()) return found;
+    metatable = index->as_table()->metatable;
   }
   return nullptr;
 }

@@ -6,6 +6,8 @@
 
 namespace ember {
 
+inline constexpr Value nil_value;
+
 // These write R[A] in the running frame.
 void make_table(Thread& thread, const Linked& pc, const Instruction& instruction);
 void make_closure(Thread& thread, const Instruction& instruction);
@@ -13,8 +15,8 @@ void copy_varargs(Thread& thread, int first_register, int count);
 // The operands reach up to the top.
 Linked* run_concatenate(Thread& thread, Linked* pc);
 
-// A closure of `child`, made in a frame of `parent` whose registers start at `base`.
-Closure* close_over(Thread& thread, Closure* parent, Function* child, Value* base);
+// The open upvalue for a register of a running function.
+Upvalue* share_register(Thread& thread, Function& function, Value* base, int register_index);
 
 // Only hand-written bytecode can initialise something that is not a table.
 Table* constructed_table(Thread& thread, const Value& value);
@@ -39,6 +41,19 @@ inline bool is_plain_key(const Value& key) {
 
 // Looks a field up through `__index` tables. Null if that takes a function, an error or a charge.
 const Value* find_through_tables(const State& state, const Value& object, const String* key);
+// The same, for a key that the object itself lacks. The metatable may be null.
+const Value* find_inherited(const State& state, const Table* metatable, const String* key,
+                            const Value* without_index = &nil_value);
+
+// What a megamorphic cache knows that a table with this metatable inherits, or null.
+[[gnu::always_inline]] inline const Value* find_cached_inherited(const State& state,
+                                                                 FieldCache& cache,
+                                                                 const Table& metatable) {
+  const Value* parent = metatable.find_field(state.name_of(Metamethod::index));
+  if (parent == nullptr || !parent->is_table() || cache.hashed.empty()) return nullptr;
+  const CacheEntry* entry = cache.find_hashed(parent->as_table());
+  return entry->epoch == state.watch_epoch ? &entry->inherited : nullptr;
+}
 
 inline bool is_intrinsic(const Value& value, Intrinsic intrinsic) {
   return value.is_native() && value.as_native()->intrinsic == intrinsic;
