@@ -94,6 +94,7 @@ public:
   Function& function;
   Linked* const entry;  // The prologue, or a back edge.
   bool discarded = false;
+  int patience = 0;  // Failed guards left before it is discarded.
 
   CodePages pages;
   std::deque<Exit> exits;

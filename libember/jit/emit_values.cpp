@@ -29,7 +29,8 @@ std::optional<std::int32_t> Emitter::small_constant(Ref ref) const {
   return static_cast<std::int32_t>(value);
 }
 
-void Emitter::with_operand(Ref ref, const std::function<void(const Operand&)>& write) {
+template <typename Write>
+void Emitter::with_operand(Ref ref, const Write& write) {
   const Location location = allocator_.locate(ref);
   if (!location.is_register()) return write(memory_of(location));
   graph_[ref].type == Type::real ? write(real(ref)) : write(word(ref));
@@ -260,6 +261,7 @@ void Emitter::emit_barrier(const Node& node) {
   const Reg64 owner = word(node.inputs[0]);
   const Location tag = allocator_.locate(node.inputs[1]);
   const Location payload = allocator_.locate(node.inputs[2]);
+  if (tag.kind == Location::Kind::constant && tag.value < static_cast<int>(Tag::string)) return;
   Label& done = new_label();
   cmp(byte[owner + offsetof(Object, needs_barrier)], 0);
   jne(side_path([this, &done, owner, tag, payload, live = allocator_.registers()] {

@@ -96,6 +96,7 @@ void Emitter::walk(Emitted& result, Listing* listing) {
   labels_.clear();
   reset();
   labels_.resize(graph_.blocks.size());
+  L(labels_[0]);  // Where the first walk sends every jump to a side path.
   exit_path_ = &new_label();
   result.steps.clear();
   allocator_.begin_walk(*this);
@@ -200,7 +201,7 @@ void Emitter::jump_to(BlockIndex block) {
 }
 
 void Emitter::emit_branch(const Node& node) {
-  const std::vector<BlockIndex>& successors = graph_.blocks[node.block].successors;
+  const auto& successors = graph_.blocks[node.block].successors;
   const Flags flags = compare(node);
   allocator_.release_inputs();
   for (const BlockIndex successor : successors) allocator_.fork_to(successor);
@@ -254,10 +255,10 @@ void Emitter::preserve(const RegisterFile& live, bool saving) {
   }
 }
 
-void Emitter::call_helper(const void* function, const std::vector<Location>& arguments,
+void Emitter::call_helper(const void* function, const List<Location, 5>& arguments,
                           const RegisterFile& live) {
   preserve(live, true);
-  std::vector<Move> moves = {{Location::in_register(7), Location::in_register(state_register)}};
+  Moves moves = {{Location::in_register(7), Location::in_register(state_register)}};
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     moves.push_back({Location::in_register(argument_registers[index]), arguments[index]});
   }
@@ -268,7 +269,7 @@ void Emitter::call_helper(const void* function, const std::vector<Location>& arg
 }
 
 void Emitter::emit_call(const Node& node) {
-  std::vector<Location> arguments;
+  List<Location, 5> arguments;
   for (const Ref input : node.inputs) {
     if (input != 0) arguments.push_back(allocator_.locate(input));
   }
@@ -278,7 +279,7 @@ void Emitter::emit_call(const Node& node) {
 }
 
 void Emitter::emit_pure_call(const Node& node) {
-  std::vector<Move> moves;
+  Moves moves;
   for (int index = 0; index < 2 && node.inputs[index] != 0; ++index) {
     moves.push_back({Location::in_register(first_real_register + index),
                      allocator_.locate(node.inputs[index])});
@@ -294,12 +295,6 @@ void Emitter::emit_pure_call(const Node& node) {
   vmovaps(real_result(), xmm15);
 }
 
-Label& Emitter::side_path(std::function<void()> write) {
-  Label& label = new_label();
-  if (final_walk_) side_paths_.emplace_back(&label, std::move(write));
-  return label;
-}
-
 Exit Emitter::describe_exit(Ref ref) {
   const ExitPoint& point = graph_.exits[graph_[ref].exit];
   const Snapshot& snapshot = graph_.snapshots[point.snapshot];
@@ -308,7 +303,7 @@ Exit Emitter::describe_exit(Ref ref) {
             snapshot.frame, snapshot.pc, snapshot.unspent_fuel,
             snapshot.top,   blame,       feedback_of(*blame.function, blame.offset)};
   exit.slots.reserve(snapshot.slots.size());
-  std::vector<Ref> objects;
+  List<Ref> objects;
   const auto number_of = [&](Ref object) {
     if (graph_.sunk_object(object) == nullptr) return -1;
     const auto number = std::find(objects.begin(), objects.end(), object) - objects.begin();
@@ -342,7 +337,7 @@ Exit Emitter::describe_exit(Ref ref) {
 
 Label& Emitter::exit_label(Ref ref) {
   if (!final_walk_) {
-    graph_.visit_exit_inputs(ref, [this](Ref input) { allocator_.locate(input); });
+    allocator_.locate_needed();
     return labels_[0];
   }
   const Exit* exit = &code_.exits.emplace_back(describe_exit(ref));

@@ -34,13 +34,17 @@ private:
   void emit_spend(Ref ref, const Node& node);
   void emit_call(const Node& node);
   void emit_pure_call(const Node& node);
-  void call_helper(const void* function, const std::vector<Location>& arguments,
+  void call_helper(const void* function, const List<Location, 5>& arguments,
                    const RegisterFile& live);
   void preserve(const RegisterFile& live, bool saving);
   Xbyak::Label& exit_label(Ref ref);
   Exit describe_exit(Ref ref);
   // Code for rare cases goes after all the rest.
-  Xbyak::Label& side_path(std::function<void()> write);
+  template <typename Write>
+  Xbyak::Label& side_path(const Write& write) {
+    if (!final_walk_) return labels_[0];
+    return *side_paths_.emplace_back(&new_label(), write).first;
+  }
   Xbyak::Label& new_label() { return labels_.emplace_back(); }
   BlockIndex destination(BlockIndex block) const;
   void jump_to(BlockIndex block);
@@ -77,7 +81,8 @@ private:
   Xbyak::Reg64 word_result(int hint = -1);
   Xbyak::Xmm real_result(int hint = -1);
   // Calls `write` with a register or with memory, whichever is at hand.
-  void with_operand(Ref ref, const std::function<void(const Xbyak::Operand&)>& write);
+  template <typename Write>
+  void with_operand(Ref ref, const Write& write);
   std::optional<std::int32_t> small_constant(Ref ref) const;
   Xbyak::RegExp address_of(const Node& node);
   Xbyak::Address memory_of(Location location);

@@ -1,5 +1,6 @@
 #include "jit/graph_builder.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -28,6 +29,10 @@ bool commutes(Operation operation) {
          operation == Operation::bit_xor;
 }
 
+// The values of facts about tests.
+constexpr Ref test_holds = 1;
+constexpr Ref test_fails = 2;
+
 bool is_negated(Condition condition) { return (static_cast<int>(condition) & 1) != 0; }
 
 bool holds(Condition condition, std::int64_t left, std::int64_t right) {
@@ -43,10 +48,9 @@ bool holds(Condition condition, std::int64_t left, std::int64_t right) {
 }  // namespace
 
 BlockIndex GraphBuilder::new_block(BlockIndex dominator) {
-  Block block;
+  Block& block = graph.blocks.emplace_back();
   block.dominator = dominator;
   block.dominator_depth = graph.blocks[dominator].dominator_depth + 1;
-  graph.blocks.push_back(std::move(block));
   dominates_current_.push_back(0);
   return static_cast<BlockIndex>(graph.blocks.size() - 1);
 }
@@ -79,7 +83,7 @@ Ref GraphBuilder::phi(BlockIndex block, Type type) {
   return graph.blocks[block].phis.back();
 }
 
-void GraphBuilder::jump(BlockIndex target, std::vector<Ref> arguments) {
+void GraphBuilder::jump(BlockIndex target, List<Ref> arguments) {
   append({.operation = Operation::jump});
   graph.blocks[current_].arguments = std::move(arguments);
   graph.blocks[current_].successors = {target};
@@ -159,9 +163,7 @@ Ref GraphBuilder::append(Node node) {
   }
   graph.nodes.push_back(node);
   if (floats) return ref;
-  std::vector<Ref>& nodes = graph.blocks[current_].nodes;
-  if (nodes.empty()) nodes.reserve(6);
-  nodes.push_back(ref);
+  graph.blocks[current_].nodes.push_back(ref);
   return ref;
 }
 
@@ -289,6 +291,28 @@ void GraphBuilder::store(Address address, Ref value, int width) {
           .immediate = address.offset});
 }
 
+// What was added since then is simplified as it would have been, had the value been known.
+void GraphBuilder::replace_since(Ref original, Ref constant, Ref first_node) {
+  List<std::pair<Ref, Ref>> replacements = {{original, constant}};
+  for (Ref ref = first_node; ref < graph.nodes.size(); ++ref) {
+    Node& node = graph[ref];
+    for (const auto& [old, replacement] : replacements)
+      std::replace(node.inputs.begin(), node.inputs.end(), old, replacement);
+    const auto [left, right, if_true, if_false, unused] = node.inputs;
+    const bool tests = node.operation == Operation::guard || node.operation == Operation::select;
+    if (!tests || !graph.is_constant(left) || !graph.is_constant(right) ||
+        graph[left].type != Type::word) {
+      continue;
+    }
+    const bool truth = decide({node.condition, left, right}) == true;
+    if (node.operation == Operation::select) {
+      replacements.emplace_back(ref, truth ? if_true : if_false);
+    } else if (truth) {
+      node.operation = Operation::removed;
+    }
+  }
+}
+
 std::optional<bool> GraphBuilder::decide(Test test) const {
   if (is_negated(test.condition)) {
     const auto opposite = decide(!test);
@@ -303,14 +327,14 @@ std::optional<bool> GraphBuilder::decide(Test test) const {
     if (left == right && test.condition != Condition::shares_bits)
       return holds(test.condition, 0, 0);
   }
-  for (const bool truth : {true, false}) {
-    if (find_fact(known_[find_bucket(key_of(truth ? test : !test))].first_fact) != 0) return truth;
-  }
-  return std::nullopt;
+  const Ref fact = find_fact(known_[find_bucket(key_of(test))].first_fact);
+  return fact != 0 ? std::optional(fact == test_holds) : std::nullopt;
 }
 
 void GraphBuilder::assume(Test test) {
-  add_fact(facts_about(key_of(test)), current_, test.left);
+  const bool negated = is_negated(test.condition);
+  add_fact(facts_about(key_of(negated ? !test : test)), current_,
+           negated ? test_fails : test_holds);
   if (test.condition != Condition::equal || graph[test.left].type != Type::word) return;
   Ref variable = resolve(test.left);
   Ref value = resolve(test.right);

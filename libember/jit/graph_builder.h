@@ -30,7 +30,7 @@ public:
 
   BlockIndex common_dominator(BlockIndex first, BlockIndex second) const;
   Ref phi(BlockIndex block, Type type);
-  void jump(BlockIndex target, std::vector<Ref> arguments);
+  void jump(BlockIndex target, List<Ref> arguments);
   // Gives the blocks for when the test holds and when it does not.
   std::array<BlockIndex, 2> branch(Test test);
 
@@ -67,6 +67,7 @@ public:
 
   std::optional<bool> decide(Test test) const;
   void assume(Test test);
+  void replace_since(Ref original, Ref constant, Ref first_node);
 
   Graph& graph;
   std::uint32_t place = 0;  // For new nodes.

@@ -13,27 +13,33 @@ namespace {
 
 Value value_of(Word tag, Word payload) { return {static_cast<Tag>(tag), payload}; }
 
-// The interpreter has something to do, but the code is not wrong.
-void leave_blameless(State& state) { static_cast<Jit*>(state.watch_listener)->retrying = true; }
+void set_exit_cost(State& state, std::int64_t cost) {
+  static_cast<Jit*>(state.watch_listener)->exit_cost = static_cast<int>(cost);
+}
+
+// Gives back the fuel, since the interpreter will charge for the same work.
+[[gnu::cold]] void take_back(State& state, std::int64_t fuel, bool will_recur) {
+  constexpr int exception_cost = 32;
+  constexpr int fuel_per_exit = 256;
+  const std::int64_t wasted = std::min<std::int64_t>(fuel - state.meter.fuel, 1 << 20);
+  set_exit_cost(state, wasted / fuel_per_exit + (will_recur ? exception_cost : 0));
+  state.meter.fuel = fuel;
+}
 
 template <typename Work>
 [[gnu::always_inline]] inline auto attempt(State& state, Work work) noexcept -> decltype(work()) {
   const std::int64_t fuel = state.meter.fuel;
+  decltype(work()) result{};
   state.speculating = true;
   try {
-    const auto result = work();
-    state.speculating = false;
-    return result;
+    result = work();
+  } catch (const Retry& retry) {
+    take_back(state, fuel, retry.will_recur);
   } catch (...) {
-    state.speculating = false;
-    state.meter.fuel = fuel;
-    leave_blameless(state);
-    return {};
+    take_back(state, fuel, true);
   }
-}
-
-Linked* call_slowly(Thread& thread, Linked* step) {
-  return start_call(thread, &at(thread.frame->base, step->a) - thread.stack, step->c, step);
+  state.speculating = false;
+  return result;
 }
 
 Linked* operate(Thread& thread, Linked* step) {
@@ -79,35 +85,41 @@ const Value* get_inherited(State& state, Table* metatable, String* key,
   if (cache != nullptr && cache->megamorphic) {
     if (const Value* found = find_cached_inherited(state, *cache, *metatable)) return found;
     if (cache->lessons_left > 0) {
-      leave_blameless(state);
+      set_exit_cost(state, 0);
       return nullptr;
     }
   }
   return find_inherited(state, metatable, key);
 }
 
-const Value* raw_get(State& /*state*/, Table* table, Word key_tag, Word key) noexcept {
-  Value wanted = value_of(key_tag, key);
-  if (wanted.is_string() && !wanted.as_string()->is_short()) return nullptr;
-  if (wanted.is_float()) {
-    if (const auto whole = exact_integer(wanted.as_float())) wanted = Value::integer(*whole);
+const Value* raw_get(State& state, Table* table, Word key_tag, Word key) noexcept {
+  const Value wanted = value_of(key_tag, key);
+  if (!is_plain_key(wanted)) {
+    Value& found = static_cast<Jit*>(state.watch_listener)->found;
+    return attempt(state, [&] { return &(found = table->get(state, wanted)); });
   }
-  if (!wanted.has_payload()) wanted.payload = 0;
   const Value* found = find_by_plain_key(table, wanted);
   return found != nullptr ? found : &nil_value;
 }
 
 [[gnu::flatten]] const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept {
-  const Value* found = raw_get(state, table, key_tag, key);
-  if (found == nullptr || !found->is_nil() || lacks(table->metatable, Metamethod::index))
-    return found;
   const Value wanted = value_of(key_tag, key);
-  return wanted.is_string() ? find_through_tables(state, table, wanted.as_string()) : nullptr;
+  if (lacks(table->metatable, Metamethod::index)) return raw_get(state, table, key_tag, key);
+  if (!is_plain_key(wanted)) return nullptr;
+  if (wanted.is_string()) return find_through_tables(state, table, wanted.as_string());
+  const Value* found = find_by_plain_key(table, wanted);
+  return found != nullptr && !found->is_nil() ? found : nullptr;
 }
 
 Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept {
+  if (try_set(table, value_of(key_tag, key), value_of(tag, payload))) {
+    state.heap.barrier(table, value_of(key_tag, key));
+    state.heap.barrier(table, value_of(tag, payload));
+    return 1;
+  }
   if (!lacks(table->metatable, Metamethod::new_index)) {
-    const Value* old = raw_get(state, table, key_tag, key);
+    const Value wanted = value_of(key_tag, key);
+    const Value* old = is_plain_key(wanted) ? find_by_plain_key(table, wanted) : nullptr;
     if (old == nullptr || old->is_nil()) return 0;
   }
   return attempt(state, [&] {
@@ -203,6 +215,25 @@ Upvalue* share_register(State& state, Function* function, Value* base, Word inde
   });
 }
 
+Word call_native(State& state, Value* call, Integer count, Value* results,
+                 Integer wanted) noexcept {
+  Thread& thread = *state.current;
+  thread.top = call + 1 + count;
+  *++thread.frame = {call + 1, nullptr, nullptr, 0, 0, 0};
+  const Word done = attempt(state, [&] {
+    const Outcome outcome = invoke_native(thread);
+    if (outcome.action != Outcome::Action::return_values) throw Retry{.will_recur = true};
+    const Value* first = thread.top - outcome.count;
+    if (wanted == all_results) wanted = outcome.count;
+    adjust_values(results, wanted, first, outcome.count);
+    thread.top = results + wanted;
+    return Word{1};
+  });
+  --thread.frame;
+  if (done == 0) thread.top = call + 1 + count;
+  return done;
+}
+
 Word close_upvalues(State& state, Value* level) noexcept {
   state.current->close_upvalues(level);
   return 1;
@@ -215,13 +246,6 @@ Word copy_varargs(State& state, Value* first) noexcept {
     ember::copy_varargs(thread, static_cast<int>(first - thread.frame->base), all_values);
     return Word{1};
   });
-}
-
-EMBER_HANDLER(call_handler) {
-  EMBER_EXPECT_OR(slow_handler<call_slowly>, thread->frame != thread->last_frame);
-  base = &at(base, pc->a) + 1;
-  push_frame(thread, as_linked(thread->frame->position), base, pc, pc->c);
-  EMBER_DEFER(enter_function);
 }
 
 EMBER_HANDLER(return_handler) {

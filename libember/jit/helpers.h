@@ -40,17 +40,19 @@ String* concatenate(State& state, Value* first, Word count) noexcept;
 String* substring(State& state, String* string, Integer first, Integer last) noexcept;
 Word last_loop_value(State& state, Integer start, Integer limit, Integer step) noexcept;
 
+// For a repeatable one, with its arguments after it. The results go lower down, with the top after
+// them. There must be room for a frame.
+Word call_native(State& state, Value* call, Integer count, Value* results, Integer wanted) noexcept;
 Upvalue* share_register(State& state, Function* function, Value* base, Word index) noexcept;
 Word close_upvalues(State& state, Value* level) noexcept;
 // Copies the running frame's varargs to `first`, and sets the top after them.
 Word copy_varargs(State& state, Value* first) noexcept;
 
-// These are handlers, not helpers: the stack is whole, and `pc` is the step to come back to. For a
-// call, its A is the callee's offset and its C the results wanted, and the arguments reach the top.
-Linked* call_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
+// These are handlers, not helpers: the stack is whole.
 // Returns the values from the running function's own slot up to the top.
 Linked* return_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
-// Runs the frame's current instruction up to its result, which is left just above the frame.
+// Runs the frame's current instruction up to its result, which is left just above the frame, and
+// comes back to the step `pc`.
 Linked* operation_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
 
 }  // namespace ember::jit::helpers

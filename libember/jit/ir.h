@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -63,6 +64,7 @@ enum class Effect : std::uint8_t { pure, unique, kept, ends_block };
   X(barrier,        kept,       "the write barrier for storing tag B and payload C in A") \
   X(call,           kept,       "the C++ function N of the state and A to E") \
   X(guard,          kept,       "exit unless the condition holds of A and B") \
+  X(spare_guard,    unique,     "may yet become a guard on the tag that was just loaded") \
   X(spend,          kept,       "take N from the fuel; with an exit, refuel or leave if it ran out") \
   X(rebase,         kept,       "move the base by N bytes") \
   X(jump,           ends_block, "go to the block, passing its phis their values") \
@@ -123,12 +125,16 @@ struct Node {
   std::int64_t immediate = 0;
 };
 
+// Most lists are so short that allocating them would take a good part of a compilation.
+template <typename Item, std::size_t Usual = 4>
+using List = boost::container::small_vector<Item, Usual>;
+
 struct Block {
-  std::vector<Ref> phis;
-  std::vector<Ref> nodes;      // The last one ends the block.
-  std::vector<Ref> arguments;  // What a jump passes.
-  std::vector<BlockIndex> successors;
-  std::vector<BlockIndex> predecessors;  // None where control comes in from outside.
+  List<Ref> phis;
+  List<Ref, 12> nodes;  // The last one ends the block.
+  List<Ref> arguments;  // What a jump passes.
+  List<BlockIndex, 2> successors;
+  List<BlockIndex, 2> predecessors;  // None where control comes in from outside.
   // Block 0 is no block, and dominates every way in.
   BlockIndex dominator = 0;
   std::uint32_t dominator_depth = 0;
@@ -156,7 +162,7 @@ struct Snapshot {
     Ref tag;
     Ref payload;
   };
-  std::vector<Slot> slots;
+  List<Slot, 12> slots;
   int frame = 0;
   Linked* pc = nullptr;
   int unspent_fuel = 0;
@@ -199,6 +205,8 @@ struct SunkObject {
 };
 
 struct Graph {
+  // Keeps the memory.
+  void clear();
   Node& operator[](Ref ref) { return nodes[ref]; }
   const Node& operator[](Ref ref) const { return nodes[ref]; }
   bool is_constant(Ref ref) const { return nodes[ref].operation == Operation::constant; }

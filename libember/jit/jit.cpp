@@ -10,11 +10,14 @@
 namespace ember::jit {
 namespace {
 
-// Compiling an instruction costs about as much as interpreting it a thousand times.
-constexpr std::int32_t default_threshold = 1000;
+// Compiling an instruction costs about as much as interpreting it a few thousand times.
+constexpr std::int32_t default_threshold = 3000;
 constexpr std::size_t free_work = 20'000;
-constexpr std::size_t instructions_per_node = 1200;
-constexpr std::uint32_t max_exit_patience = 50;
+constexpr std::size_t instructions_per_node = 2000;
+// Two exits cost about as much as compiling one node. Code is thrown away only once its exits have
+// cost what compiling it again will, by when the interpreter has seen all that they had to show.
+constexpr int exits_per_node = 2;
+constexpr std::uint32_t least_convincing_exits = 8;
 // Each discard doubles the wait for the next compilation, and after this many there is none.
 constexpr int max_discards = 24;
 constexpr std::size_t max_code_bytes = std::size_t{64} << 20;
@@ -113,7 +116,7 @@ void Jit::became_hot(Thread& thread, Function& function, Linked* pc) {
 
 bool Jit::compile(CompiledCode& code, const Value* base) {
   const auto start = std::chrono::steady_clock::now();
-  Graph graph;
+  Graph& graph = graph_;
   Emitted emitted;
   Listing listing;
   buffer_.reserve(buffer_size);  // Not resized: pages that no code reaches stay untouched.
@@ -130,6 +133,8 @@ bool Jit::compile(CompiledCode& code, const Value* base) {
   refused_ = !code.pages.install({buffer_.data(), emitted.size});
   if (refused_) return false;
 
+  code.patience = options.threshold ? 2 + std::min(call_threshold, 50)
+                                    : static_cast<int>(graph.nodes.size()) * exits_per_node;
   code.frames = std::move(graph.frames);
   for (const auto& [step, offset] : emitted.steps) step->handler = code.pages.handler_at(offset);
   code.entry->handler = code.pages.handler_at(0);
@@ -149,17 +154,23 @@ bool Jit::compile(CompiledCode& code, const Value* base) {
 
 void Jit::note_exit(Exit& exit) {
   const Blame& blame = exit.blame;
-  if (std::exchange(retrying, false) || blame.doubt == Doubt::none) return;
+  const int cost = std::exchange(exit_cost, 1);
+  if (cost == 0 || blame.doubt == Doubt::none) return;
   Function& function = *blame.function;
   if (state.traces.jit && exit.taken == 0) {
     state.traces.write(formatted(
         "jit: exit from {} at {}: {}", title_of(*exit.owner), place_text(function, blame.offset),
         format_instruction(*function.module->program, function.prototype, blame.offset)));
   }
-  // The first few exits teach the interpreter what changed, before anything is concluded.
-  if (++exit.taken <= std::min<std::uint32_t>(max_exit_patience, 2 + call_threshold)) return;
-  if (blame.doubt != Doubt::feedback || exit.feedback == feedback_of(function, blame.offset)) {
-    profile_of(function).add_doubt(blame.offset, blame.doubt);
+  exit.taken += cost;
+  exit.owner->patience -= cost;
+  if (exit.owner->patience >= 0) return;
+  for (const Exit& each : exit.owner->exits) {
+    // The first few exits teach the interpreter what changed, before anything is concluded.
+    if (each.taken < std::min<std::uint32_t>(2 + call_threshold, least_convincing_exits)) continue;
+    const auto [blamed, offset, doubt] = each.blame;
+    if (doubt != Doubt::feedback || each.feedback == feedback_of(*blamed, offset))
+      profile_of(*blamed).add_doubt(offset, doubt);
   }
   exit.owner->discard("a guard keeps failing");
 }

@@ -25,8 +25,10 @@ public:
 
   State& state;
   const Options options;
-  // The last exit was a helper asking for a collection or for fuel, not a wrong assumption.
-  bool retrying = false;
+  // What the exit that is being taken costs, counting a plain one as 1. A helper makes it 0 where
+  // it only needs a collection or fuel, and more where it has wasted work.
+  int exit_cost = 1;
+  Value found;           // For a helper that gives the address of its result.
   std::size_t work = 0;  // Nodes built so far, as a measure of time that is the same in every run.
 
 private:
@@ -40,7 +42,9 @@ private:
   std::unordered_set<CompiledCode*> installed_;
   std::size_t code_bytes_ = 0;
   bool refused_ = false;  // The system gives no executable memory.
+  // Both are kept for their memory, which is dear to touch for the first time.
   std::vector<std::uint8_t> buffer_;
+  Graph graph_;
 };
 
 // The three stages. `translate` and `emit` give false for code that is too large.

@@ -24,6 +24,7 @@ if host_machine.cpu_family() == 'x86_64'
     'translate_keys.cpp',
     'translate_loops.cpp',
     'translate_memory.cpp',
+    'translate_metamethods.cpp',
     'translate_numbers.cpp',
     'translate_paths.cpp',
     'translate_returns.cpp',
@@ -33,11 +34,15 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 # Compiled code finds members by offset, in classes that have base classes. Like the VM, this layer
-# has handlers, and so is always optimised.
+# has handlers, and so is always optimised. g++ sees overreads in small_vector that cannot happen.
 jit_library = static_library(
   'jit',
   jit_sources,
-  cpp_args: ['-Wno-invalid-offsetof', '-Wno-missing-field-initializers'],
+  cpp_args: cpp.get_supported_arguments(
+    '-Wno-invalid-offsetof',
+    '-Wno-missing-field-initializers',
+    '-Wno-stringop-overread',
+  ),
   override_options: ['optimization=2'],
   dependencies: vm_layer,
   kwargs: layer_options,

@@ -1,5 +1,6 @@
 // Clean-up once the graph is whole. Most optimisation has already happened while it was built.
 #include <algorithm>
+#include <boost/range/algorithm_ext/erase.hpp>
 #include <numeric>
 #include <utility>
 
@@ -75,12 +76,12 @@ std::vector<std::uint32_t> remove_dead_nodes(Graph& graph) {
 
   for (const BlockIndex index : graph.order) {
     Block& block = graph.blocks[index];
-    std::erase_if(block.nodes, [&](Ref ref) { return uses[ref] == 0; });
+    boost::remove_erase_if(block.nodes, [&](Ref ref) { return uses[ref] == 0; });
     for (auto position = static_cast<std::ptrdiff_t>(block.phis.size()); position-- > 0;) {
       if (uses[block.phis[position]] != 0) continue;
       block.phis.erase(block.phis.begin() + position);
       for (const BlockIndex predecessor : block.predecessors) {
-        std::vector<Ref>& arguments = graph.blocks[predecessor].arguments;
+        List<Ref>& arguments = graph.blocks[predecessor].arguments;
         arguments.erase(arguments.begin() + position);
       }
     }
@@ -136,7 +137,7 @@ void sink_allocations(Graph& graph) {
 
 // A constructor writes an object's shape once for each field, and only the last one matters.
 void remove_overwritten_stores(Graph& graph, const Block& block) {
-  std::vector<Ref> unobserved;
+  List<Ref, 32> unobserved;
   for (const Ref ref : block.nodes) {
     const Node& node = graph[ref];
     if (node.operation != Operation::store) {
@@ -202,12 +203,23 @@ void fuse_loads(Graph& graph, Block& block, const std::vector<std::uint32_t>& us
       last_effect = position;
     }
   }
-  std::erase_if(block.nodes, [&](Ref ref) {
+  boost::remove_erase_if(block.nodes, [&](Ref ref) {
     return graph[ref].fused || graph[ref].operation == Operation::removed;
   });
 }
 
 }  // namespace
+
+void Graph::clear() {
+  nodes.assign(1, {});
+  blocks.assign(1, {});
+  exits.assign(1, {});
+  places.assign(1, {});
+  order.clear();
+  snapshots.clear();
+  frames.clear();
+  sunk_objects.clear();
+}
 
 void optimize(Graph& graph) {
   remove_trivial_phis(graph);

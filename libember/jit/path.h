@@ -16,6 +16,7 @@ struct Tagged {
 
 // A slot of the Lua stack. Writes are put off until something needs them: a call, or an exit.
 struct Slot {
+  friend bool operator==(const Slot&, const Slot&) = default;
   Tagged value;        // A missing half is on the stack, and has not been read.
   Ref stored_tag = 0;  // The tag that the stack is known to hold.
   bool dirty = false;
@@ -57,6 +58,7 @@ inline constexpr MemorySet table_layout =
 
 // What reading some memory would give. Words are in the payload.
 struct Known {
+  friend bool operator==(const Known&, const Known&) = default;
   Memory kind;
   Ref object;
   Ref index;  // A key, an item's index, or an offset; or none.

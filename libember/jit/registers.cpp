@@ -1,6 +1,8 @@
 #include "jit/registers.h"
 
 #include <algorithm>
+#include <bit>
+#include <boost/range/algorithm_ext/erase.hpp>
 #include <limits>
 #include <span>
 #include <utility>
@@ -18,14 +20,17 @@ std::span<const int> registers_for(Type type) {
 }
 
 int find_in(const RegisterFile& file, Ref ref) {
-  const auto* found = std::find(file.begin(), file.end(), ref);
-  return found != file.end() ? static_cast<int>(found - file.begin()) : -1;
+  // With no early way out, this becomes a few vector instructions.
+  int found = -1;
+  for (int number = 0; number < register_count; ++number)
+    found = std::max(found, file[number] == ref ? number : -1);
+  return found;
 }
 
 }  // namespace
 
-void Mover::move_together(std::vector<Move> moves) {
-  std::erase_if(moves, [](const Move& each) { return each.to == each.from; });
+void Mover::move_together(Moves moves) {
+  boost::remove_erase_if(moves, [](const Move& each) { return each.to == each.from; });
   while (!moves.empty()) {
     const auto ready = std::find_if(moves.begin(), moves.end(), [&](const Move& candidate) {
       return std::none_of(moves.begin(), moves.end(),
@@ -69,7 +74,14 @@ void RegisterAllocator::number_nodes() {
   for (const BlockIndex index : graph_.order) {
     for (const Ref ref : graph_.blocks[index].nodes) {
       position_[ref] = ++position;
-      graph_.visit_inputs(ref, [&](Ref input) { uses_[input].push_back(position); });
+      const auto need = [&](Ref input) {
+        if (graph_.is_computed(input)) needed_.push_back(input);
+      };
+      graph_.visit_inputs(ref, need);
+      for (std::size_t each = needed_ends_.back(); each < needed_.size(); ++each)
+        uses_[needed_[each]].push_back(position);
+      graph_.visit_exit_inputs(ref, need);
+      needed_ends_.push_back(static_cast<std::uint32_t>(needed_.size()));
     }
   }
   // Inner loops come later in the order, and so overwrite outer ones.
@@ -92,10 +104,10 @@ void RegisterAllocator::number_nodes() {
   }
 }
 
-RegisterAllocator::RefSet RegisterAllocator::live_after(BlockIndex block) const {
-  RefSet live(graph_.nodes.size());
-  for (const BlockIndex next : graph_.blocks[block].successors) live.add_all(live_before_[next]);
-  return live;
+void RegisterAllocator::find_live_after(BlockIndex block) {
+  const auto& successors = graph_.blocks[block].successors;
+  live_out_ = live_before_[successors.empty() ? 0 : successors[0]];
+  if (successors.size() == 2) live_out_.add_all(live_before_[successors[1]]);
 }
 
 void RegisterAllocator::find_live_values() {
@@ -103,18 +115,15 @@ void RegisterAllocator::find_live_values() {
     changed = false;
     for (auto index = graph_.order.rbegin(); index != graph_.order.rend(); ++index) {
       const Block& block = graph_.blocks[*index];
-      RefSet live = live_after(*index);
-      const auto add = [&](Ref input) {
-        if (graph_.is_computed(input)) live.add(input);
-      };
+      find_live_after(*index);
+      RefSet& live = live_out_;
       for (auto ref = block.nodes.rbegin(); ref != block.nodes.rend(); ++ref) {
         live.remove(*ref);
-        graph_.visit_inputs(*ref, add);
-        graph_.visit_exit_inputs(*ref, add);
+        for (const Ref input : needed_by(*ref)) live.add(input);
       }
       for (const Ref phi : block.phis) live.remove(phi);
       if (live == live_before_[*index]) continue;
-      live_before_[*index] = std::move(live);
+      std::swap(live_before_[*index], live);
       changed |= block.is_loop;
     }
   }
@@ -130,14 +139,12 @@ void RegisterAllocator::begin_block(BlockIndex index) {
   const Block& block = graph_.blocks[index];
   block_ = index;
   registers_ = entries_[index].value_or(RegisterFile{});
-  live_out_ = live_after(index);
+  find_live_after(index);
   for (Ref& held : registers_) {
     if (graph_[held].block != index && !live_before_[index].has(held)) held = 0;
   }
   for (const Ref ref : block.nodes) {
-    const auto note = [&](Ref input) { last_use_[input] = position_[ref]; };
-    graph_.visit_inputs(ref, note);
-    graph_.visit_exit_inputs(ref, note);
+    for (const Ref input : needed_by(ref)) last_use_[input] = position_[ref];
   }
   for (const Ref phi : block.phis) store_if_spilled(phi);
 }
@@ -177,7 +184,7 @@ bool RegisterAllocator::is_used_in(Ref ref, Loop loop) const {
 }
 
 std::uint32_t RegisterAllocator::distance_to_next_use(Ref ref) const {
-  const std::vector<std::uint32_t>& uses = uses_[ref];
+  const List<std::uint32_t>& uses = uses_[ref];
   const std::uint32_t now = position_[node_];
   const Loop loop = loops_[block_];
   const auto next = std::lower_bound(uses.begin(), uses.end(), now);
@@ -223,16 +230,18 @@ int RegisterAllocator::use(Ref ref) {
 }
 
 void RegisterAllocator::release(Ref ref) {
-  if (!graph_.is_constant(ref) && (last_use_[ref] > position_[node_] || live_out_.has(ref))) return;
+  if (last_use_[ref] > position_[node_] || live_out_.has(ref)) return;
   if (const int number = find_in(registers_, ref); number >= 0) registers_[number] = 0;
 }
 
 void RegisterAllocator::release_inputs() {
   if (std::exchange(released_, true)) return;
-  graph_.visit_inputs(node_, [this](Ref input) { release(input); });
-  graph_.visit_exit_inputs(node_, [this](Ref input) {
-    if (graph_.is_computed(input)) release(input);
-  });
+  for (const Ref input : needed_by(node_)) release(input);
+  // A constant has a register only for the node that asked for one.
+  for (std::uint32_t rest = locked_; rest != 0; rest &= rest - 1) {
+    Ref& held = registers_[std::countr_zero(rest)];
+    if (graph_.is_constant(held)) held = 0;
+  }
 }
 
 int RegisterAllocator::define(int hint) {
@@ -262,7 +271,7 @@ void RegisterAllocator::end_node() {
 
 RegisterFile RegisterAllocator::choose_entry(BlockIndex target) {
   const Block& block = graph_.blocks[target];
-  const std::vector<Ref>& arguments = graph_.blocks[block_].arguments;
+  const List<Ref>& arguments = graph_.blocks[block_].arguments;
   const Loop loop = loops_[target];
   RegisterFile entry = registers_;
   for (Ref& held : entry) {
@@ -288,7 +297,7 @@ void RegisterAllocator::pass_to(BlockIndex target) {
   if (!entries_[target]) entries_[target] = choose_entry(target);
   const RegisterFile& entry = *entries_[target];
   const Block& block = graph_.blocks[target];
-  std::vector<Mover::Move> moves;
+  Mover::Moves moves;
   for (int number = 0; number < register_count; ++number) {
     if (entry[number] == 0 || graph_[entry[number]].block == target) continue;
     moves.push_back({Location::in_register(number), locate(entry[number])});

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "jit/ir.h"
@@ -42,11 +43,13 @@ public:
     Location from;
   };
 
+  using Moves = List<Move, 16>;
+
   virtual ~Mover() = default;
   // Leaves the flags alone, and may use only the first scratch register.
   virtual void move(Location to, Location from) = 0;
   // As if all at once.
-  void move_together(std::vector<Move> moves);
+  void move_together(Moves moves);
 };
 
 using RegisterFile = std::array<Ref, register_count>;
@@ -61,6 +64,9 @@ public:
   // Puts a value in a register, which is then not evicted before the node ends.
   int use(Ref ref);
   Location locate(Ref ref);
+  void locate_needed() {
+    for (const Ref input : needed_by(node_)) locate(input);
+  }
   // Frees the registers of inputs that die here. Call it after noting where an exit's values are.
   void release_inputs();
   // Takes a register for the node's own value, preferably `hint`.
@@ -94,7 +100,11 @@ private:
 
   void number_nodes();
   void find_live_values();
-  RefSet live_after(BlockIndex block) const;
+  void find_live_after(BlockIndex block);
+  std::span<const Ref> needed_by(Ref ref) const {
+    return {needed_.data() + needed_ends_[position_[ref] - 1],
+            needed_.data() + needed_ends_[position_[ref]]};
+  }
   int register_of(Ref ref) const;
   void release(Ref ref);
   int free_register(const RegisterFile& file, Type type) const;
@@ -106,11 +116,14 @@ private:
   RegisterFile choose_entry(BlockIndex target);
 
   const Graph& graph_;
-  std::vector<std::uint32_t> position_;           // By node.
-  std::vector<std::vector<std::uint32_t>> uses_;  // Positions, leaving out exits.
-  std::vector<Ref> feeds_phi_;                    // A loop's phi that the value flows into.
-  std::vector<Loop> loops_;                       // By block: the innermost, or {0, 0}.
-  std::vector<RefSet> live_before_;               // By block, without its phis.
+  std::vector<std::uint32_t> position_;    // By node.
+  std::vector<List<std::uint32_t>> uses_;  // Positions, leaving out exits.
+  // What each node and its exit read, one after another, and where each position's share ends.
+  std::vector<Ref> needed_;
+  std::vector<std::uint32_t> needed_ends_{0};
+  std::vector<Ref> feeds_phi_;       // A loop's phi that the value flows into.
+  std::vector<Loop> loops_;          // By block: the innermost, or {0, 0}.
+  std::vector<RefSet> live_before_;  // By block, without its phis.
   std::vector<int> spill_slots_;
   std::size_t spill_slot_count_ = 0;
 

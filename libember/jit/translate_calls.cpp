@@ -4,18 +4,13 @@
 
 #include "jit/helpers.h"
 #include "jit/translator.h"
+#include "vm/calls.h"
 #include "vm/control.h"
 
 namespace ember::jit {
 namespace {
 
 constexpr std::size_t max_dispatched_targets = 6;
-
-Function* function_of(Code* code) {
-  auto* function =
-      code != nullptr && code->backend.runs_bytecode ? static_cast<Function*>(code) : nullptr;
-  return function != nullptr && function->is_linked() ? function : nullptr;
-}
 
 // The last word of a frame: `wanted`, `flags` and `vararg_count`.
 std::int64_t frame_counts(int wanted, std::uint16_t flags, std::int32_t vararg_count) {
@@ -39,6 +34,13 @@ bool find_constants(const Graph& graph, Ref ref, std::vector<Ref>& found, int de
 }
 
 }  // namespace
+
+// Null unless the code is bytecode that has run.
+Function* Translator::linked_function(Code* code) {
+  auto* function =
+      code != nullptr && code->backend.runs_bytecode ? static_cast<Function*>(code) : nullptr;
+  return function != nullptr && function->is_linked() ? function : nullptr;
+}
 
 void Translator::need_room(int slots, int frames) {
   frames += graph_.frames[active_->frame].depth;
@@ -120,6 +122,8 @@ void Translator::call_value(const Call& call) {
     }
   }
 
+  if (call_in_place(call, native) || call_table_by_metamethod(call)) return;
+
   Code* code = nullptr;
   if (known_tag(callee) == Tag::closure) {
     if (const auto* closure = known_object<Closure>(callee.payload, ObjectKind::closure))
@@ -136,7 +140,7 @@ void Translator::call_value(const Call& call) {
     guard(
         {Condition::equal, builder_.load({closure, offsetof(Closure, code)}), builder_.word(code)});
   }
-  Function* function = function_of(code);
+  Function* function = linked_function(code);
   function != nullptr ? call_closure(call, *function) : call_really(call, nullptr);
 }
 
@@ -179,6 +183,7 @@ Linked* Translator::new_step(const Linked* fallback) {
 Ref Translator::quick_entry(const Call& call, int base, Paths& others) {
   const Tagged callee = read(call.slot);
   if (call.count < 0 || !linked().has_seen(seen::closure_target)) join(others);
+  if (path_.dead) return 0;
   divert(!is(callee, Tag::closure), others);
   const Ref code = builder_.load({word_of(callee), offsetof(Closure, code)});
   divert({Condition::not_at_most, builder_.load({code, offsetof(Function, quick_arity)}, 4),
@@ -199,7 +204,6 @@ void Translator::mark_tail_called() {
 }
 
 void Translator::tail_call_really(const Call& call) {
-  if (active_->returns != nullptr) return leave_to_interpreter();
   Paths others;
   const Ref entry = quick_entry(call, 0, others);
   close_from(0);
@@ -214,9 +218,74 @@ void Translator::tail_call_really(const Call& call) {
   leave_to_interpreter();
 }
 
+// The inlined frame is gone by then, so it is a call made by that frame's caller.
+void Translator::tail_call_from_inlined(const Call& call, Function* function) {
+  const bool only_closures =
+      !linked().has_seen(seen::native_target | seen::metamethod) && !doubts(Doubt::inlining);
+  if (call.count < 0 || (function == nullptr && !only_closures)) return leave_to_interpreter();
+  expect(read(call.slot), Tag::closure, Doubt::inlining);
+  close_from(0);
+  Returns& returns = *active_->returns;
+  const InlinedFrame frame = graph_.frames[active_->frame];
+  for (int index = 0; index <= call.count; ++index)
+    write(returns.slot + index, read(call.slot + index));
+  path_.slots.resize(returns.slot + call.count + 2);
+  Activation* gone = std::exchange(active_, active_->caller);
+  call_really(
+      {returns.slot, call.count, returns.wanted, false, frame.return_to, Frame::tail_called},
+      function);
+  active_ = gone;
+  join(returns.paths);
+}
+
+// A repeatable native function runs as a helper does, so all that is known stays known.
+bool Translator::call_in_place(const Call& call, const Native* native) {
+  const bool is_repeatable =
+      native != nullptr
+          ? native->intrinsic >= Intrinsic::repeatable
+          : (linked().seen & (seen::native_target | seen::closure_target | seen::metamethod |
+                              seen::unrepeatable)) == seen::native_target;
+  if (!is_repeatable || doubts(Doubt::inlining)) return false;
+  for (int index = 0; index <= call.count; ++index) {
+    if (known_tag(read(call.slot + index)) == Tag::closure) return false;  // It would be called.
+  }
+  if (native == nullptr) {
+    const Ref callee = expect(read(call.slot), Tag::native, Doubt::inlining);
+    guard({Condition::not_below,
+           load_member(Memory::unchanging, callee, offsetof(Native, intrinsic), 1),
+           builder_.word(static_cast<int>(Intrinsic::repeatable))},
+          Doubt::inlining);
+  }
+  if (call.is_tail) close_from(0);
+  for (int index = 0; index <= call.count; ++index) flush(call.slot + index);
+  need_room(call.slot + 1 + call.count, 1);
+  Returns* returns = active_->returns;
+  const int results = !call.is_tail ? call.slot : returns != nullptr ? returns->slot : -1;
+  const Ref wanted =
+      results >= 0
+          ? builder_.word(call.wanted)
+          : builder_.load(
+                {builder_.load({thread_, offsetof(Thread, frame)}), offsetof(Frame, wanted)}, 2);
+  call_helper(helpers::call_native,
+              {slot_pointer(call.slot), builder_.word(call.count), slot_pointer(results), wanted},
+              Doubt::inlining);
+  path_.slots.resize(results + 1);
+  path_.top = -1;
+  if (!call.is_tail) return true;
+  if (returns != nullptr) {
+    join(returns->paths);
+  } else {
+    leave(builder_.zero(), base_, helpers::return_handler);
+    kill_path();
+  }
+  return true;
+}
+
 void Translator::call_really(const Call& call, Function* function) {
   if (path_.dead) return;
-  if (call.is_tail) return tail_call_really(call);
+  if (call.is_tail)
+    return active_->returns != nullptr ? tail_call_from_inlined(call, function)
+                                       : tail_call_really(call);
   const bool is_direct = function != nullptr && !function->has_varargs &&
                          call.slot + function->prototype.register_count + 16 < Thread::kept_slots;
   if (is_direct) {
@@ -226,30 +295,36 @@ void Translator::call_really(const Call& call, Function* function) {
   need_room(is_direct ? call.slot + 1 + function->prototype.register_count : 0, 1);
   flush_all();
   Linked* step = new_step(call.return_to);
-  step->a = static_cast<std::int16_t>((call.slot - active_->base) * sizeof(Value));
-  step->c = static_cast<std::int16_t>(call.wanted);
   const Ref frame = push_inlined_frames();
   Path before = path_;
 
+  const Ref base = slot_pointer(call.slot + 1);
+  const auto push_frame = [&] {
+    const Address pushed{frame, sizeof(Frame)};
+    builder_.store(pushed + offsetof(Frame, base), base);
+    builder_.store(pushed + offsetof(Frame, position), builder_.zero());
+    builder_.store(pushed + offsetof(Frame, return_to), builder_.word(step));
+    builder_.store(pushed + offsetof(Frame, wanted),
+                   builder_.word(frame_counts(call.wanted, call.frame_flags, 0)));
+    builder_.store({thread_, offsetof(Thread, frame)}, builder_.add(frame, sizeof(Frame)));
+  };
   Paths others;
   const Ref entry =
       is_direct ? builder_.word(function->entry) : quick_entry(call, call.slot + 1, others);
-  const Address pushed{frame, sizeof(Frame)};
-  const Ref base = slot_pointer(call.slot + 1);
-  builder_.store(pushed + offsetof(Frame, base), base);
-  builder_.store(pushed + offsetof(Frame, position), builder_.zero());
-  builder_.store(pushed + offsetof(Frame, return_to), builder_.word(step));
-  builder_.store(pushed + offsetof(Frame, wanted), builder_.word(frame_counts(call.wanted, 0, 0)));
-  builder_.store({thread_, offsetof(Thread, frame)}, builder_.add(frame, sizeof(Frame)));
-  leave(entry, base, nullptr);
-  kill_path();
+  if (!path_.dead) {
+    push_frame();
+    leave(entry, base, nullptr);
+    kill_path();
+  }
 
   merge(std::move(others));
-  if (graph_.frames[active_->frame].depth > 0)
-    builder_.store({thread_, offsetof(Thread, frame)}, frame);
-  if (call.count >= 0)
-    builder_.store({thread_, offsetof(Thread, top)}, slot_pointer(call.slot + 1 + call.count));
-  leave(builder_.word(step), slot_pointer(active_->base), helpers::call_handler);
+  if (!path_.dead) {
+    if (call.count >= 0)
+      builder_.store({thread_, offsetof(Thread, top)}, slot_pointer(call.slot + 1 + call.count));
+    push_frame();
+    const bool is_native = builder_.resolve(slot(call.slot).value.tag) == tag(Tag::native);
+    leave(builder_.zero(), base, is_native ? run_native_handler : enter_function);
+  }
   path_ = std::move(before);
   builder_.switch_to(path_.block);
   continue_after(step, call.slot);
@@ -258,7 +333,7 @@ void Translator::call_really(const Call& call, Function* function) {
 // The call comes back through `step` to a block of its own, where only constants are still known.
 void Translator::continue_after(Linked* step, int first_discarded) {
   for (const OpenLoop* loop : open_loops_)
-    lessons_.learnt |= !std::exchange(loop->lesson->has_call, true);
+    lessons_.learnt |= !std::exchange(loop->lesson->has_call, true) && !loop->is_first_pass;
   forget_shared_slots();
   Path after = take_path();
   after.slots.resize(std::min<std::size_t>(after.slots.size(), first_discarded + 1));
@@ -281,58 +356,6 @@ void Translator::continue_after(Linked* step, int first_discarded) {
     builder_.store(current, builder_.add(builder_.load(current),
                                          -depth * static_cast<std::int64_t>(sizeof(Frame))));
   }
-}
-
-void Translator::operate() {
-  if (path_.dead) return;
-  const int result = active_->base + active_->function.prototype.register_count;
-  flush_all();
-  Linked* step = new_step(&steps::finish_operation);
-  const Ref frame = push_inlined_frames();
-  if (graph_.frames[active_->frame].depth > 0)
-    builder_.store({thread_, offsetof(Thread, frame)}, frame);
-  leave(builder_.word(step), slot_pointer(active_->base), helpers::operation_handler);
-  continue_after(step, result);
-  deliver_operation(result);
-}
-
-void Translator::deliver_operation(int result_slot) {
-  const Opcode opcode = instruction().opcode;
-  if (opcode == Opcode::set || opcode == Opcode::set_global || path_.dead) return;
-  jump_target(instruction()) ? branch_on(is_truthy(read(result_slot)))
-                             : assign(instruction().a, read(result_slot));
-}
-
-// Calls a metamethod as an ordinary function, if the instruction has only met one metatable.
-bool Translator::inline_metamethod(Metamethod event, std::initializer_list<Tagged> arguments) {
-  Table* metatable = active_->function.metatable_met_at(&linked());
-  const Tagged left = arguments.begin()[0];
-  const unsigned left_kinds = kinds_of(left, linked().first_kinds());
-  if (metatable == nullptr || doubts(Doubt::inlining) ||
-      (left_kinds != seen::table && (left_kinds & ~seen::number) != 0)) {
-    return false;
-  }
-  const auto handler = watch(metatable, state_.name_of(event), Reach::own);
-  Function* function =
-      handler && handler->is_closure() ? function_of(handler->as_closure()->code) : nullptr;
-  if (function == nullptr) return false;
-  if (left_kinds != seen::table) {
-    as_real(left, left_kinds, Doubt::inlining);
-    const auto& of_numbers = state_.type_metatables[static_cast<std::size_t>(Tag::integer)];
-    guard(is_zero(load_member(Memory::unchanging, builder_.word(&of_numbers), 0)), Doubt::inlining);
-  }
-  const Ref owner =
-      expect(arguments.begin()[left_kinds == seen::table ? 0 : 1], Tag::table, Doubt::inlining);
-  guard({Condition::equal, metatable_of(owner), object(metatable)}, Doubt::inlining);
-
-  const int first = active_->base + active_->function.prototype.register_count;
-  int next = first;
-  write(next++, constant(*handler));
-  for (const Tagged& argument : arguments) write(next++, argument);
-  need_room(next, 0);
-  call_closure({first, next - first - 1, 1, false, &steps::finish_operation}, *function);
-  deliver_operation(first);
-  return true;
 }
 
 }  // namespace ember::jit

@@ -133,7 +133,8 @@ Ref Translator::find_entry(Ref table, Ref key) {
 
 void Translator::translate_get_field(Tagged object, String* key, int result) {
   const unsigned kinds = kinds_of(object, linked().first_kinds());
-  if (linked().has_seen(seen::metamethod) || doubts(Doubt::shortcut)) return operate();
+  if (linked().has_seen(seen::metamethod) || doubts(Doubt::shortcut))
+    return get_by_metamethod(object, constant(key));
   if (doubts(Doubt::feedback) || (kinds != seen::table && kinds != seen::string)) {
     return get_by_lookup(object, key, result);
   }
@@ -304,7 +305,7 @@ void Translator::translate_set_field(Tagged object, String* key, Tagged value) {
   if (!initializes &&
       (doubts(Doubt::shortcut) || kinds_of(object, linked().first_kinds()) != seen::table ||
        linked().has_seen(seen::metamethod))) {
-    return operate();
+    return set_by_metamethod(object, constant(key), value);
   }
   const Ref table = expect(object, Tag::table, Doubt::shortcut);
   if (doubts(Doubt::feedback) || (key->flags & String::metamethod_name) != 0) {

@@ -21,22 +21,20 @@ Ref Translator::find_key(Ref table, Tagged key) {
        .immediate = known_tag(key) == Tag::integer ? 0 : Dictionary::address_zeros});
 }
 
-// Zero if such keys are left to a helper. A place that was found earlier may have become a wrong
-// nil, which only a write can put up with.
-Ref Translator::find_place(Ref table, Tagged key, unsigned key_kinds, bool is_write) {
+// Zero if such keys are left to a helper.
+Ref Translator::find_place(Ref table, Tagged key, unsigned key_kinds, Doubt doubt) {
   if (key_kinds == seen::string) {
-    const Ref name = expect(key, Tag::string);
+    const Ref name = expect(key, Tag::string, doubt);
     guard({Condition::at_most, load_member(Memory::unchanging, name, offsetof(String, length)),
            builder_.word(String::max_short_length)},
-          Doubt::shortcut);
-    const auto known = is_write ? recall(Memory::place, table, name) : std::nullopt;
-    return known ? known->payload : find_name(table, name);
+          doubt);
+    return find_name(table, name);
   }
   if ((key_kinds & ~(seen::table | seen::other)) != 0) return 0;
   if (key_kinds == seen::table) {
-    expect(key, Tag::table);
+    expect(key, Tag::table, doubt);
   } else {
-    guard({Condition::less, tag(Tag::string), key.tag});
+    guard({Condition::less, tag(Tag::string), key.tag}, doubt);
   }
   return find_key(table, key);
 }
@@ -53,8 +51,9 @@ void Translator::translate_get() {
   if (String* name = field_key(active_->function, instruction()))
     return translate_get_field(object, name, a);
   if (opcode != Opcode::get || doubts(Doubt::shortcut) ||
-      kinds_of(object, linked().first_kinds()) != seen::table) {
-    return operate();
+      kinds_of(object, linked().first_kinds()) != seen::table ||
+      active_->function.metatable_met_at(&linked()) != nullptr) {
+    return get_by_metamethod(object, operand(c));
   }
 
   const Ref table = expect(object, Tag::table, Doubt::shortcut);
@@ -68,7 +67,7 @@ void Translator::translate_get() {
     assign(a, load_value(
                   {call_helper(helpers::get, {table, key.tag, word_of(key)}, Doubt::shortcut)}));
   };
-  const Ref place = find_place(table, key, key_kinds, false);
+  const Ref place = find_place(table, key, key_kinds);
   if (place == 0) return by_helper();
   if (!may_inherit) {
     guard(lacks(metatable_of(table), Metamethod::index));
@@ -88,7 +87,7 @@ void Translator::translate_set() {
   if (opcode == Opcode::init_field) return leave_to_interpreter();
   if (opcode != Opcode::set || doubts(Doubt::shortcut) || linked().has_seen(seen::metamethod) ||
       kinds_of(object, linked().first_kinds()) != seen::table) {
-    return operate();
+    return set_by_metamethod(object, operand(b), value);
   }
 
   const Ref table = expect(object, Tag::table, Doubt::shortcut);
@@ -98,7 +97,11 @@ void Translator::translate_set() {
   if (const Ref index = integer_key(key, key_kinds)) return set_item(table, index, value);
   Paths others;
   Paths done;
-  if (const Ref place = find_place(table, key, key_kinds, true)) {
+  // A place that a read found may since have become a wrong nil, which only sends this to the
+  // helper.
+  const auto found = recall(Memory::place, table, word_of(key));
+  const bool was_found = found && known_tag(key) == Tag::string && key_kinds == seen::string;
+  if (const Ref place = was_found ? found->payload : find_place(table, key, key_kinds)) {
     if (key_kinds == seen::string) divert(has_flag(table, Table::watched), others);
     replace_value(table, place, value, others);
     if (key_kinds == seen::string) clobber(set_of({Memory::field}));
@@ -117,9 +120,8 @@ void Translator::replace_value(Ref table, Ref place, Tagged value, Paths& others
   barrier(table, value);
 }
 
-void Translator::set_by_helper(Ref table, Tagged key, Tagged value) {
-  call_helper(helpers::set, {table, key.tag, word_of(key), value.tag, word_of(value)},
-              Doubt::shortcut);
+void Translator::set_by_helper(Ref table, Tagged key, Tagged value, Doubt doubt) {
+  call_helper(helpers::set, {table, key.tag, word_of(key), value.tag, word_of(value)}, doubt);
   const bool may_be_name = known_tag(key).value_or(Tag::string) == Tag::string;
   clobber(table_layout | (may_be_name ? set_of({Memory::field, Memory::metamethods}) : 0));
 }

@@ -36,9 +36,15 @@ void Translator::walk_loop(int header) {
       graph_.nodes.size() < max_nodes_for_peeling) {
     // Both copies of the body should inline the same calls.
     const int inlined_before = inlined_instructions_;
+    OpenLoop first_pass{header, {}, {}, &lesson, static_cast<Ref>(graph_.nodes.size()), true};
+    open_loops_.push_back(&first_pass);
     walk_range(header, last, true);
+    open_loops_.pop_back();
     if (!enter()) return;
     inlined_instructions_ = inlined_before;
+  } else {
+    // Finding out would take another walk, for the little that is known before such a loop.
+    lesson.written = ~set_of({Memory::unchanging});
   }
 
   OpenLoop loop{header, {}, {}, &lesson, 0};
@@ -69,7 +75,7 @@ void Translator::open_loop(OpenLoop& loop, int last) {
   // Nothing survives a real call in a register, so such a loop keeps its variables on the stack.
   const BlockIndex header = builder_.new_block(lesson.has_call ? 0 : path_.block);
   graph_.blocks[header].is_loop = true;
-  std::vector<Ref> arguments;
+  List<Ref> arguments;
   path_.slots.resize(
       std::max<std::size_t>(path_.slots.size(), active_->base + prototype.register_count + 1));
   for (int index = -1; index + 1 < static_cast<int>(path_.slots.size()); ++index) {
@@ -107,7 +113,7 @@ void Translator::open_loop(OpenLoop& loop, int last) {
 }
 
 void Translator::close_loop(const OpenLoop& loop) {
-  std::vector<Ref> arguments;
+  List<Ref> arguments;
   for (int index = -1; index + 1 < static_cast<int>(loop.header.slots.size()); ++index) {
     const Slot& expected = loop.header.slots[index + 1];
     const int number = index - active_->base;

@@ -174,6 +174,8 @@ void Translator::translate_length() {
   const int a = instruction().a;
   const Tagged value = operand(instruction().b);
   const unsigned kinds = kinds_of(value, linked().first_kinds());
+  if (linked().has_seen(seen::metamethod) && inline_metamethod(Metamethod::length, {value, value}))
+    return;
   if (doubts(Doubt::feedback) || linked().has_seen(seen::metamethod) ||
       (kinds & ~(seen::string | seen::table)) != 0) {
     return operate();

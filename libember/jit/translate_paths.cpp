@@ -81,8 +81,8 @@ void Translator::send_forward(Paths paths, int offset) {
   builder_.switch_to(path_.block);
 }
 
-Slot Translator::merge_slot(Paths& paths, std::size_t index,
-                            std::vector<std::vector<Ref>>& arguments, BlockIndex block) {
+Slot Translator::merge_slot(Paths& paths, std::size_t index, List<List<Ref>>& arguments,
+                            BlockIndex block) {
   const auto all = [&](auto holds) {
     return std::all_of(paths.begin(), paths.end(),
                        [&](Path& path) { return holds(path.slots[index]); });
@@ -96,6 +96,8 @@ Slot Translator::merge_slot(Paths& paths, std::size_t index,
   };
   const int position = static_cast<int>(index) - 1;
   const Slot first = paths[0].slots[index];
+  if (first.value.payload != 0 && all([&](const Slot& each) { return each == first; }))
+    return first;
   const bool same_tag = all([&](const Slot& each) { return each.value.tag == first.value.tag; });
   const bool typed = same_tag && graph_.is_constant(first.value.tag);
   const bool dirty = !all([](const Slot& each) { return !each.dirty; });
@@ -157,20 +159,25 @@ void Translator::merge(Paths paths) {
   }
 
   merged.block = builder_.new_block(dominator);
-  std::vector<std::vector<Ref>> arguments(paths.size());
+  List<List<Ref>> arguments(paths.size());
+  merged.slots.reserve(slot_count);
   for (std::size_t index = 0; index < slot_count; ++index) {
     merged.slots.push_back(merge_slot(paths, index, arguments, merged.block));
   }
   merged.memory = std::move(paths[0].memory);
-  std::erase_if(merged.memory, [&](const Known& known) {
-    if (dominator == 0) return true;  // Some path has just come back from a call.
-    return std::any_of(paths.begin() + 1, paths.end(), [&](const Path& path) {
-      return std::none_of(path.memory.begin(), path.memory.end(), [&](const Known& other) {
-        return other.object == known.object && other.kind == known.kind &&
-               other.index == known.index && other.value == known.value;
-      });
+  if (dominator == 0) merged.memory.clear();  // Some path has just come back from a call.
+  for (const Path& path : std::span(paths.data() + 1, paths.size() - 1)) {
+    // What paths have in common they mostly learnt before they parted, and so in the same order.
+    auto rest = path.memory.begin();
+    std::erase_if(merged.memory, [&](const Known& known) {
+      if (const auto found = std::find(rest, path.memory.end(), known);
+          found != path.memory.end()) {
+        rest = found + 1;
+        return false;
+      }
+      return std::find(path.memory.begin(), rest, known) == rest;
     });
-  });
+  }
   for (std::size_t number = 0; number < paths.size(); ++number) {
     builder_.switch_to(paths[number].block);
     if (const int owed = paths[number].unspent_fuel - merged.unspent_fuel; owed != 0) {

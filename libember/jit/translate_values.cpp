@@ -106,35 +106,54 @@ unsigned Translator::kinds_of(Tagged value, unsigned seen_kinds) const {
 }
 
 Ref Translator::expect(Tagged value, Tag wanted, Doubt doubt) {
-  // Checked where it is loaded, a value needs one register rather than two, and the right kind.
-  const auto origin = loaded_at_.find(value.tag);
-  if (origin != loaded_at_.end() && graph_[value.tag].block == path_.block && !known_tag(value)) {
-    const auto [lesson, added] = lessons_.result_types.try_emplace(origin->second, wanted);
-    lessons_.learnt |= added && lessons_.is_first_walk;
-    if (lesson->second != wanted) lesson->second.reset();
+  const Ref next = value.tag + 1;
+  if (next < graph_.nodes.size() && graph_[next].operation == Operation::spare_guard &&
+      graph_[next].block == path_.block && !path_.dead && !builder_.decide(is(value, wanted))) {
+    check_at_load(value, wanted);
   }
   guard(is(value, wanted), doubt);
   return builder_.as_type(wanted == Tag::floating ? Type::real : Type::word, value.payload);
+}
+
+// Checked where it is loaded, a value needs one register rather than two, and the right kind. No
+// branch lies in between, so every way from there would have come to this check.
+void Translator::check_at_load(Tagged value, Tag wanted) {
+  const Ref spare = value.tag + 1;
+  const Ref payload = spare + 1;
+  const Ref known = tag(wanted);
+  graph_[spare].operation = Operation::guard;
+  graph_[spare].inputs = {value.tag, known};
+  builder_.replace_since(value.tag, known, payload);
+  builder_.assume(is(value, wanted));
+  const auto correct = [&](Snapshot& snapshot) {
+    for (Snapshot::Slot& each : snapshot.slots) {
+      if (each.tag == value.tag) each.tag = known;
+    }
+  };
+  const auto first_snapshot = graph_.snapshots.begin() + graph_.exits[graph_[spare].exit].snapshot;
+  std::for_each(first_snapshot, graph_.snapshots.end(), correct);
+  correct(snapshot_);
+
+  const auto needs_word = [&](const Node& node) {
+    return node.operation != Operation::store && node.operation != Operation::barrier &&
+           std::find(node.inputs.begin(), node.inputs.end(), payload) != node.inputs.end();
+  };
+  if (wanted == Tag::floating &&
+      std::none_of(graph_.nodes.begin() + payload, graph_.nodes.end(), needs_word)) {
+    graph_[payload].type = Type::real;
+  }
 }
 
 Tagged Translator::load_any_value(Address address) {
   return {builder_.load(address + offsetof(Value, tag), 1), builder_.load(address)};
 }
 
-// The same, but checked at once for the type that its user is known to demand.
+// The same, but its type may yet be checked here, once its user demands one.
 Tagged Translator::load_value(Address address) {
+  if (doubts(Doubt::result_type)) return load_any_value(address);
   const Ref loaded = builder_.load(address + offsetof(Value, tag), 1);
-  const Lessons::Site here = site(active_->offset);
-  const auto lesson = lessons_.result_types.find(here);
-  if (doubts(Doubt::result_type)) return {loaded, builder_.load(address)};
-  if (lesson == lessons_.result_types.end() || !lesson->second) {
-    loaded_at_.emplace(loaded, here);
-    return {loaded, builder_.load(address)};
-  }
-  const Tag expected = *lesson->second;
-  guard({Condition::equal, loaded, tag(expected)}, Doubt::result_type);
-  return {tag(expected),
-          builder_.load(address, 8, expected == Tag::floating ? Type::real : Type::word)};
+  builder_.append({.operation = Operation::spare_guard, .exit = new_exit(Doubt::result_type)});
+  return {loaded, builder_.load(address)};
 }
 
 void Translator::store_value(Address address, Tagged value, Ref old_tag) {

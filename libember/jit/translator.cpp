@@ -22,13 +22,12 @@ bool translate(Jit& jit, CompiledCode& code, const Value* base, Graph& graph) {
   jit.state.speculating = true;
   bool done = false;
   for (int walk = 0; walk < max_walks && !done; ++walk) {
-    graph = {};
+    graph.clear();
     code.steps.clear();
     code.dependencies.clear();
     code.kept.clear();
     code.weak.clear();
     code.stack_slots = code.frame_count = 0;
-    lessons.is_first_walk = walk == 0;
     lessons.learnt = false;
     lessons.pessimistic = walk >= optimistic_walks;
     Translator translator(jit, code, graph, lessons);

@@ -32,12 +32,10 @@ struct Lessons {
   };
 
   std::unordered_map<Site, Loop> loops;
-  std::unordered_map<Site, std::optional<Tag>> result_types;  // What a load's user will demand.
   std::unordered_set<Site> not_inlined;
   std::unordered_map<std::int64_t, int> field_numbers;  // Which bit of a MemorySet each name has.
 
   int inlining_budget = 0;
-  bool is_first_walk = true;
   bool pessimistic = false;  // Enough walks: assume the worst of every loop.
   bool learnt = false;       // In this walk, whose graph is therefore no good.
 };
@@ -49,7 +47,7 @@ public:
   bool is_too_large() const;
 
 private:
-  using Paths = std::vector<Path>;
+  using Paths = List<Path, 2>;
 
   struct OpenLoop {
     int header_offset;
@@ -57,6 +55,7 @@ private:
     RegisterSet assigned;
     Lessons::Loop* lesson;
     Ref first_node;
+    bool is_first_pass = false;  // Nothing has been assumed yet, so there is only learning to do.
   };
   // Where an inlined call's results go.
   struct Returns {
@@ -84,6 +83,7 @@ private:
     int wanted;
     bool is_tail;
     const Linked* return_to;
+    std::uint16_t frame_flags = 0;
   };
 
   // translator.cpp: the walk, and guards.
@@ -116,8 +116,7 @@ private:
   void divert(Test test, Paths& paths);
   void join(Paths& paths);
   void merge(Paths paths);
-  Slot merge_slot(Paths& paths, std::size_t index, std::vector<std::vector<Ref>>& arguments,
-                  BlockIndex block);
+  Slot merge_slot(Paths& paths, std::size_t index, List<List<Ref>>& arguments, BlockIndex block);
   template <typename Yes, typename No>
   void if_else(Test test, Yes yes, No no) {
     Paths otherwise;
@@ -178,6 +177,7 @@ private:
   Test is_truthy(Tagged value) { return {Condition::less, tag(Tag::boolean_false), value.tag}; }
   Test is_zero(Ref word) { return {Condition::equal, word, builder_.zero()}; }
   Ref expect(Tagged value, Tag wanted, Doubt doubt = Doubt::feedback);
+  void check_at_load(Tagged value, Tag wanted);
   Tagged load_any_value(Address address);
   Tagged load_value(Address address);
   void store_value(Address address, Tagged value, Ref old_tag = 0);
@@ -287,9 +287,9 @@ private:
   Ref integer_key(Tagged key, unsigned key_kinds);
   Ref find_name(Ref table, Ref name);
   Ref find_key(Ref table, Tagged key);
-  Ref find_place(Ref table, Tagged key, unsigned key_kinds, bool is_write);
+  Ref find_place(Ref table, Tagged key, unsigned key_kinds, Doubt doubt = Doubt::feedback);
   void replace_value(Ref table, Ref place, Tagged value, Paths& others);
-  void set_by_helper(Ref table, Tagged key, Tagged value);
+  void set_by_helper(Ref table, Tagged key, Tagged value, Doubt doubt = Doubt::shortcut);
 
   // translate_items.cpp: integer keys.
   void get_item(Ref table, Ref index, int result);
@@ -310,6 +310,7 @@ private:
   void translate_init_items();
 
   // translate_calls.cpp, translate_inlining.cpp and translate_returns.cpp.
+  static Function* linked_function(Code* code);
   int value_count(int first_register);
   void translate_call();
   void call_value(const Call& call);
@@ -319,19 +320,28 @@ private:
   Ref quick_entry(const Call& call, int base, Paths& others);
   void mark_tail_called();
   void tail_call_really(const Call& call);
+  void tail_call_from_inlined(const Call& call, Function* function);
+  bool call_in_place(const Call& call, const Native* native);
   void call_really(const Call& call, Function* function);
   Ref push_inlined_frames();
   void continue_after(Linked* step, int first_discarded);
   Linked* new_step(const Linked* fallback);
-  // Runs the instruction as the interpreter would, metamethods included.
-  void operate();
-  bool inline_metamethod(Metamethod event, std::initializer_list<Tagged> arguments);
-  void deliver_operation(int result_slot);
   void translate_varargs();
   void copy_some_varargs();
   void translate_return();
   void return_values(int first_slot, int count);
   void need_room(int slots, int frames);
+
+  // translate_metamethods.cpp.
+  // Runs the instruction as the interpreter would, metamethods included.
+  void operate();
+  void deliver_operation(int result_slot);
+  Closure* expect_metamethod(Metamethod event, Tagged owner);
+  bool inline_metamethod(Metamethod event, std::initializer_list<Tagged> arguments);
+  bool call_table_by_metamethod(const Call& call);
+  Ref find_own_place(Tagged object, Tagged key);
+  void get_by_metamethod(Tagged object, Tagged key);
+  void set_by_metamethod(Tagged object, Tagged key, Tagged value);
 
   // translate_intrinsics.cpp. These give the number of results, or -1 to have the call made.
   int call_intrinsic(const Call& call, Native& native);
@@ -358,8 +368,7 @@ private:
   Snapshot snapshot_;                  // From the start of the current instruction.
   std::optional<std::uint32_t> snapshot_index_;
   std::unordered_map<Ref, Object*> objects_;
-  std::unordered_map<Ref, Lessons::Site> loaded_at_;  // For tags whose type is not yet known.
-  std::unordered_map<Ref, Ref> type_names_;           // The results of `type`, to their tags.
+  std::unordered_map<Ref, Ref> type_names_;  // The results of `type`, to their tags.
   int inlined_instructions_ = 0;
 };
 

@@ -6,12 +6,6 @@
 #include "runtime/state.h"
 
 namespace ember {
-namespace {
-
-// Nested calls that only a message handler may use, to report that there were too many.
-constexpr int handler_native_depth = 20;
-
-}  // namespace
 
 void Thread::arrange_arguments(std::size_t frame_size) {
   const Code& code = *frame->code();
@@ -79,12 +73,9 @@ bool Thread::resolve_callee(std::size_t slot) {
   return true;
 }
 
-bool Thread::is_nested_too_deeply() const {
-  return outer_depth + unyieldable_calls >=
-         State::max_native_depth + (handling_error ? handler_native_depth : 0);
-}
-
 void Thread::call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
+  if (state.speculating) [[unlikely]]
+    throw Retry{.will_recur = true};
   if (is_nested_too_deeply()) [[unlikely]]
     raise_error(*this, "C stack overflow");
   ++unyieldable_calls;
@@ -94,6 +85,8 @@ void Thread::call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
 }
 
 void Thread::call_yieldable(std::size_t slot, int wanted) {
+  if (state.speculating) [[unlikely]]
+    throw Retry{.will_recur = true};
   if (!at(slot).is_function() && !resolve_callee(slot)) raise_pending_error(*this);
   at(slot).is_closure() ? backend->call(*this, slot, wanted)
                         : backend->call_native(*this, slot, wanted);
@@ -168,11 +161,11 @@ void Thread::run_message_handler(std::size_t slot) {
   update_depth_limit();
   // An error in the handler goes to the handler too, as if the calls were nested.
   for (int attempt = 0;; ++attempt) {
-    if (attempt == State::max_native_depth + handler_native_depth) {
+    if (attempt == max_native_depth + handler_native_depth) {
       set_error_value(*this, new_string(state, "error in error handling"));
       break;
     }
-    if (attempt == State::max_native_depth) {
+    if (attempt == max_native_depth) {
       set_error_value(*this, new_string(state, "C stack overflow"));
     }
     const std::size_t call_slot = size();

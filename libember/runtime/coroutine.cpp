@@ -1,3 +1,4 @@
+// The rare half of coroutines: making them, failing, and closing them.
 #include "runtime/coroutine.h"
 
 #include <utility>
@@ -6,32 +7,6 @@
 
 namespace ember {
 namespace {
-
-// The destination must have room.
-void move_values(Thread& from, Thread& to, int count) {
-  from.top -= count;
-  for (int index = 0; index < count; ++index) to.top[index] = from.top[index];
-  to.top += count;
-}
-
-void enter(Thread& resumer, Thread& coroutine) {
-  State& state = resumer.state;
-  resumer.status = Thread::Status::normal;
-  coroutine.status = Thread::Status::running;
-  coroutine.resumer = &resumer;
-  coroutine.outer_depth = resumer.outer_depth + resumer.unyieldable_calls + 1;
-  if (coroutine.backend == nullptr) coroutine.backend = state.backend;
-  state.current = &coroutine;
-  state.heap.remember(&coroutine);
-}
-
-Thread& leave(Thread& coroutine, Thread::Status status) {
-  Thread& resumer = *std::exchange(coroutine.resumer, nullptr);
-  coroutine.status = status;
-  resumer.status = Thread::Status::running;
-  resumer.state.current = &resumer;
-  return resumer;
-}
 
 // Reports State::error as `resume` or `wrap` does.
 Outcome report_failure(Thread& resumer, bool wrapped) {
@@ -54,11 +29,6 @@ Outcome report_failure(Thread& resumer, bool wrapped) {
   return Outcome::raise();
 }
 
-Outcome refuse(Thread& resumer, std::string_view reason, bool wrapped) {
-  set_error_value(resumer, new_string(resumer.state, reason));
-  return report_failure(resumer, wrapped);
-}
-
 }  // namespace
 
 Thread* new_coroutine(Thread& creator, Value body) {
@@ -68,52 +38,28 @@ Thread* new_coroutine(Thread& creator, Value body) {
   return coroutine;
 }
 
-Outcome resume_coroutine(Thread& resumer, Thread& coroutine, int count, bool wrapped) {
-  if (coroutine.status != Thread::Status::suspended) [[unlikely]] {
-    return refuse(resumer,
-                  coroutine.status == Thread::Status::dead
-                      ? "cannot resume dead coroutine"
-                      : "cannot resume non-suspended coroutine",
-                  wrapped);
-  }
-  if (resumer.is_nested_too_deeply()) [[unlikely]] {
-    return refuse(resumer, "C stack overflow", wrapped);
-  }
-  resumer.state.charge_values(count);
-  coroutine.reserve(count);
-  move_values(resumer, coroutine, count);
-  coroutine.wrapped = wrapped;
-  enter(resumer, coroutine);
-  return {Outcome::Action::resume, 0, count};
+Outcome refuse_resume(Thread& resumer, const Thread& coroutine, bool wrapped) {
+  const std::string_view reason = coroutine.status == Thread::Status::suspended ? "C stack overflow"
+                                  : coroutine.status == Thread::Status::dead
+                                      ? "cannot resume dead coroutine"
+                                      : "cannot resume non-suspended coroutine";
+  set_error_value(resumer, new_string(resumer.state, reason));
+  return report_failure(resumer, wrapped);
 }
 
-Outcome yield_coroutine(Thread& thread, int count) {
-  if (thread.is_yieldable()) return {Outcome::Action::yield, 0, count};
+Outcome refuse_yield(Thread& thread) {
   set_error_message(thread, thread.resumable ? "attempt to yield across a C-call boundary"
                                              : "attempt to yield from outside a coroutine");
   return Outcome::raise();
 }
 
-Outcome finish_resume(Thread& coroutine, Transfer transfer) {
-  State& state = coroutine.state;
-  coroutine.started = true;
-  if (transfer.kind == Transfer::Kind::failed) [[unlikely]] {
-    coroutine.failed = true;
-    coroutine.error = state.error.value;
-    coroutine.unyieldable_calls = 0;
-    Thread& resumer = leave(coroutine, Thread::Status::dead);
-    if (coroutine.wrapped) close_coroutine(resumer, coroutine);
-    return report_failure(resumer, coroutine.wrapped);
-  }
-
-  // While the coroutine is still current, a halt in either of these ends it.
-  state.charge_values(transfer.count);
-  coroutine.resumer->reserve(transfer.count + 1);
-  const bool yielded = transfer.kind == Transfer::Kind::yielded;
-  Thread& resumer = leave(coroutine, yielded ? Thread::Status::suspended : Thread::Status::dead);
-  if (!coroutine.wrapped) *resumer.top++ = Value::boolean(true);
-  move_values(coroutine, resumer, transfer.count);
-  return Outcome::values(transfer.count + (coroutine.wrapped ? 0 : 1));
+Outcome finish_failed_resume(Thread& coroutine) {
+  coroutine.failed = true;
+  coroutine.error = coroutine.state.error.value;
+  coroutine.unyieldable_calls = 0;
+  Thread& resumer = switch_out_of(coroutine, Thread::Status::dead);
+  if (coroutine.wrapped) close_coroutine(resumer, coroutine);
+  return report_failure(resumer, coroutine.wrapped);
 }
 
 bool close_coroutine(Thread& closer, Thread& coroutine) {
@@ -128,7 +74,7 @@ bool close_coroutine(Thread& closer, Thread& coroutine) {
   coroutine.backend_data = nullptr;
 
   const Thread::Checkpoint bottom{1, 0, 0, false, false};
-  enter(closer, coroutine);
+  switch_into(closer, coroutine);
   coroutine.unwind(bottom);
   if (!failed) {
     ++coroutine.unyieldable_calls;
@@ -140,7 +86,7 @@ bool close_coroutine(Thread& closer, Thread& coroutine) {
   }
   coroutine.unwind(bottom);
   coroutine.set_size(bottom.slot);
-  leave(coroutine, Thread::Status::dead);
+  switch_out_of(coroutine, Thread::Status::dead);
   return !failed;
 }
 

@@ -46,6 +46,11 @@ struct Dictionary {
            capacity * (sizeof(Entry) + buckets_per_entry * sizeof(std::uint32_t));
   }
   Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
+  // Some of them may be cleared, but none before them is live.
+  std::span<Entry> live_entries() {
+    while (first_live < used && entries()[first_live].value.is_nil()) ++first_live;
+    return {entries() + first_live, entries() + used};
+  }
   std::uint32_t* buckets() { return reinterpret_cast<std::uint32_t*>(entries() + capacity); }
   std::uint32_t& bucket(std::uint32_t hash) { return buckets()[hash & bucket_mask]; }
 

@@ -40,7 +40,7 @@ void set_error_value(Thread& thread, const Value& value) {
 
 void set_error_message(Thread& thread, std::string_view message, int level) {
   State& state = thread.state;
-  if (state.speculating) throw Retry{};
+  if (state.speculating) throw Retry{.will_recur = true};
   // It is about to be copied twice, and the heap counts only the second.
   if (message.size() > large_message_size) state.heap.make_room(2 * message.size());
   const Frame* frame = thread.frame_at_level(level);

@@ -200,13 +200,15 @@ void Heap::plan_next_collection(bool full, std::size_t bytes_before, std::size_t
   old_bytes_ = held_bytes();
   if (full) {
     allocated_since_full_ = 0;
-    next_full_collection_ = old_bytes_ + std::max(old_bytes_ * 3 / 4, 8 * mebibyte);
+    next_full_collection_ = old_bytes_ + std::max(old_bytes_ * 3 / 4, 4 * mebibyte);
     const std::size_t room = limit_ - std::min(limit_, old_bytes_);
     allocator.release_free_pages(std::min(old_bytes_ + 32 * mebibyte, room / 2));
   }
-  // The more a minor collection has to look at, the rarer it should be. The nursery shrinks only
-  // slowly, since one cheap collection says little about the next.
-  const std::size_t wanted = full ? nursery_bytes_ : 16 * traced_bytes;
+  // The more a minor collection has to look at, the rarer it should be. The nursery changes only
+  // by steps, since one collection says little about the next.
+  const std::size_t wanted =
+      full ? nursery_bytes_
+           : std::min(8 * traced_bytes, 2 * std::max(nursery_bytes_, least_nursery));
   nursery_bytes_ = std::clamp(std::max(wanted, nursery_bytes_ - nursery_bytes_ / 8), least_nursery,
                               std::max(old_bytes_ / 4, 8 * mebibyte));
   next_collection_ =

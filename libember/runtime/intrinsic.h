@@ -8,18 +8,22 @@ namespace ember {
 
 enum class Intrinsic : std::uint8_t {
   none,
+  pcall,
+  set_metatable,
+  table_insert,
+  table_remove,
+  // This and all below change nothing that a script can see, until nothing more can fail. So
+  // compiled code can call them in place, and have the interpreter start again if that goes wrong.
+  repeatable,
   assert_true,
   get_metatable,
   ipairs,       // Its value 0 is the iterator that it returns.
   ipairs_step,  // That iterator.
   next,
   pairs,  // Its value 0 is `next`.
-  pcall,
-  raw_equal,
   raw_get,
   raw_length,
   select,
-  set_metatable,
   type,
   math_abs,
   math_ceil,
@@ -36,9 +40,6 @@ enum class Intrinsic : std::uint8_t {
   string_char,
   string_length,
   string_sub,
-  table_insert,
-  table_remove,
-  table_unpack,
 };
 
 }  // namespace ember

@@ -104,7 +104,9 @@ void Marker::trace_gray() {
     if ((object.flags & Object::awaited) != 0) [[unlikely]]
       wake_ephemerons(object);
     const std::size_t bytes = trace(object);
-    traced_bytes_ += bytes;
+    // Most of a string or a resource is never looked at.
+    const bool is_opaque = object.kind == ObjectKind::string || object.kind >= ObjectKind::code;
+    traced_bytes_ += is_opaque ? cache_line + bytes / 16 : bytes;
     if (census_ != nullptr) [[unlikely]] {
       KindCensus& kind = (*census_)[static_cast<std::size_t>(object.kind)];
       ++kind.objects;

@@ -50,6 +50,7 @@ String* NativeCall::convert_string(int number) const {
 }
 
 void NativeCall::argument_error(int number, std::string_view message) const {
+  if (state().speculating) throw Retry{.will_recur = true};
   const Origin origin = function_origin(*thread_, *thread_->frame);
   if (origin.kind == OriginKind::method && --number == 0) {
     fail(formatted("calling '{}' on bad self ({})", origin.name, message));

@@ -45,16 +45,6 @@ void ShapeTree::create_roots(State& state) {
   }
 }
 
-Shape*& ShapeTree::edge(const Shape* parent, const String* key) {
-  const std::size_t mask = edges_.size() - 1;
-  std::size_t place = (key->hash + parent->number * 0x9e37'79b1U) & mask;
-  while (edges_[place] != nullptr &&
-         (edges_[place]->parent != parent || edges_[place]->key_at(parent->count) != key)) {
-    place = (place + 1) & mask;
-  }
-  return edges_[place];
-}
-
 Shape* ShapeTree::with_key(State& state, Shape* shape, String* key, KeySource source) {
   if (Shape* known = edge(shape, key)) return known;
   const bool computed = source == KeySource::computed;
@@ -79,12 +69,13 @@ Shape* ShapeTree::with_key(State& state, Shape* shape, String* key, KeySource so
   child->number = ++created_;
   child->keys = keys;
   child->parent = shape;
+  child->last_key = key;
 
   if (computed) {
     ++shape->computed_children;
     ++computed_count_;
   }
-  if (2 * ++edge_count_ > edges_.size()) rebuild(2 * edges_.size());
+  if (4 * ++edge_count_ > edges_.size()) rebuild(2 * edges_.size());
   edge(shape, key) = child;
   has_young_ = true;
   return child;
@@ -93,7 +84,7 @@ Shape* ShapeTree::with_key(State& state, Shape* shape, String* key, KeySource so
 void ShapeTree::rebuild(std::size_t capacity) {
   const std::vector<Shape*> shapes = std::exchange(edges_, std::vector<Shape*>(capacity));
   for (Shape* shape : shapes) {
-    if (shape != nullptr) edge(shape->parent, shape->key_at(shape->count - 1)) = shape;
+    if (shape != nullptr) edge(shape->parent, shape->last_key) = shape;
   }
 }
 
@@ -110,7 +101,7 @@ void ShapeTree::sweep(std::uint8_t live_mark, bool full) {
     shape = nullptr;
     --edge_count_;
   }
-  if (edge_count_ != count_before) rebuild(std::bit_ceil(2 * edge_count_ + 64));
+  if (edge_count_ != count_before) rebuild(std::bit_ceil(4 * edge_count_ + 64));
 }
 
 }  // namespace ember

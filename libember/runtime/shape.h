@@ -52,6 +52,7 @@ struct Shape : Object {
   std::uint32_t number = 0;  // Names the shape in traces.
   KeyList* keys = nullptr;
   Shape* parent = nullptr;
+  const String* last_key = nullptr;
 };
 
 // A key written in the source will recur. One computed at run time may be data, and data must not
@@ -63,7 +64,9 @@ class ShapeTree {
 public:
   void create_roots(State& state);
 
-  // The shape with one more key; or null, when the table had better become a dictionary.
+  // The shape with one more key, if there is one yet.
+  Shape* find(const Shape* shape, const String* key) { return edge(shape, key); }
+  // The same, made if need be; or null, when the table had better become a dictionary.
   Shape* with_key(State& state, Shape* shape, String* key, KeySource source);
 
   void sweep(std::uint8_t live_mark, bool full);
@@ -74,7 +77,15 @@ public:
   Shape* dictionary = nullptr;
 
 private:
-  Shape*& edge(const Shape* parent, const String* key);
+  Shape*& edge(const Shape* parent, const String* key) {
+    const std::size_t mask = edges_.size() - 1;
+    std::size_t place = (key->hash + parent->number * 0x9e37'79b1U) & mask;
+    while (edges_[place] != nullptr &&
+           (edges_[place]->parent != parent || edges_[place]->last_key != key)) {
+      place = (place + 1) & mask;
+    }
+    return edges_[place];
+  }
   void rebuild(std::size_t capacity);
 
   std::vector<Shape*> edges_ = std::vector<Shape*>(64);  // Open addressing, by parent and last key.

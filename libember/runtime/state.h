@@ -31,12 +31,14 @@ struct Traces {
   std::function<void(std::string_view)> write_instruction;
 };
 
-// Thrown in place of collecting, refilling or failing while State::speculating is set.
-struct Retry {};
+// Thrown while State::speculating is set, in place of whatever needs the stack whole.
+struct Retry {
+  // An error or a call is likely to come again, where a collection or a refill will pass.
+  bool will_recur = false;
+};
 
 class State {
 public:
-  static constexpr int max_native_depth = 200;
   static constexpr std::size_t bytes_per_instruction = 64;
   static constexpr std::size_t values_per_instruction = 8;
 

@@ -24,6 +24,8 @@ struct Table : Object {
   static constexpr std::uint8_t watched = 8;  // See watch.h.
   // Some field has a positive integer key, which the array part may grow to reach.
   static constexpr std::uint8_t has_sparse_items = 16;
+  // A hint for caches: objects each reach this table through a metatable of their own.
+  static constexpr std::uint8_t has_many_metatables = 32;
 
   static constexpr std::uint32_t max_items = 1U << 30;
   static constexpr std::uint32_t max_inline_values = 32;
@@ -64,6 +66,23 @@ struct Table : Object {
   void set_item(State& state, Integer index, const Value& value);
   void set_field(State& state, String* short_key, const Value& value,
                  KeySource source = KeySource::literal);
+  // The quick case of `set`, for a value that is not nil and an absent key, which is an integer, a
+  // short string or another object. The caller applies the barrier to both.
+  [[gnu::always_inline]] bool try_add_entry(const Value& key, const Value& value) {
+    if ((flags & (uses_dictionary | watched)) != uses_dictionary ||
+        dictionary->used == dictionary->capacity) {
+      return false;
+    }
+    if (key.is_string()) {
+      if ((key.as_string()->flags & String::metamethod_name) != 0) return false;
+    } else if (key.is_integer() && key.as_integer() > 0) {
+      if (key.payload == std::uint64_t{length} + 1) return false;
+      flags |= has_sparse_items;
+    }
+    dictionary->append(key, key.is_string() ? key.as_string()->hash : dictionary->hash_payload(key),
+                       value);
+    return true;
+  }
   // Conveniences for libraries, with a name of any length.
   Value get_named(State& state, std::string_view name) const;
   void set_named(State& state, std::string_view name, const Value& value);
@@ -123,7 +142,6 @@ struct Table : Object {
 
 private:
   Value get_sparse_item(Integer index) const;
-  void set_sparse_item(State& state, Integer index, const Value& value);
   Value get_other(State& state, const Value& key) const;
   [[gnu::always_inline]] Entry* find_entry(State& state, const Value& key) const {
     if (is_long_string(key)) return find_long_string(state, key);
@@ -134,6 +152,7 @@ private:
   void set_entry(State& state, const Value& key, const Value& value);
   void add_entry(State& state, const Value& key, const Value& value);
   void add_field(State& state, String* key, const Value& value, KeySource source);
+  void append_slot(State& state, Shape* grown, const Value& value);
   void append_item(State& state, const Value& value);
   void absorb_items(State& state, std::size_t new_length);
   bool absorb_dense_items(State& state);

@@ -11,6 +11,7 @@ namespace ember {
 namespace {
 
 constexpr std::size_t max_hinted_slots = 24;
+constexpr std::size_t max_hinted_computed_slots = 8;
 
 inline std::uint32_t hash_of(const Dictionary& dictionary, const Value& key) {
   if (!key.is_string()) return dictionary.hash_payload(key);
@@ -37,6 +38,11 @@ Shape* with_metamethod(State& state, Shape* shape, String* name) {
                                 : state.shapes.with_key(state, shape, name, KeySource::literal);
 }
 
+[[gnu::cold]] void trace_new_shape(State& state, const Shape& shape) {
+  state.traces.write(formatted("table: shape #{} + {} -> shape #{}", shape.parent->number,
+                               brief_text(shape.key_at(shape.count - 1)), shape.number));
+}
+
 }  // namespace
 
 Entry* Table::find_long_string(State& state, const Value& key) const {
@@ -54,14 +60,24 @@ Entry* Table::find_long_string(State& state, const Value& key) const {
   return nullptr;
 }
 
+inline void Table::append_slot(State& state, Shape* grown, const Value& value) {
+  if (state.traces.tables) [[unlikely]]
+    trace_new_shape(state, *grown);
+  slots[shape->count] = value;
+  shape = grown;
+  state.heap.barrier(this, value);
+  if (grown->mark == 0) state.heap.remember(this);
+}
+
 void Table::set_field(State& state, String* short_key, const Value& value, KeySource source) {
   if (is_dictionary()) return set_entry(state, short_key, value);
   if (const int slot = shape->find(short_key); slot >= 0) {
     slots[slot] = value;
-    state.heap.barrier(this, value);
-  } else if (!value.is_nil()) {
-    add_field(state, short_key, value, source);
+    return state.heap.barrier(this, value);
   }
+  if (value.is_nil()) return;
+  Shape* grown = shape->count < slot_capacity ? state.shapes.find(shape, short_key) : nullptr;
+  grown != nullptr ? append_slot(state, grown, value) : add_field(state, short_key, value, source);
 }
 
 void Table::initialize_field(State& state, String* key, const Value& value) {
@@ -69,7 +85,8 @@ void Table::initialize_field(State& state, String* key, const Value& value) {
   add_field(state, key, value, KeySource::literal);
 }
 
-void Table::add_field(State& state, String* key, const Value& value, KeySource source) {
+[[gnu::noinline]] void Table::add_field(State& state, String* key, const Value& value,
+                                        KeySource source) {
   const Value field = value;
   const Pin pinned_table(state.heap, this);
   const Pin pinned_key(state.heap, key);
@@ -81,14 +98,7 @@ void Table::add_field(State& state, String* key, const Value& value, KeySource s
     const Pin pinned_shape(state.heap, grown);
     grow_slots(state, source);
   }
-  if (state.traces.tables) {
-    state.traces.write(formatted("table: shape #{} + {} -> shape #{}", shape->number,
-                                 brief_text(key), grown->number));
-  }
-  slots[shape->count] = field;
-  shape = grown;
-  state.heap.barrier(this, field);
-  if (grown->mark == 0) state.heap.remember(this);
+  append_slot(state, grown, field);
 }
 
 void Table::grow_slots(State& state, KeySource source) {
@@ -96,8 +106,8 @@ void Table::grow_slots(State& state, KeySource source) {
   const std::size_t capacity = std::clamp<std::size_t>(2 * count, 4, Shape::max_keys);
   std::uint8_t& hint = state.slot_hints[site];
   const bool outgrew_its_cell = slots == inline_values();
-  if (site != 0 && source == KeySource::literal && outgrew_its_cell && count >= hint &&
-      count < max_hinted_slots) {
+  if (site != 0 && outgrew_its_cell && count >= hint &&
+      count < (source == KeySource::literal ? max_hinted_slots : max_hinted_computed_slots)) {
     hint = static_cast<std::uint8_t>(count + 1);
   }
   auto* grown = static_cast<Value*>(state.heap.allocate(capacity * sizeof(Value)));
@@ -174,8 +184,11 @@ void Table::resize_dictionary(State& state, std::size_t extra) {
   };
   Shape* new_shape = old != nullptr ? shape : state.shapes.dictionary;
   std::size_t wanted = shape->count;
+  std::span<const Entry> entries;
   if (old != nullptr) {
-    wanted = std::count_if(old->entries(), old->entries() + old->used, is_kept);
+    entries = old->capacity > Shape::max_keys ? old->live_entries()
+                                              : std::span(old->entries(), old->used);
+    wanted = std::count_if(entries.begin(), entries.end(), is_kept);
     wanted += wanted / 4;  // Or a nearly full table that churns would be rebuilt at every step.
   } else if (shape->metamethods != 0) {
     for (int slot = 0; slot < shape->count; ++slot) {
@@ -196,7 +209,7 @@ void Table::resize_dictionary(State& state, std::size_t extra) {
             : formatted("table: shape #{} -> hash of {} entries", shape->number, capacity));
   }
   if (old != nullptr) {
-    for (const Entry& entry : std::span(old->entries(), old->used)) {
+    for (const Entry& entry : entries) {
       if (is_kept(entry)) link_entry(*resized, entry.key(), entry.value, entry.watch);
     }
     resized->broken_watches = old->broken_watches;

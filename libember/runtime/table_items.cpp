@@ -34,25 +34,8 @@ void Table::set_item(State& state, Integer index, const Value& value) {
   } else if (index == Integer{length} + 1) {
     if (!value.is_nil()) append_item(state, value);
   } else {
-    set_sparse_item(state, index, value);
+    set_entry(state, Value::integer(index), value);
   }
-}
-
-// Only string keys are ever watched, so this has less to check than `set_entry`.
-void Table::set_sparse_item(State& state, Integer index, const Value& value) {
-  const Value key = Value::integer(index);
-  if (!is_dictionary() || dictionary->used == dictionary->capacity)
-    return set_entry(state, key, value);
-  const std::uint32_t hash = dictionary->hash_payload(key);
-  if (Entry* entry = dictionary->find(key.tag, key.payload, hash)) {
-    entry->value = value;
-    const auto place = static_cast<std::uint32_t>(entry - dictionary->entries());
-    if (!value.is_nil()) dictionary->first_live = std::min(dictionary->first_live, place);
-  } else if (!value.is_nil()) {
-    dictionary->append(key, hash, value);
-    if (index > 0) flags |= has_sparse_items;
-  }
-  state.heap.barrier(this, value);
 }
 
 void Table::append_item(State& state, const Value& value) {
@@ -110,7 +93,7 @@ bool Table::absorb_dense_items(State& state) {
     std::size_t last = 0;
   };
   std::array<Group, 32> groups;
-  for (const Entry& entry : std::span(dictionary->entries(), dictionary->used)) {
+  for (const Entry& entry : dictionary->live_entries()) {
     if (!holds_index(entry) || entry.value.is_nil() || entry.key_payload > max_items) continue;
     Group& group = groups[std::bit_width(entry.key_payload - length - 1)];
     ++group.count;

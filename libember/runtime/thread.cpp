@@ -72,6 +72,7 @@ void Thread::grow_stack(std::size_t count) {
 }
 
 void Thread::move_stack(std::size_t capacity) {
+  if (state.speculating) throw Retry{};
   const Pin pin(state.heap, this);
   const auto old_address = reinterpret_cast<std::uintptr_t>(stack);
   auto* moved = static_cast<Value*>(state.heap.reallocate(

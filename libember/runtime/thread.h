@@ -56,6 +56,9 @@ public:
   enum class Status : std::uint8_t { suspended, running, normal, dead };
   // The most values that one call may pass or return.
   static constexpr int max_values = 999'900;
+  // Nested resumes and calls from C++. A message handler may go further, to report that.
+  static constexpr int max_native_depth = 200;
+  static constexpr int handler_native_depth = 20;
   // The stack always has this many slots beyond `stack_limit`.
   static constexpr int spare_slots = 8;
   // A collection never lowers `stack_limit` to within this many slots of the top.
@@ -162,7 +165,10 @@ public:
 
   bool is_yieldable() const { return resumable && unyieldable_calls == 0; }
   // Whether one more resume or unyieldable call would be too many.
-  bool is_nested_too_deeply() const;
+  bool is_nested_too_deeply() const {
+    return outer_depth + unyieldable_calls >=
+           max_native_depth + (handling_error ? handler_native_depth : 0);
+  }
   // Gives back memory after a deep recursion. The stacks move.
   void shrink();
 

@@ -74,8 +74,8 @@ constexpr auto functions = std::to_array<LibraryFunction>({
     {"create", create},
     {"isyieldable", is_yieldable},
     {"resume", resume},
-    {"running", running},
-    {"status", status},
+    {"running", running, Intrinsic::repeatable},
+    {"status", status, Intrinsic::repeatable},
     {"wrap", wrap},
     {"yield", yield},
 });

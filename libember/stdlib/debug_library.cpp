@@ -236,7 +236,7 @@ Outcome set_user_value(NativeCall call) {
 
 Outcome set_native_stack_limit(NativeCall call) {
   call.check_integer(1);
-  return call.result(Value::integer(State::max_native_depth));
+  return call.result(Value::integer(Thread::max_native_depth));
 }
 
 // Runs lines from the standard input until one says "cont".

@@ -57,19 +57,23 @@ Generator& generator_of(const NativeCall& call) {
 Outcome math_random(NativeCall call) {
   Generator& generator = generator_of(call);
   generator.prepare(call);
-  Unsigned bits = generator.next();
-  if (call.count() == 0) {
-    return call.result(Value::floating(static_cast<double>(bits >> 11) * 0x1p-53));
-  }
+  // A call that fails still uses up a number. One that is made speculatively may yet be made again,
+  // so it draws only once nothing can fail.
+  call.thread().reserve(1);
+  const auto early = call.state().speculating ? std::nullopt : std::optional(generator.next());
+  const auto draw = [&] { return early ? *early : generator.next(); };
+  if (call.count() == 0)
+    return call.result(Value::floating(static_cast<double>(draw() >> 11) * 0x1p-53));
   if (call.count() > 2) call.fail("wrong number of arguments");
   const Integer low = call.count() == 2 ? call.check_integer(1) : 1;
   const Integer high = call.check_integer(call.count());
-  if (call.count() == 1 && high == 0) return call.result(Value(Tag::integer, bits));
+  if (call.count() == 1 && high == 0) return call.result(Value(Tag::integer, draw()));
   if (low > high) call.argument_error(1, "interval is empty");
 
   // Drawing again, rather than taking a remainder, leaves no bias.
   const Unsigned span = static_cast<Unsigned>(high) - static_cast<Unsigned>(low);
   const Unsigned mask = span == 0 ? 0 : ~Unsigned{0} >> std::countl_zero(span);
+  Unsigned bits = draw();
   while ((bits & mask) > span) bits = generator.next();
   return call.result(Value(Tag::integer, static_cast<Unsigned>(low) + (bits & mask)));
 }
@@ -88,7 +92,7 @@ Outcome math_randomseed(NativeCall call) {
 }
 
 constexpr LibraryFunction functions[] = {
-    {"random", math_random},
+    {"random", math_random, Intrinsic::repeatable},
     {"randomseed", math_randomseed},
 };
 

@@ -84,9 +84,9 @@ Outcome next_match(NativeCall call) {
   if (from > subject.size()) return Outcome::values(0);
   PatternMatcher matcher(call, *static_cast<Pattern*>(kept[kept_pattern].as_userdata()), subject);
   if (!matcher.search(from, kept[kept_has_matched].is_truthy())) return Outcome::values(0);
+  matcher.push_captures(matcher.result_count());
   kept[kept_offset] = Value::integer(static_cast<Integer>(matcher.end()));
   kept[kept_has_matched] = Value::boolean(true);
-  matcher.push_captures(matcher.result_count());
   return Outcome::values(matcher.result_count());
 }
 
@@ -96,7 +96,7 @@ Outcome string_gmatch(NativeCall call) {
   const std::size_t from = start_position(call.optional_integer(3, 1), subject->length) - 1;
   Pattern& pattern = push_pattern(call, text, Pattern::Caret::literal);
   Native* iterator =
-      new_native(call.state(), next_match, "gmatch iterator", Intrinsic::none, kept_count);
+      new_native(call.state(), next_match, "gmatch iterator", Intrinsic::repeatable, kept_count);
   iterator->values()[kept_subject] = subject;
   iterator->values()[kept_pattern] = &pattern;
   iterator->values()[kept_offset] = Value::integer(static_cast<Integer>(from));
@@ -189,10 +189,10 @@ Outcome string_gsub(NativeCall call) {
 }
 
 constexpr LibraryFunction functions[] = {
-    {"find", string_find},
-    {"gmatch", string_gmatch},
-    {"gsub", string_gsub},
-    {"match", string_match},
+    {"find", string_find, Intrinsic::repeatable},
+    {"gmatch", string_gmatch, Intrinsic::repeatable},
+    {"gsub", string_gsub, Intrinsic::repeatable},
+    {"match", string_match, Intrinsic::repeatable},
 };
 
 }  // namespace

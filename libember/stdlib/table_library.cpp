@@ -195,13 +195,13 @@ Outcome table_unpack(NativeCall call) {
 }
 
 constexpr LibraryFunction functions[] = {
-    {"concat", table_concat},
+    {"concat", table_concat, Intrinsic::repeatable},
     {"insert", table_insert, Intrinsic::table_insert},
     {"move", table_move},
-    {"pack", table_pack},
+    {"pack", table_pack, Intrinsic::repeatable},
     {"remove", table_remove, Intrinsic::table_remove},
     {"sort", table_sort},
-    {"unpack", table_unpack, Intrinsic::table_unpack},
+    {"unpack", table_unpack, Intrinsic::repeatable},
 };
 
 }  // namespace

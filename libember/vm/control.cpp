@@ -103,8 +103,8 @@ const Linked steps::leave_failed = steps::make(leave);
 const Linked steps::raise_again = steps::make(slow_handler<raise_step>);
 const Linked steps::return_results = steps::make(return_results_quickly);
 
-Linked* start_call(Thread& thread, std::size_t slot, int wanted, const Linked* after,
-                   std::uint16_t frame_flags) {
+[[gnu::noinline]] Linked* start_call(Thread& thread, std::size_t slot, int wanted,
+                                     const Linked* after, std::uint16_t frame_flags) {
   Value* base = &thread.at(slot) + 1;
   if (!base[-1].is_closure() || thread.frame == thread.last_frame || is_observed(thread) ||
       !can_enter_at_once(&thread, base[-1].as_closure()->code, base, thread.top - base)) {
@@ -143,7 +143,8 @@ Linked* finish_native(Thread& thread, int count) {
   return pop_frame(&thread, thread.frame->base - 1, thread.top - count, count);
 }
 
-Linked* carry_out(Thread& thread, Outcome outcome) {
+// Flattened for the sake of coroutine switches.
+[[gnu::flatten]] Linked* carry_out(Thread& thread, Outcome outcome) {
   switch (outcome.action) {
     case Outcome::Action::return_values: return finish_native(thread, outcome.count);
     case Outcome::Action::raise: return raise(thread);

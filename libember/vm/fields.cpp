@@ -112,6 +112,20 @@ void add_entry(State& state, Function& function, FieldCache& cache, const CacheE
   state.heap.remember(&function);
 }
 
+// Whether objects seem to get a metatable each, as from `setmetatable(o, {__index = Class})`. What
+// one instruction finds out saves every other from being compiled for a few of them.
+bool is_one_of_many(State& state, const FieldCache& cache, Table* metatable) {
+  const Value parent = state.metamethod_in(metatable, Metamethod::index);
+  if (!parent.is_table() || parent.as_table() == metatable) return false;
+  const auto is_twin = [&](const CacheEntry& entry) {
+    return entry.metatable != metatable &&
+           is_same_value(state.metamethod_in(entry.metatable, Metamethod::index), parent);
+  };
+  if (std::count_if(cache.entries.begin(), cache.entries.end(), is_twin) >= 2)
+    parent.as_table()->flags |= Table::has_many_metatables;
+  return (parent.as_table()->flags & Table::has_many_metatables) != 0;
+}
+
 void learn_read(const Site& site, FieldCache& cache, const Value& object) {
   State& state = site.thread.state;
   Table* metatable = state.metatable_of(object);
@@ -119,7 +133,9 @@ void learn_read(const Site& site, FieldCache& cache, const Value& object) {
   CacheEntry entry;
   entry.epoch = state.watch_epoch;
   if (!has_it && metatable != nullptr) {
-    const auto inherited = watch_inherited(state, metatable, cache.key);
+    const auto inherited = is_one_of_many(state, cache, metatable)
+                               ? std::nullopt
+                               : watch_inherited(state, metatable, cache.key);
     if (!inherited || (!object.is_table() && (!object.is_string() || inherited->is_nil()))) {
       cache.megamorphic = true;
       return;

@@ -84,9 +84,16 @@ bool extreme(State& /*state*/, Value* call, std::ptrdiff_t count) {
   if (count < 2 || !is_free(count) || !call[1].is_number()) return false;
   Value best = call[1];
   for (const Value* other = call + 2; other <= call + count; ++other) {
-    if (other->tag != best.tag) return false;
+    if (!other->is_number()) return false;
     const Value& low = Greatest ? best : *other;
     const Value& high = Greatest ? *other : best;
+    if (other->tag != best.tag) [[unlikely]] {
+      if (low.is_integer() ? number_less(low.as_integer(), high.as_float())
+                           : number_less(low.as_float(), high.as_integer())) {
+        best = *other;
+      }
+      continue;
+    }
     const bool better =
         best.is_integer() ? low.as_integer() < high.as_integer() : low.as_float() < high.as_float();
     best.payload = better ? other->payload : best.payload;

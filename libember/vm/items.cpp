@@ -109,14 +109,8 @@ template <bool ConstantKey, bool ConstantValue>
   Table* table = object.as_table();
   const Value& key = key_at<ConstantKey>(pc, base, pc->b);
   const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
-  if (is_plain_key(key) && !value.is_nil() && (table->flags & Table::watched) == 0) {
-    auto* place = const_cast<Value*>(find_by_plain_key(table, key));
-    if (place != nullptr && !place->is_nil()) {
-      EMBER_EXPECT_OR(remember_table, !needs_barrier(table, value));
-      *place = value;
-      EMBER_NEXT();
-    }
-  }
+  EMBER_EXPECT_OR(remember_table, !needs_barrier(table, value) && !needs_barrier(table, key));
+  if (try_set(table, key, value)) EMBER_NEXT();
   EMBER_EXPECT_OR(set_by_metamethod, lacks(table->metatable, Metamethod::new_index));
   EMBER_DEFER(slow_handler<set_raw<ConstantKey, ConstantValue>>);
 }

@@ -39,6 +39,21 @@ inline bool is_plain_key(const Value& key) {
   return entry != nullptr ? &entry->value : nullptr;
 }
 
+// Replaces or adds a value, if that needs no allocation, metamethod or announcement. The caller
+// applies the barrier to both key and value.
+[[gnu::always_inline]] inline bool try_set(Table* table, const Value& key, const Value& value) {
+  if (!is_plain_key(key) || (table->flags & Table::watched) != 0) return false;
+  auto* place = const_cast<Value*>(find_by_plain_key(table, key));
+  if (place == nullptr) {
+    return lacks(table->metatable, Metamethod::new_index) &&
+           (value.is_nil() || table->try_add_entry(key, value));
+  }
+  if (place->is_nil()) return false;
+  *place = value;
+  if (value.is_nil()) table->trim_items();
+  return true;
+}
+
 // Looks a field up through `__index` tables. Null if that takes a function, an error or a charge.
 const Value* find_through_tables(const State& state, const Value& object, const String* key);
 // The same, for a key that the object itself lacks. The metatable may be null.
