@@ -34,7 +34,9 @@ std::vector<std::uint64_t> make_sunk_objects(State& state, const Exit& exit) {
   for (const Exit::Sunk& object : exit.objects) {
     void* cell = allocator.try_allocate(object.size);
     if (cell == nullptr) {
-      if (!allocator.refill(Allocator::size_class(object.size), 1)) throw std::bad_alloc();
+      const std::size_t size_class = Allocator::size_class(object.size);
+      if (!allocator.next_run(size_class) && !allocator.grant(size_class, 1))
+        throw std::bad_alloc();
       cell = allocator.try_allocate(object.size);
     }
     addresses.push_back(reinterpret_cast<std::uint64_t>(cell));

@@ -67,8 +67,12 @@ Word refuel(State& state, Word avoids_allocating) noexcept {
 }
 
 Word refill(State& state, Word size) noexcept {
-  if (state.heap.is_due(Allocator::page_size)) return 0;
-  return state.heap.allocator.refill(Allocator::size_class(size), Allocator::page_size) ? 1 : 0;
+  Allocator& allocator = state.heap.allocator;
+  const std::size_t size_class = Allocator::size_class(size);
+  const bool found =
+      allocator.next_run(size_class) || (!state.heap.is_due(Allocator::page_size) &&
+                                         allocator.grant(size_class, Allocator::page_size));
+  return found ? 1 : 0;
 }
 
 Word remember(State& state, Object* owner) noexcept {
@@ -89,7 +93,7 @@ const Value* get_inherited(State& state, Table* metatable, String* key,
       return nullptr;
     }
   }
-  return find_inherited(state, metatable, key);
+  return find_inherited(state, metatable, Value(key));
 }
 
 const Value* raw_get(State& state, Table* table, Word key_tag, Word key) noexcept {
@@ -106,9 +110,8 @@ const Value* raw_get(State& state, Table* table, Word key_tag, Word key) noexcep
   const Value wanted = value_of(key_tag, key);
   if (lacks(table->metatable, Metamethod::index)) return raw_get(state, table, key_tag, key);
   if (!is_plain_key(wanted)) return nullptr;
-  if (wanted.is_string()) return find_through_tables(state, table, wanted.as_string());
-  const Value* found = find_by_plain_key(table, wanted);
-  return found != nullptr && !found->is_nil() ? found : nullptr;
+  const Value* own = find_by_plain_key(table, wanted);
+  return own != nullptr && !own->is_nil() ? own : find_inherited(state, table->metatable, wanted);
 }
 
 Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept {

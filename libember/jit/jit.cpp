@@ -169,7 +169,8 @@ void Jit::note_exit(Exit& exit) {
     // The first few exits teach the interpreter what changed, before anything is concluded.
     if (each.taken < std::min<std::uint32_t>(2 + call_threshold, least_convincing_exits)) continue;
     const auto [blamed, offset, doubt] = each.blame;
-    if (doubt != Doubt::feedback || each.feedback == feedback_of(*blamed, offset))
+    const bool has_learnt = each.feedback != feedback_of(*blamed, offset);
+    if (!has_learnt || (doubt != Doubt::feedback && doubt != Doubt::shortcut))
       profile_of(*blamed).add_doubt(offset, doubt);
   }
   exit.owner->discard("a guard keeps failing");

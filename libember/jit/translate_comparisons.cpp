@@ -25,14 +25,17 @@ void Translator::compare_numbers(Condition condition, Tagged left, unsigned left
 void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged right,
                                       unsigned right_kinds) {
   const unsigned kinds = left_kinds | right_kinds;
+  // The interpreter stops noting kinds once it has met two that differ.
+  const unsigned both = kinds_of(left, kinds) & kinds_of(right, kinds);
   const auto call_equal = [&] {
-    const Ref answer =
-        call_helper(helpers::equal, {left.tag, word_of(left), right.tag, word_of(right)});
+    const Ref answer = call_helper(
+        helpers::equal, {left.tag, word_of(left), right.tag, word_of(right)}, Doubt::inlining);
     branch_on({Condition::equal, answer, builder_.word(2)});
   };
   const auto is_surely_not_number = [&](Tagged value) {
     return known_tag(value) && (kinds_of(value, 0) & seen::number) == 0;
   };
+  if (doubts(Doubt::feedback)) return call_equal();
   if (!is_surely_not_number(left) && !is_surely_not_number(right)) {
     if ((kinds & seen::floating) != 0) return call_equal();
     guard(!is(left, Tag::floating));
@@ -59,7 +62,7 @@ void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged r
   };
   const Tagged typed = known_tag(right) ? right : left;
   if (is_short_constant(left) || is_short_constant(right)) join(different);
-  if ((left_kinds & right_kinds & seen::string) != 0) {
+  if ((both & seen::string) != 0) {
     Paths others;
     divert(!is(typed, Tag::string), others);
     divert({Condition::at_most,
@@ -69,7 +72,7 @@ void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged r
     join(others);
     merge(std::move(others));
   }
-  if ((left_kinds & right_kinds & seen::table) != 0) {
+  if ((both & seen::table) != 0) {
     Paths others;
     divert(!is(typed, Tag::table), others);
     guard(lacks(metatable_of(word_of(left)), Metamethod::equal));
@@ -78,7 +81,7 @@ void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged r
     merge(std::move(others));
   }
   for (const Tag plain : {Tag::integer, Tag::closure, Tag::native}) {
-    if ((left_kinds & right_kinds & seen::kind_of(plain)) != 0 || known_tag(typed)) {
+    if ((both & seen::kind_of(plain)) != 0 || known_tag(typed)) {
       divert(is(typed, plain), different);
     }
   }
@@ -132,7 +135,9 @@ void Translator::translate_comparison() {
     }
     return operate();
   }
-  if (doubts(Doubt::feedback)) return operate();
+  if (is_equality && doubts(Doubt::inlining)) return operate();
+  if (doubts(Doubt::feedback))
+    return is_equality ? compare_for_equality(left, seen::kinds, right, seen::kinds) : operate();
   if (only_numbers) {
     const Condition condition = is_equality ? Condition::equal
                                 : is_strict ? Condition::less

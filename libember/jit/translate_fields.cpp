@@ -360,14 +360,15 @@ void Translator::set_in_shape(Ref table, Shape* shape, String* key, Tagged value
   }
   const Test has_room{Condition::less, builder_.word(shape->count),
                       load_member(Memory::slot_capacity, table, offsetof(Table, slot_capacity), 1)};
-  if (grown == nullptr || builder_.decide(has_room) == false)
+  if (grown == nullptr || builder_.decide(has_room) == false ||
+      (!builder_.decide(has_room) && doubts(Doubt::inlining)))
     return set_by_lookup(table, key, value);
   Paths done;
   if (!initializes) {
     guard(lacks(metatable_of(table), Metamethod::new_index));
     divert(is(value, Tag::nil), done);
   }
-  guard(has_room);
+  guard(has_room, Doubt::inlining);
   store(0);
   store_member(Memory::shape, table, offsetof(Table, shape), object(grown));
   barrier(table, {tag(Tag::table), object(grown)});
@@ -391,10 +392,23 @@ void Translator::set_in_dictionary(Ref table, String* key, Tagged value) {
 }
 
 void Translator::set_by_lookup(Ref table, String* key, Tagged value) {
+  Paths done;
+  const auto known = recall(Memory::shape, table);
+  const auto* shape = known ? known_object<Shape>(known->payload, ObjectKind::shape) : nullptr;
+  if (shape == nullptr || shape->find(key) >= 0) {
+    Paths others;
+    divert(has_flag(table, Table::watched), others);
+    replace_value(table, find_name(table, object(key)), value, others);
+    clobber(memory_bit(Memory::field, object(key)));
+    join(done);
+    merge(std::move(others));
+  }
   call_helper(
       instruction().opcode == Opcode::init_field ? helpers::initialize_field : helpers::set_field,
       {table, object(key), value.tag, word_of(value)}, Doubt::shortcut);
   clobber(table_layout | memory_bit(Memory::field, object(key)) | set_of({Memory::metamethods}));
+  join(done);
+  merge(std::move(done));
 }
 
 }  // namespace ember::jit

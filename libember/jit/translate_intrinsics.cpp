@@ -1,5 +1,6 @@
 // Library functions that become a few nodes. As in the interpreter, each covers only the plain
 // case: where a guard here keeps failing, the next compilation makes the call.
+#include <bit>
 #include <cmath>
 
 #include "jit/helpers.h"
@@ -114,6 +115,9 @@ int Translator::call_math(const Call& call, Native& native) {
       return by_kind(
           [&](Ref value) { give(Tag::integer, value); },
           [&](Ref value) {
+            if (const Ref quotient =
+                    intrinsic == Intrinsic::math_floor ? floor_of_division(value) : 0)
+              return give(Tag::integer, quotient);
             const Ref rounded = builder_.unary(Operation::round, Type::real, value,
                                                intrinsic == Intrinsic::math_floor ? 1 : 2);
             const Ref whole = builder_.unary(Operation::truncate, Type::word, rounded);
@@ -154,6 +158,29 @@ int Translator::call_math(const Call& call, Native& native) {
       give(Tag::floating, call_pure(real_function(intrinsic), as_real(first, kinds, plain_case)));
       return 1;
   }
+}
+
+// `math.floor(a / b)` of integers is `a // b`, as long as they are too small for the division to
+// round to a whole number. Zero if the value is no such division, by a constant.
+Ref Translator::floor_of_division(Ref real) {
+  constexpr Integer bound = Integer{1} << 52;
+  const Node node = graph_[real];
+  const bool divides = node.operation == Operation::divide;
+  if ((!divides && node.operation != Operation::multiply) || doubts(Doubt::constant) ||
+      graph_[node.inputs[0]].operation != Operation::to_real ||
+      !graph_.is_constant(node.inputs[1])) {
+    return 0;
+  }
+  // A division by a power of two has already become a multiplication.
+  const auto factor = std::bit_cast<double>(graph_[node.inputs[1]].immediate);
+  int exponent = 0;
+  if (!divides && std::frexp(factor, &exponent) != 0.5) return 0;
+  const auto divisor = exact_integer(divides ? factor : 1 / factor);
+  if (!divisor || *divisor <= 0 || *divisor >= bound) return 0;
+  const Ref dividend = graph_[node.inputs[0]].inputs[0];
+  guard({Condition::below, builder_.add(dividend, bound), builder_.word(2 * bound)},
+        Doubt::constant);
+  return floor_quotient(dividend, builder_.word(*divisor));
 }
 
 // The second wins only if it is strictly beyond the first, and keeps its own type.
@@ -243,6 +270,17 @@ int Translator::call_string(const Call& call, Intrinsic intrinsic) {
   return 1;
 }
 
+// As State::metatable_of does, for all but userdata.
+Ref Translator::any_metatable_of(Tagged value) {
+  if (kinds_of(value, linked().second_kinds()) == seen::table)
+    return metatable_of(expect(value, Tag::table, plain_case));
+  guard(!is(value, Tag::userdata), plain_case);
+  const Ref offset = builder_.binary(Operation::multiply, value.tag, builder_.word(sizeof(void*)));
+  return builder_.load({builder_.select(
+      is(value, Tag::table), builder_.add(word_of(value), offsetof(Table, metatable)),
+      builder_.binary(Operation::add, offset, builder_.word(state_.type_metatables.data())))});
+}
+
 int Translator::call_table(const Call& call, Intrinsic intrinsic) {
   const auto table = [&] { return expect(read(call.slot + 1), Tag::table, plain_case); };
   const auto plain_table = [&] {
@@ -256,7 +294,7 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
   switch (intrinsic) {
     case Intrinsic::raw_length: write(call.slot, {tag(Tag::integer), length_of(table())}); return 1;
     case Intrinsic::get_metatable: {
-      const Ref metatable = metatable_of(table());
+      const Ref metatable = any_metatable_of(read(call.slot + 1));
       guard(lacks(metatable, Metamethod::metatable), plain_case);
       write(call.slot, {builder_.select(is_zero(metatable), tag(Tag::nil), tag(Tag::table)),
                         builder_.resolve(metatable)});

@@ -40,18 +40,29 @@ void Translator::get_item(Ref table, Ref index, int result) {
     guard(!is(item, Tag::nil));
     return assign(result, item);
   }
+  if (linked().has_seen(seen::metamethod)) {
+    const Tagged key{tag(Tag::integer), index};
+    Paths absent;
+    Paths done;
+    divert(!in_array(table, index), absent);
+    const Tagged item = read_item(table, index);
+    divert(is(item, Tag::nil), absent);
+    assign(result, item);
+    join(done);
+    merge(std::move(absent));
+    get_by_helper(table, key, result);
+    join(done);
+    return merge(std::move(done));
+  }
   guard(lacks(metatable_of(table), Metamethod::index));
   if_else(
       in_array(table, index), [&] { assign(result, read_item(table, index)); },
       [&] {
-        if (linked().has_seen(seen::sparse))
-          return assign(result, load_value({find_key(table, {tag(Tag::integer), index})}));
-        // A key just past the items is never a field, and only a dictionary has other integer keys.
-        guard(is_zero(builder_.select({Condition::equal, builder_.add(index, -1), length_of(table)},
-                                      builder_.zero(),
-                                      builder_.binary(Operation::bit_and, is_dictionary(table).left,
-                                                      builder_.word(Table::uses_dictionary)))));
-        assign(result, constant({}));
+        // A key just past the items is never a field.
+        const bool is_next =
+            builder_.decide({Condition::equal, builder_.add(index, -1), length_of(table)}) == true;
+        assign(result, is_next ? constant({})
+                               : load_any_value({find_key(table, {tag(Tag::integer), index})}));
       });
 }
 

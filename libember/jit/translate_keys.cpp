@@ -60,21 +60,22 @@ void Translator::translate_get() {
   const Tagged key = operand(c);
   const unsigned key_kinds =
       doubts(Doubt::feedback) ? seen::kinds : kinds_of(key, linked().second_kinds());
-  const bool may_inherit = linked().has_seen(seen::metamethod);
-  if (const Ref index = may_inherit ? 0 : integer_key(key, key_kinds))
-    return get_item(table, index, a);
-  const auto by_helper = [&, a = a] {
-    assign(a, load_value(
-                  {call_helper(helpers::get, {table, key.tag, word_of(key)}, Doubt::shortcut)}));
-  };
+  if (const Ref index = integer_key(key, key_kinds)) return get_item(table, index, a);
   const Ref place = find_place(table, key, key_kinds);
-  if (place == 0) return by_helper();
-  if (!may_inherit) {
+  if (place == 0) return get_by_helper(table, key, a);
+  if (!linked().has_seen(seen::metamethod)) {
     guard(lacks(metatable_of(table), Metamethod::index));
     return assign(a, load_value({place}));
   }
   const Tagged own = load_any_value({place});
-  if_else(!is(own, Tag::nil), [&, a = a] { assign(a, own); }, by_helper);
+  if_else(
+      !is(own, Tag::nil), [&, a = a] { assign(a, own); },
+      [&, a = a] { get_by_helper(table, key, a); });
+}
+
+void Translator::get_by_helper(Ref table, Tagged key, int result) {
+  assign(result,
+         load_value({call_helper(helpers::get, {table, key.tag, word_of(key)}, Doubt::shortcut)}));
 }
 
 void Translator::translate_set() {

@@ -288,6 +288,7 @@ private:
   Ref find_name(Ref table, Ref name);
   Ref find_key(Ref table, Tagged key);
   Ref find_place(Ref table, Tagged key, unsigned key_kinds, Doubt doubt = Doubt::feedback);
+  void get_by_helper(Ref table, Tagged key, int result);
   void replace_value(Ref table, Ref place, Tagged value, Paths& others);
   void set_by_helper(Ref table, Tagged key, Tagged value, Doubt doubt = Doubt::shortcut);
 
@@ -347,6 +348,8 @@ private:
   int call_intrinsic(const Call& call, Native& native);
   int call_math(const Call& call, Native& native);
   Tagged extreme(bool greatest, Tagged first, Tagged second, unsigned seen_kinds);
+  Ref floor_of_division(Ref real);
+  Ref any_metatable_of(Tagged value);
   Ref type_name_of(Ref tag);
   int call_string(const Call& call, Intrinsic intrinsic);
   int call_table(const Call& call, Intrinsic intrinsic);

@@ -21,47 +21,57 @@ Allocator::~Allocator() {
   for (const Chunk& chunk : chunks_) std::free(chunk.memory);
 }
 
-bool Allocator::refill(std::size_t size_class, std::size_t max_cells) {
-  Page*& page = current_[size_class];
-  while (page == nullptr || !take_run(*page, max_cells)) {
+bool Allocator::grant(std::size_t size_class, std::size_t max_cells) {
+  Supply& supply = supplies_[size_class];
+  const std::uint32_t cell_size = cell_sizes[size_class];
+  if (supply.spare_cells == 0) {
     std::vector<Page*>& candidates = with_room_[size_class];
+    Page* page = candidates.empty() ? take_free_page() : candidates.back();
+    if (page == nullptr) return false;
     if (candidates.empty()) {
-      page = take_free_page();
-      if (page == nullptr) return false;
-      *page = {{}, static_cast<std::uint32_t>(size_class), 0, 0};
+      *page = {{}, static_cast<std::uint32_t>(size_class), 0};
       ++pages_in_use_;
     } else {
-      page = candidates.back();
       candidates.pop_back();
     }
-    page->search_offset = sizeof(Page);
     touched_.push_back(page);
+    constexpr std::uint32_t room = page_size - sizeof(Page);
+    supply = {page, sizeof(Page), 0, room / cell_size - page->marked_cells};
   }
-  return true;
-}
-
-bool Allocator::take_run(Page& page, std::size_t max_cells) {
-  const std::size_t cell_size = cell_sizes[page.size_class];
-  const auto is_marked = [&](std::size_t offset) {
-    return (page.marks[offset / granule / 64] >> (offset / granule % 64) & 1) != 0;
-  };
-  std::size_t begin = page.search_offset;
-  while (begin + cell_size <= page_size && is_marked(begin)) begin += cell_size;
-  if (begin + cell_size > page_size) return false;
-
-  std::size_t word = begin / granule / 64;
-  std::uint64_t marks = page.marks[word] & (~0ULL << (begin / granule % 64));
-  while (marks == 0 && ++word < page.marks.size()) marks = page.marks[word];
-  const std::size_t end = marks == 0 ? page_size : (word * 64 + std::countr_zero(marks)) * granule;
-  const std::size_t cells = std::min<std::size_t>(
-      static_cast<std::uint32_t>(end - begin) / static_cast<std::uint32_t>(cell_size), max_cells);
-
-  char* first = reinterpret_cast<char*>(&page) + begin;
-  runs[page.size_class] = {first, first + cells * cell_size};
-  page.search_offset = static_cast<std::uint32_t>(begin + cells * cell_size);
-  cell_bytes_ += cells * cell_size;
+  const auto cells =
+      static_cast<std::uint32_t>(std::min<std::size_t>(supply.spare_cells, max_cells));
+  supply.spare_cells -= cells;
+  supply.granted_bytes = cells * cell_size;
+  cell_bytes_ += supply.granted_bytes;
   cells_allocated_ += cells;
   cells_in_use_ += cells;
+  return next_run(size_class);
+}
+
+bool Allocator::next_run(std::size_t size_class) {
+  Supply& supply = supplies_[size_class];
+  if (supply.granted_bytes == 0) return false;
+  const auto& marks = supply.page->marks;
+  std::size_t begin = supply.search_offset;
+  const auto marks_from = [&](std::size_t offset) {
+    return marks[offset / granule / 64] >> (offset / granule % 64);
+  };
+  while ((marks_from(begin) & 1) != 0) begin += cell_sizes[size_class];
+
+  std::size_t end = begin;
+  std::uint64_t later = marks_from(begin);
+  for (std::size_t word = begin / granule / 64; later == 0 && ++word < marks.size();) {
+    later = marks[word];
+    end = word * 64 * granule;
+  }
+  end = later != 0 ? end + std::countr_zero(later) * granule : page_size;
+  // The grant is a whole number of cells, so it also cuts off what is left over at a page's end.
+  const auto bytes =
+      static_cast<std::uint32_t>(std::min<std::size_t>(end - begin, supply.granted_bytes));
+  char* first = reinterpret_cast<char*>(supply.page) + begin;
+  runs[size_class] = {first, first + bytes};
+  supply.search_offset = static_cast<std::uint32_t>(begin + bytes);
+  supply.granted_bytes -= bytes;
   return true;
 }
 
@@ -150,7 +160,7 @@ void Allocator::sweep_page(Page& page) {
   if (marked == 0) {
     free_.push_back(&page);
     --pages_in_use_;
-  } else if (marked * cell_size > page_size - page_size / 8) {
+  } else if ((marked + 1) * cell_size > page_size - page_size / 8) {
     full_.push_back(&page);  // Its few scattered cells are not worth the search.
   } else {
     with_room_[page.size_class].push_back(&page);
@@ -160,7 +170,7 @@ void Allocator::sweep_page(Page& page) {
 void Allocator::sweep() {
   cells_allocated_ -= unused_run_cells();
   runs = {};
-  current_ = {};
+  supplies_ = {};
   // Backwards, so that pages are next handed out in the order they were before.
   std::for_each(touched_.rbegin(), touched_.rend(), [&](Page* page) { sweep_page(*page); });
   touched_.clear();
@@ -199,14 +209,14 @@ void Allocator::release_free_pages(std::size_t kept_bytes) {
 
 std::size_t Allocator::unused_run_bytes() const {
   std::size_t bytes = 0;
-  for (const Run& run : runs) bytes += run.limit - run.cursor;
+  for (std::size_t index = 0; index < class_count; ++index) bytes += unused_bytes(index);
   return bytes;
 }
 
 std::uint64_t Allocator::unused_run_cells() const {
   std::uint64_t cells = 0;
   for (std::size_t index = 0; index < class_count; ++index) {
-    cells += (runs[index].limit - runs[index].cursor) / cell_sizes[index];
+    cells += unused_bytes(index) / cell_sizes[index];
   }
   return cells;
 }

@@ -47,8 +47,11 @@ public:
     run.cursor = cell + (size <= 256 ? (index + 1) * granule : cell_sizes[index]);
     return cell;
   }
-  // Finds the next run, of at most `max_cells`. False if the system has no memory left.
-  bool refill(std::size_t size_class, std::size_t max_cells);
+  // Moves on to the next run among the cells that were granted. False if there are no more.
+  bool next_run(std::size_t size_class);
+  // Grants up to `max_cells` more from one page, which count as used from now on, and starts a run.
+  // False if the system has no memory left.
+  bool grant(std::size_t size_class, std::size_t max_cells);
 
   // These give null if the system has no memory left.
   void* allocate_large(std::size_t size);
@@ -70,7 +73,7 @@ public:
   // Gives free pages back to the system, all but `kept_bytes` of them.
   void release_free_pages(std::size_t kept_bytes);
 
-  // Both include the unused ends of the current runs.
+  // Both include cells that are granted but not yet used.
   std::size_t cell_bytes() const { return cell_bytes_; }
   std::size_t footprint() const { return pages_in_use_ * page_size + large_bytes_; }
   std::size_t unused_run_bytes() const;
@@ -83,8 +86,14 @@ private:
   struct alignas(granule) Page {
     std::array<std::uint64_t, page_size / granule / 64> marks;
     std::uint32_t size_class;
-    std::uint32_t marked_cells;   // As of the last sweep.
-    std::uint32_t search_offset;  // Where the search for the next run resumes.
+    std::uint32_t marked_cells;  // As of the last sweep.
+  };
+  // Where one size's cells are coming from.
+  struct Supply {
+    Page* page = nullptr;
+    std::uint32_t search_offset = 0;  // Where the search for the next run resumes.
+    std::uint32_t granted_bytes = 0;  // Beyond the current run.
+    std::uint32_t spare_cells = 0;    // Free in the page, and not granted.
   };
   struct alignas(granule) LargeCell {
     std::size_t size;
@@ -96,12 +105,14 @@ private:
     std::size_t size;
   };
 
-  bool take_run(Page& page, std::size_t max_cells);
+  std::size_t unused_bytes(std::size_t size_class) const {
+    return runs[size_class].limit - runs[size_class].cursor + supplies_[size_class].granted_bytes;
+  }
   Page* take_free_page();
   void sweep_page(Page& page);
   std::uint64_t unused_run_cells() const;
 
-  std::array<Page*, class_count> current_{};
+  std::array<Supply, class_count> supplies_;
   std::array<std::vector<Page*>, class_count> with_room_;
   std::vector<Page*> full_;
   std::vector<Page*> touched_;  // Allocated from since the last sweep.

@@ -73,18 +73,20 @@ void Heap::make_room(std::size_t bytes) {
 }
 
 void* Heap::allocate_slowly(std::size_t size) {
+  if (size <= Allocator::max_small_size && allocator.next_run(Allocator::size_class(size)))
+    return allocator.try_allocate(size);
   make_room(size);
   if (size > Allocator::max_small_size) {
     void* cell = allocator.allocate_large(size);
     if (cell == nullptr) exhaust();
     return cell;
   }
-  // Near the limit, runs get short, so that one size cannot take the room that another needs.
+  // Near the limit, grants get small, so that one size cannot take the room that another needs.
   const std::size_t room = (limit_ - held_bytes()) / 16;
   const std::size_t max_cells = stress_                        ? 1
                                 : room >= Allocator::page_size ? Allocator::page_size
                                                                : room / size + 1;
-  if (!allocator.refill(Allocator::size_class(size), max_cells)) exhaust();
+  if (!allocator.grant(Allocator::size_class(size), max_cells)) exhaust();
   return allocator.try_allocate(size);
 }
 

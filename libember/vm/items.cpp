@@ -37,6 +37,16 @@ EMBER_QUICK_HANDLER(init_first_items) {
   EMBER_NEXT();
 }
 
+// For a plain key that the table itself lacks.
+template <bool ConstantKey>
+[[gnu::noinline]] EMBER_HANDLER(get_inherited_by_key) {
+  const Value* found = find_inherited(thread->state, at(base, pc->b).as_table()->metatable,
+                                      key_at<ConstantKey>(pc, base, pc->c));
+  EMBER_EXPECT_OR(get_by_metamethod, found != nullptr);
+  at(base, pc->a) = *found;
+  EMBER_NEXT();
+}
+
 template <bool ConstantKey>
 [[gnu::noinline]] EMBER_HANDLER(get_by_key) {
   const Value& object = at(base, pc->b);
@@ -48,16 +58,8 @@ template <bool ConstantKey>
     at(base, pc->a) = *found;
     EMBER_NEXT();
   }
-  EMBER_EXPECT_OR(get_by_metamethod, lacks(table->metatable, Metamethod::index));
+  EMBER_EXPECT_OR(get_inherited_by_key<ConstantKey>, lacks(table->metatable, Metamethod::index));
   at(base, pc->a).tag = Tag::nil;
-  EMBER_NEXT();
-}
-
-[[gnu::noinline]] EMBER_HANDLER(get_inherited_by_name) {
-  const Value* found =
-      find_through_tables(thread->state, at(base, pc->b), at(base, pc->c).as_string());
-  EMBER_EXPECT_OR(get_by_metamethod, found != nullptr);
-  at(base, pc->a) = *found;
   EMBER_NEXT();
 }
 
@@ -72,7 +74,8 @@ EMBER_QUICK_HANDLER(get_by_name) {
     at(base, pc->a) = *found;
     EMBER_NEXT();
   }
-  EMBER_EXPECT_OR(get_inherited_by_name, lacks(object.as_table()->metatable, Metamethod::index));
+  EMBER_EXPECT_OR(get_inherited_by_key<false>,
+                  lacks(object.as_table()->metatable, Metamethod::index));
   at(base, pc->a).tag = Tag::nil;
   EMBER_NEXT();
 }

@@ -86,21 +86,21 @@ void store_items(Thread& thread, const Instruction& instruction) {
       ->initialize_items(thread.state, instruction.c, {first, last});
 }
 
-const Value* find_through_tables(const State& state, const Value& object, const String* key) {
+const Value* find_through_tables(const State& state, const Value& object, String* key) {
   if (!object.is_table()) return find_inherited(state, state.metatable_of(object), key, nullptr);
   const Value* own = object.as_table()->find_field(key);
   if (own != nullptr && !own->is_nil()) return own;
   return find_inherited(state, object.as_table()->metatable, key, &nil_value);
 }
 
-const Value* find_inherited(const State& state, const Table* metatable, const String* key,
+const Value* find_inherited(const State& state, const Table* metatable, Value key,
                             const Value* without_index) {
   const String* index_name = state.name_of(Metamethod::index);
   for (int depth = 1; depth < free_index_depth; ++depth) {
     const Value* index = metatable != nullptr ? metatable->find_field(index_name) : nullptr;
     if (index == nullptr || index->is_nil()) return depth == 1 ? without_index : &nil_value;
     if (!index->is_table()) return nullptr;
-    const Value* found = index->as_table()->find_field(key);
+    const Value* found = find_by_plain_key(index->as_table(), key);
     if (found != nullptr && !found->is_nil()) return found;
     metatable = index->as_table()->metatable;
   }

@@ -55,9 +55,9 @@ inline bool is_plain_key(const Value& key) {
 }
 
 // Looks a field up through `__index` tables. Null if that takes a function, an error or a charge.
-const Value* find_through_tables(const State& state, const Value& object, const String* key);
-// The same, for a key that the object itself lacks. The metatable may be null.
-const Value* find_inherited(const State& state, const Table* metatable, const String* key,
+const Value* find_through_tables(const State& state, const Value& object, String* key);
+// The same, for any plain key that the object itself lacks. The metatable may be null.
+const Value* find_inherited(const State& state, const Table* metatable, Value key,
                             const Value* without_index = &nil_value);
 
 // What a megamorphic cache knows that a table with this metatable inherits, or null.

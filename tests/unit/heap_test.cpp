@@ -39,7 +39,8 @@ struct Cell {
 char* allocate(Allocator& allocator, std::size_t size) {
   if (size > Allocator::max_small_size) return static_cast<char*>(allocator.allocate_large(size));
   if (void* cell = allocator.try_allocate(size)) return static_cast<char*>(cell);
-  BOOST_REQUIRE(allocator.refill(Allocator::size_class(size), Allocator::page_size));
+  const std::size_t size_class = Allocator::size_class(size);
+  BOOST_REQUIRE((allocator.next_run(size_class) || allocator.grant(size_class, 7)));
   return static_cast<char*>(allocator.try_allocate(size));
 }
 
