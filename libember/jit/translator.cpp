@@ -78,9 +78,7 @@ void Translator::run(const Value* base) {
   if (function.closure_count <= 1 && !doubts(Doubt::entry_types)) {
     guard({Condition::equal, read(-1).payload, object(base[-1].as_closure())}, Doubt::entry_types);
   }
-  if (!is_call) enter_loop(base);
-  join(activation.pending[activation.offset]);
-  walk_range(0, static_cast<int>(function.code.size()) - 1, false);
+  is_call ? walk_range(0, static_cast<int>(function.code.size()) - 1, false) : walk_one_loop(base);
   fill_room_guard(room_guards[0], code_.stack_slots * sizeof(Value));
   fill_room_guard(room_guards[1], code_.frame_count * sizeof(Frame));
 }
@@ -99,8 +97,23 @@ void Translator::fill_room_guard(Ref guard, std::size_t bytes) {
   if (bytes == 0) graph_[guard].operation = Operation::removed;
 }
 
+// From its back edge. What lies around the loop is compiled only if it gets hot itself.
+void Translator::walk_one_loop(const Value* base) {
+  guess_types(base);
+  const auto header = static_cast<int>(*jump_target(instruction()));
+  join(active_->pending[active_->offset]);
+  walk_loop(header);
+  while (!active_->pending.empty()) {
+    auto way_out = active_->pending.extract(active_->pending.begin());
+    merge(std::move(way_out.mapped()));
+    if (path_.dead) continue;
+    begin_instruction(way_out.key());
+    leave_to_interpreter();
+  }
+}
+
 // Entering in the middle, the types of the variables are best guessed from what they hold now.
-void Translator::enter_loop(const Value* base) {
+void Translator::guess_types(const Value* base) {
   if (doubts(Doubt::entry_types)) return;
   const RegisterSet live = active_->profile.live[active_->offset] & ~active_->profile.shared;
   for (int index = 0; index < active_->function.prototype.register_count; ++index) {

@@ -89,7 +89,8 @@ private:
   // translator.cpp: the walk, and guards.
   Ref guard_room(std::size_t limit_offset, Ref used);
   void fill_room_guard(Ref guard, std::size_t bytes);
-  void enter_loop(const Value* base);
+  void walk_one_loop(const Value* base);
+  void guess_types(const Value* base);
   void walk_range(int first, int last, bool starts_loop);
   void begin_instruction(int offset);
   void translate_instruction();
