@@ -6,7 +6,7 @@
 namespace ember::jit {
 namespace {
 
-constexpr int max_inlined_length = 120;
+constexpr int max_inlined_length = 80;
 constexpr int always_inlined_length = 24;
 constexpr int max_inlining_depth = 8;
 constexpr int max_recursive_inlining = 2;

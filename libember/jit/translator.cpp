@@ -9,7 +9,7 @@ namespace ember::jit {
 namespace {
 
 constexpr std::size_t max_nodes = 30'000;
-constexpr int first_inlining_budget = 400;
+constexpr int first_inlining_budget = 260;
 constexpr int optimistic_walks = 6;
 constexpr int max_walks = 14;
 
