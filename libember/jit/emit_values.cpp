@@ -112,6 +112,13 @@ void Emitter::emit_real_arithmetic(const Node& node) {
   });
 }
 
+void Emitter::emit_multiply_subtract(const Node& node) {
+  move(Location::in_register(real_scratch_register), allocator_.locate(node.inputs[2]));
+  const Xmm left = real(node.inputs[0]);
+  with_operand(node.inputs[1], [&](const Operand& right) { vfnmadd231sd(xmm15, left, right); });
+  vmovaps(real_result(), xmm15);
+}
+
 void Emitter::emit_unary(const Node& node) {
   if (graph_[node.inputs[0]].type == Type::word) {
     const Reg64 input = word(node.inputs[0]);
@@ -151,7 +158,7 @@ Emitter::Flags Emitter::compare(const Node& node) {
     lea(rax, ptr[word(first.inputs[0]) + graph_[first.inputs[1]].immediate]);
     with_operand(second, [&](const Operand& right) { cmp(rax, right); });
   } else if (first.fused) {
-    against(first.width == 1 ? byte[address_of(first)] : qword[address_of(first)]);
+    against(Xbyak::AddressFrame(first.width * 8)[address_of(first)]);
   } else if (!constant && !tests_bits && !graph_.is_constant(second)) {
     const Reg64 left = word(node.inputs[0]);
     with_operand(second, [&](const Operand& right) { cmp(left, right); });
@@ -181,6 +188,8 @@ void Emitter::jump_if(Flags flags, bool holds, const Label& target) {
     case Condition::not_at_most: return flags.of_reals ? jb(target) : jg(target);
     case Condition::below: return jb(target);
     case Condition::not_below: return jae(target);
+    case Condition::above: return ja(target);
+    case Condition::not_above: return jbe(target);
     case Condition::shares_bits: return jnz(target);
     case Condition::shares_no_bits: return jz(target);
   }

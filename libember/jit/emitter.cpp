@@ -33,7 +33,8 @@ bool survives_calls(int number) {
 }  // namespace
 
 bool processor_is_supported() {
-  return __builtin_cpu_supports("avx") != 0 && __builtin_cpu_supports("bmi2") != 0;
+  return __builtin_cpu_supports("avx") != 0 && __builtin_cpu_supports("fma") != 0 &&
+         __builtin_cpu_supports("bmi2") != 0;
 }
 
 bool emit(const Graph& graph, CompiledCode& code, std::span<std::uint8_t> buffer, Emitted& result,
@@ -168,6 +169,7 @@ void Emitter::emit_node(Ref ref, const Node& node) {
     case Operation::divide:
     case Operation::multiply_high:
       return node.type == Type::real ? emit_real_arithmetic(node) : emit_wide_arithmetic(node);
+    case Operation::multiply_subtract: return emit_multiply_subtract(node);
     case Operation::select: return emit_select(node);
     case Operation::call_pure: return emit_pure_call(node);
     case Operation::load: return emit_load(node);

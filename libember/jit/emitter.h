@@ -1,5 +1,5 @@
-// Turns a graph into x86-64, through Xbyak. It needs AVX and BMI2, which processors have had since
-// 2013.
+// Turns a graph into x86-64, through Xbyak. It needs AVX, FMA and BMI2, which processors have had
+// since 2013.
 //
 // The code has no native stack frame. It is entered and left by jumps, with the same four registers
 // as any handler, and spills into State::machine_scratch.
@@ -53,6 +53,7 @@ private:
   void emit_word_arithmetic(const Node& node);
   void emit_wide_arithmetic(const Node& node);
   void emit_real_arithmetic(const Node& node);
+  void emit_multiply_subtract(const Node& node);
   void emit_unary(const Node& node);
   void emit_select(const Node& node);
   void emit_load(const Node& node);

@@ -125,6 +125,10 @@ Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payl
     const Value* old = is_plain_key(wanted) ? find_by_plain_key(table, wanted) : nullptr;
     if (old == nullptr || old->is_nil()) return 0;
   }
+  return raw_set(state, table, key_tag, key, tag, payload);
+}
+
+Word raw_set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept {
   return attempt(state, [&] {
     table->set(state, value_of(key_tag, key), value_of(tag, payload));
     return Word{1};
@@ -216,6 +220,15 @@ Upvalue* share_register(State& state, Function* function, Value* base, Word inde
   return attempt(state, [&] {
     return ember::share_register(*state.current, *function, base, static_cast<int>(index));
   });
+}
+
+Word random_float(State& /*state*/, RandomGenerator* generator) noexcept {
+  return std::bit_cast<Word>(RandomGenerator::fraction(generator->next()));
+}
+
+Word random_integer(State& /*state*/, RandomGenerator* generator, Integer low,
+                    Integer high) noexcept {
+  return generator->between(generator->next(), low, high);
 }
 
 Word call_native(State& state, Value* call, Integer count, Value* results,

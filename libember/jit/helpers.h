@@ -5,6 +5,7 @@
 // exits, and the interpreter does the instruction again.
 #pragma once
 
+#include "runtime/random.h"
 #include "runtime/state.h"
 #include "vm/function.h"
 
@@ -24,6 +25,7 @@ const Value* raw_get(State& state, Table* table, Word key_tag, Word key) noexcep
 const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept;
 
 Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept;
+Word raw_set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept;
 Word set_field(State& state, Table* table, String* key, Word tag, Word payload) noexcept;
 Word initialize_field(State& state, Table* table, String* key, Word tag, Word payload) noexcept;
 Word initialize_items(State& state, Value* table, Word count, Word offset, Word charged) noexcept;
@@ -40,8 +42,11 @@ String* concatenate(State& state, Value* first, Word count) noexcept;
 String* substring(State& state, String* string, Integer first, Integer last) noexcept;
 Word last_loop_value(State& state, Integer start, Integer limit, Integer step) noexcept;
 
-// For a repeatable one, with its arguments after it. The results go lower down, with the top after
-// them. There must be room for a frame.
+Word random_float(State& state, RandomGenerator* generator) noexcept;
+Word random_integer(State& state, RandomGenerator* generator, Integer low, Integer high) noexcept;
+
+// For a repeatable native, with its arguments after it. The results go lower down, with the top
+// after them. There must be room for a frame.
 Word call_native(State& state, Value* call, Integer count, Value* results, Integer wanted) noexcept;
 Upvalue* share_register(State& state, Function* function, Value* base, Word index) noexcept;
 Word close_upvalues(State& state, Value* level) noexcept;

@@ -46,6 +46,7 @@ enum class Effect : std::uint8_t { pure, unique, kept, ends_block };
   X(shift_left,     pure,       "A << B") \
   X(shift_right,    pure,       "A >> B, unsigned") \
   X(shift_signed,   pure,       "A >> B, signed") \
+  X(multiply_subtract, pure,    "C - A * B of doubles, rounded only once") \
   X(square_root,    pure,       "the square root of A") \
   X(round,          pure,       "A rounded down (N = 1) or up (N = 2)") \
   X(to_real,        pure,       "the integer A as a double") \
@@ -89,11 +90,16 @@ constexpr Effect effect_of(Operation operation) {
 }
 
 // Each is followed by its opposite. On doubles the opposites hold for NaN.
-#define EMBER_IR_CONDITIONS(X) \
-  X(equal)                     \
-  X(not_equal)                 \
-  X(less)                      \
-  X(not_less) X(at_most) X(not_at_most) X(below) X(not_below) X(shares_bits) X(shares_no_bits)
+// `below` and `above` are unsigned, and only a last pass makes the second.
+// clang-format off
+#define EMBER_IR_CONDITIONS(X)  \
+  X(equal) X(not_equal)         \
+  X(less) X(not_less)           \
+  X(at_most) X(not_at_most)     \
+  X(below) X(not_below)         \
+  X(above) X(not_above)         \
+  X(shares_bits) X(shares_no_bits)
+// clang-format on
 
 enum class Condition : std::uint8_t {
 #define X(name) name,
@@ -148,7 +154,7 @@ struct InlinedFrame {
   int depth = 0;
   int base = 0;  // In slots from the real frame's base.
   Function* function = nullptr;
-  Linked* call = nullptr;  // The caller's instruction.
+  const Linked* call = nullptr;  // The caller's instruction.
   const Linked* return_to = nullptr;
   std::int16_t wanted = 0;
   std::uint16_t flags = 0;

@@ -6,6 +6,7 @@
 #include "bytecode/listing.h"
 #include "support/format.h"
 #include "vm/control.h"
+#include "vm/specialize.h"
 
 namespace ember::jit {
 namespace {
@@ -36,6 +37,22 @@ std::string title_of(const CompiledCode& code) {
   return "loop in " + place_text(function, function.offset_of(code.entry));
 }
 
+// Many a variable starts as the integer 0 and is a float ever after. A quarter of the way to being
+// hot, what has met both kinds starts again, so that it is compiled for what it still meets.
+void forget_mixed_numbers(Function& function, const Linked* entry) {
+  const bool is_loop = entry != &function.prologue;
+  const std::size_t end = is_loop ? function.offset_of(entry) : function.code.size();
+  for (std::size_t offset = is_loop ? *jump_target(function.instruction_at(entry)) : 0;
+       offset < end; ++offset) {
+    const Linked& pc = function.code[offset];
+    const Opcode opcode = function.prototype.code[offset].opcode;
+    const bool compares = opcode >= Opcode::if_equal && opcode <= Opcode::if_not_at_most;
+    if ((compares || arithmetic_of(opcode)) &&
+        (pc.first_kinds() | pc.second_kinds()) == seen::number)
+      forget_feedback(function, offset);
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine,
@@ -46,9 +63,12 @@ std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine,
   return jit;
 }
 
-Jit::Jit(State& state, Options options) : state(state), options(std::move(options)) {
-  call_threshold = loop_threshold = static_cast<std::int32_t>(
-      std::min<std::uint32_t>(this->options.threshold.value_or(default_threshold), 1U << 30));
+Jit::Jit(State& state, Options options)
+    : state(state),
+      options(std::move(options)),
+      threshold_(static_cast<std::int32_t>(
+          std::min<std::uint32_t>(this->options.threshold.value_or(default_threshold), 1U << 30))) {
+  first_heat = threshold_ / 4;
   state.machine_scratch[stress_counter_index] = 0;
 }
 
@@ -99,6 +119,11 @@ void Jit::became_hot(Thread& thread, Function& function, Linked* pc) {
       !processor_is_supported()) {
     return stop_counting(function, pc);
   }
+  // The instruction has no other use for its payload.
+  if (const bool is_warm = std::exchange(pc->payload, 1) == 0; is_warm && threshold_ > 0) {
+    if (function.optimizer_data == nullptr) forget_mixed_numbers(function, pc);
+    return count_again(function, pc, threshold_ - first_heat - 1);
+  }
   if (!has_room()) return count_again(function, pc, std::int64_t{100} * default_threshold);
   if (!has_time()) return count_again(function, pc, default_threshold);
   Profile& profile = profile_of(function);
@@ -133,7 +158,7 @@ bool Jit::compile(CompiledCode& code, const Value* base) {
   refused_ = !code.pages.install({buffer_.data(), emitted.size});
   if (refused_) return false;
 
-  code.patience = options.threshold ? 2 + std::min(call_threshold, 50)
+  code.patience = options.threshold ? 2 + std::min(threshold_, 50)
                                     : static_cast<int>(graph.nodes.size()) * exits_per_node;
   code.frames = std::move(graph.frames);
   for (const auto& [step, offset] : emitted.steps) step->handler = code.pages.handler_at(offset);
@@ -167,7 +192,7 @@ void Jit::note_exit(Exit& exit) {
   if (exit.owner->patience >= 0) return;
   for (const Exit& each : exit.owner->exits) {
     // The first few exits teach the interpreter what changed, before anything is concluded.
-    if (each.taken < std::min<std::uint32_t>(2 + call_threshold, least_convincing_exits)) continue;
+    if (each.taken < std::min<std::uint32_t>(2 + threshold_, least_convincing_exits)) continue;
     const auto [blamed, offset, doubt] = each.blame;
     const bool has_learnt = each.feedback != feedback_of(*blamed, offset);
     if (!has_learnt || (doubt != Doubt::feedback && doubt != Doubt::shortcut))
@@ -182,7 +207,7 @@ void Jit::note_discarded(CompiledCode& code, std::string_view reason) {
   Profile& profile = profile_of(code.function);
   std::erase(profile.compiled, &code);
   const int doublings = std::max(0, ++profile.discards - 3);
-  count_again(code.function, code.entry, (std::int64_t{call_threshold} / 2 + 1) << doublings);
+  count_again(code.function, code.entry, (std::int64_t{threshold_} / 2 + 1) << doublings);
 }
 
 void Jit::forget(CompiledCode& code) {

@@ -39,6 +39,7 @@ private:
   void count_again(Function& function, Linked* pc, std::int64_t heat);
   void stop_counting(Function& function, Linked* pc);
 
+  std::int32_t threshold_;
   std::unordered_set<CompiledCode*> installed_;
   std::size_t code_bytes_ = 0;
   bool refused_ = false;  // The system gives no executable memory.

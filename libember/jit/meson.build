@@ -28,6 +28,7 @@ if host_machine.cpu_family() == 'x86_64'
     'translate_numbers.cpp',
     'translate_paths.cpp',
     'translate_returns.cpp',
+    'translate_strings.cpp',
     'translate_values.cpp',
     'translator.cpp',
   )

@@ -156,6 +156,44 @@ void remove_overwritten_stores(Graph& graph, const Block& block) {
   }
 }
 
+// The same test, with its operands exchanged.
+Condition mirrored(Condition condition) {
+  switch (condition) {
+    case Condition::less: return Condition::not_at_most;
+    case Condition::not_less: return Condition::at_most;
+    case Condition::at_most: return Condition::not_less;
+    case Condition::not_at_most: return Condition::less;
+    case Condition::below: return Condition::above;
+    case Condition::not_below: return Condition::not_above;
+    default: return condition;
+  }
+}
+
+// A narrow load has no sign, but a narrow comparison would give it one.
+Condition without_sign(Condition condition) {
+  switch (condition) {
+    case Condition::less: return Condition::below;
+    case Condition::not_less: return Condition::not_below;
+    case Condition::at_most: return Condition::not_above;
+    case Condition::not_at_most: return Condition::above;
+    default: return condition;
+  }
+}
+
+// The processor can compare with a constant only on the right.
+void move_constants_right(Graph& graph, const Block& block) {
+  for (const Ref ref : block.nodes) {
+    Node& node = graph[ref];
+    const Ref left = node.inputs[0];
+    if ((node.operation != Operation::guard && node.operation != Operation::branch) ||
+        !graph.is_constant(left) || graph[left].type != Type::word) {
+      continue;
+    }
+    std::swap(node.inputs[0], node.inputs[1]);
+    node.condition = mirrored(node.condition);
+  }
+}
+
 // A bounds check subtracts one from the index. Doing that again each time is cheaper than keeping
 // the result in a register.
 void fuse_additions(Graph& graph, const std::vector<std::uint32_t>& uses) {
@@ -196,8 +234,9 @@ void fuse_loads(Graph& graph, Block& block, const std::vector<std::uint32_t>& us
       const std::int64_t bound = graph[second].immediate;
       if (is_private_load(first) && graph[first].type == Type::word &&
           (graph[first].width == 8 ||
-           (graph.is_constant(second) && bound >= 0 && bound < 128 && graph[first].width == 1))) {
+           (graph.is_constant(second) && bound >= 0 && bound < 128 && graph[first].width != 2))) {
         graph[first].fused = true;
+        if (graph[first].width != 8) node.condition = without_sign(node.condition);
       }
     } else if (effect_of(node.operation) == Effect::kept) {
       last_effect = position;
@@ -227,6 +266,7 @@ void optimize(Graph& graph) {
   sink_allocations(graph);
   for (const BlockIndex block : graph.order) remove_overwritten_stores(graph, graph.blocks[block]);
   const std::vector<std::uint32_t> uses = remove_dead_nodes(graph);
+  for (const BlockIndex block : graph.order) move_constants_right(graph, graph.blocks[block]);
   fuse_additions(graph, uses);
   for (const BlockIndex block : graph.order) fuse_loads(graph, graph.blocks[block], uses);
 }

@@ -122,31 +122,37 @@ void Translator::call_value(const Call& call) {
     }
   }
 
+  if (native != nullptr && native->intrinsic == Intrinsic::pcall && inline_protected_call(call))
+    return;
   if (call_in_place(call, native) || call_table_by_metamethod(call)) return;
 
-  Code* code = nullptr;
+  Function* function =
+      linked_function(expect_code(callee, trusted && !pc.has_seen(seen::native_target)));
+  function != nullptr ? call_closure(call, *function) : call_really(call, nullptr);
+}
+
+// Null unless the callee is known, or can be expected, to be a closure of one function.
+Code* Translator::expect_code(Tagged callee, bool trusts_feedback) {
   if (known_tag(callee) == Tag::closure) {
     if (const auto* closure = known_object<Closure>(callee.payload, ObjectKind::closure))
-      code = closure->code;
-    if (made_here)
-      code = reinterpret_cast<Code*>(builder_.constant_of(made_here->payload).value_or(0));
+      return closure->code;
+    if (const auto made_here =
+            recall(Memory::unchanging, callee.payload, builder_.word(offsetof(Closure, code))))
+      return reinterpret_cast<Code*>(builder_.constant_of(made_here->payload).value_or(0));
   }
-  if (code == nullptr && trusted && !pc.has_seen(seen::many_codes | seen::native_target) &&
-      pc.code != nullptr) {
-    code = pc.code;
-    const Ref closure = expect(callee, Tag::closure);
-    // A closure points at the Code, and `object` at the Object inside that.
-    object(code);
-    guard(
-        {Condition::equal, builder_.load({closure, offsetof(Closure, code)}), builder_.word(code)});
-  }
-  Function* function = linked_function(code);
-  function != nullptr ? call_closure(call, *function) : call_really(call, nullptr);
+  Code* code = linked().code;
+  if (!trusts_feedback || linked().has_seen(seen::many_codes) || code == nullptr) return nullptr;
+  const Ref closure = expect(callee, Tag::closure);
+  // A closure points at the Code, and `object` at the Object inside that.
+  object(code);
+  guard({Condition::equal, builder_.load({closure, offsetof(Closure, code)}), builder_.word(code)});
+  return code;
 }
 
 void Translator::call_closure(const Call& call, Function& function) {
   object(&function);
-  should_inline(call, function) ? inline_call(call, function) : call_really(call, &function);
+  should_inline(call, function) ? inline_call(call, function, active_->frame)
+                                : call_really(call, &function);
 }
 
 // Gives the frame of the function that is being walked.
@@ -222,7 +228,8 @@ void Translator::tail_call_really(const Call& call) {
 void Translator::tail_call_from_inlined(const Call& call, Function* function) {
   const bool only_closures =
       !linked().has_seen(seen::native_target | seen::metamethod) && !doubts(Doubt::inlining);
-  if (call.count < 0 || (function == nullptr && !only_closures)) return leave_to_interpreter();
+  if (call.count < 0 || active_->returns->to_pcall || (function == nullptr && !only_closures))
+    return leave_to_interpreter();
   expect(read(call.slot), Tag::closure, Doubt::inlining);
   close_from(0);
   Returns& returns = *active_->returns;

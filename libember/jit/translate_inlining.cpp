@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "jit/translator.h"
+#include "vm/control.h"
 
 namespace ember::jit {
 namespace {
@@ -48,12 +49,14 @@ bool Translator::should_inline(const Call& call, Function& function) {
   return inlined_instructions_ + length <= lessons_.inlining_budget * share / 2;
 }
 
-void Translator::inline_call(const Call& call, Function& function) {
+// The caller's frame is the current one, or that of a `pcall` above it.
+void Translator::inline_call(const Call& call, Function& function, int caller_frame) {
   Activation& caller = *active_;
   inlined_instructions_ += executed_length(function);
-  Returns own_returns{call.slot, call.wanted, {}};
+  const bool is_protected = caller_frame != caller.frame;
+  Returns own_returns{call.slot, call.wanted, {}, is_protected};
   Returns* returns = call.is_tail ? caller.returns : &own_returns;
-  InlinedFrame frame = graph_.frames[caller.frame];
+  InlinedFrame frame = graph_.frames[caller_frame];
   int callee = call.slot;
   if (call.is_tail) {
     close_from(0);
@@ -64,11 +67,11 @@ void Translator::inline_call(const Call& call, Function& function) {
     frame.flags |= Frame::tail_called;
     if (returns == nullptr) mark_tail_called();
   } else {
-    frame = {caller.frame,
+    frame = {caller_frame,
              frame.depth + 1,
              0,
              nullptr,
-             &linked(),
+             is_protected ? &steps::finish_pcall : &linked(),
              call.return_to,
              static_cast<std::int16_t>(call.wanted)};
   }
@@ -103,6 +106,46 @@ void Translator::inline_call(const Call& call, Function& function) {
   walk_range(0, static_cast<int>(function.code.size()) - 1, false);
   active_ = &caller;
   merge(std::move(own_returns.paths));
+}
+
+// An error is raised only once the frames are real, and then finds that of `pcall` among them.
+bool Translator::inline_protected_call(const Call& call) {
+  if (call.is_tail || call.count < 1 || doubts(Doubt::inlining) ||
+      instruction().opcode != Opcode::call)
+    return false;
+  Function* function = linked_function(expect_code(read(call.slot + 1), !doubts(Doubt::feedback)));
+  const Call inner{call.slot + 1, call.count - 1, all_results, false, &steps::finish_pcall};
+  if (function == nullptr || !should_inline(inner, *function)) return false;
+
+  // The frame records these, for an error to restore.
+  const int unyieldable_calls = state_.current->unyieldable_calls;
+  const auto expect_member = [&](std::size_t offset, int width, int value) {
+    guard({Condition::equal, load_member(Memory::unchanging, thread_, offset, width),
+           builder_.word(value)},
+          Doubt::inlining);
+  };
+  expect_member(offsetof(Thread, unyieldable_calls), 4, unyieldable_calls);
+  expect_member(offsetof(Thread, handling_error), 1, 0);
+  expect_member(offsetof(Thread, hook.running), 1, 0);
+  graph_.frames.push_back({active_->frame, graph_.frames[active_->frame].depth + 1, call.slot + 1,
+                           nullptr, &linked(), call.return_to,
+                           static_cast<std::int16_t>(call.wanted), 0, unyieldable_calls});
+  const Lessons::Site call_site = site(active_->offset) + function->ordinal;
+  object(function);
+  inline_call(inner, *function, static_cast<int>(graph_.frames.size() - 1));
+  if (path_.dead) return true;
+
+  // Passing on many results is charged for, so their number must be known, and small.
+  const int count = path_.top - call.slot;
+  if (path_.top < 0 || count > static_cast<int>(State::values_per_instruction)) {
+    lessons_.not_inlined.insert(call_site);
+    lessons_.learnt = true;
+    return true;
+  }
+  write(call.slot, constant(Value::boolean(true)));
+  for (int index = count; index < call.wanted; ++index) write(call.slot + index, constant({}));
+  if (call.wanted != all_results) path_.top = -1;
+  return true;
 }
 
 }  // namespace ember::jit

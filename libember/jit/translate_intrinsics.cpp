@@ -5,12 +5,10 @@
 
 #include "jit/helpers.h"
 #include "jit/translator.h"
+#include "runtime/random.h"
 
 namespace ember::jit {
 namespace {
-
-constexpr Doubt plain_case = Doubt::shortcut;
-constexpr int declined = -1;
 
 const void* real_function(Intrinsic intrinsic) {
   double (*function)(double) = std::log;
@@ -23,6 +21,7 @@ const void* real_function(Intrinsic intrinsic) {
 }  // namespace
 
 int Translator::call_intrinsic(const Call& call, Native& native) {
+  if (native.intrinsic == Intrinsic::math_random) return call_random(call, native);
   if (call.count == 0) return declined;
   const Tagged first = read(call.slot + 1);
   const auto give = [&](Tagged result) {
@@ -199,74 +198,20 @@ Tagged Translator::extreme(bool greatest, Tagged first, Tagged second, unsigned 
                     : builder_.select(replaces, word_of(second), word_of(first))};
 }
 
-int Translator::call_string(const Call& call, Intrinsic intrinsic) {
-  const auto integer_at = [&](int number) {
-    return expect(read(call.slot + number), Tag::integer, plain_case);
-  };
-  const auto character = [&](Ref code) {
-    return builder_.load({builder_.word(state_.characters.data()), 0, code, 8});
-  };
-  if (intrinsic == Intrinsic::string_char) {
-    if (call.count != 1) return declined;
-    const Ref code = integer_at(1);
-    guard({Condition::below, code, builder_.word(256)}, plain_case);
-    const Ref string = character(code);
-    guard(!is_zero(string), Doubt::none);
-    write(call.slot, {tag(Tag::string), string});
+int Translator::call_random(const Call& call, Native& native) {
+  auto* generator = static_cast<RandomGenerator*>(native.values()[0].as_userdata());
+  if (call.count > 2 || !generator->is_seeded()) return declined;
+  if (call.count == 0) {
+    const Ref bits = call_helper(helpers::random_float, {builder_.word(generator)}, Doubt::none);
+    write(call.slot, {tag(Tag::floating), builder_.as_type(Type::real, bits)});
     return 1;
   }
-  if (call.count > 3 || (intrinsic == Intrinsic::string_sub && call.count < 2) ||
-      (intrinsic == Intrinsic::string_byte && call.count == 3 &&
-       read(call.slot + 2) != read(call.slot + 3))) {
-    return declined;
-  }
-  const Ref string = expect(read(call.slot + 1), Tag::string, plain_case);
-  const Ref length = load_member(Memory::unchanging, string, offsetof(String, length));
-  if (intrinsic == Intrinsic::string_length) {
-    write(call.slot, {tag(Tag::integer), length});
-    return 1;
-  }
-  const Ref start = call.count >= 2 ? integer_at(2) : builder_.word(1);
-  const Test inside{Condition::below, builder_.add(start, -1), length};
-  const auto byte = [&] {
-    return builder_.load(
-        {load_member(Memory::unchanging, string, offsetof(String, bytes)), -1, start}, 1);
-  };
-  if (intrinsic == Intrinsic::string_byte) {
-    // Reading just past the end is how many scanners stop.
-    Paths done;
-    if (doubts(Doubt::constant) && call.wanted == 1) {
-      Paths outside;
-      divert(!inside, outside);
-      write(call.slot, {tag(Tag::integer), byte()});
-      join(done);
-      merge(std::move(outside));
-      guard({Condition::less, length, start}, plain_case);
-      write(call.slot, constant({}));
-    } else {
-      guard(inside, doubts(Doubt::constant) ? plain_case : Doubt::constant);
-      write(call.slot, {tag(Tag::integer), byte()});
-    }
-    join(done);
-    merge(std::move(done));
-    return 1;
-  }
-
-  const Ref end = call.count == 3 ? integer_at(3) : builder_.word(-1);
-  Paths done;
-  if (start == end) {
-    Paths others;
-    divert(!inside, others);
-    const Ref single = character(byte());
-    divert(is_zero(single), others);
-    write(call.slot, {tag(Tag::string), single});
-    join(done);
-    merge(std::move(others));
-  }
+  const Ref low = call.count == 2 ? integer_argument(call, 1) : builder_.word(1);
+  const Ref high = integer_argument(call, call.count);
+  guard({Condition::at_most, low, high}, plain_case);
   write(call.slot,
-        {tag(Tag::string), call_helper(helpers::substring, {string, start, end}, plain_case)});
-  join(done);
-  merge(std::move(done));
+        {tag(Tag::integer),
+         call_helper(helpers::random_integer, {builder_.word(generator), low, high}, Doubt::none)});
   return 1;
 }
 
@@ -317,6 +262,29 @@ int Translator::call_table(const Call& call, Intrinsic intrinsic) {
       const Tagged key = read(call.slot + 2);
       write(call.slot, load_value({call_helper(helpers::raw_get, {table(), key.tag, word_of(key)},
                                                plain_case)}));
+      return 1;
+    }
+    case Intrinsic::raw_equal: {
+      if (call.count != 2) return declined;
+      const Tagged left = read(call.slot + 1);
+      const Tagged right = read(call.slot + 2);
+      guard({Condition::less, tag(Tag::string), left.tag}, plain_case);
+      const Ref no = tag(Tag::boolean_false);
+      const Ref same_bits = builder_.select({Condition::equal, word_of(left), word_of(right)},
+                                            tag(Tag::boolean_true), no);
+      write(call.slot, {builder_.select({Condition::equal, left.tag, right.tag}, same_bits, no),
+                        builder_.zero()});
+      return 1;
+    }
+    case Intrinsic::raw_set: {
+      if (call.count != 3) return declined;
+      const Ref target = table();
+      const Tagged key = read(call.slot + 2);
+      const Tagged value = read(call.slot + 3);
+      call_helper(helpers::raw_set, {target, key.tag, word_of(key), value.tag, word_of(value)},
+                  plain_case);
+      clobber(table_layout | set_of({Memory::field, Memory::metamethods}));
+      write(call.slot, {tag(Tag::table), target});
       return 1;
     }
     case Intrinsic::table_insert:

@@ -113,6 +113,13 @@ void Translator::set_outside_items(Ref table, Ref index, Tagged value) {
   const Tagged key{tag(Tag::integer), index};
   Paths others;
   Paths done;
+  if (!linked().has_seen(seen::insertion | seen::gap)) {
+    replace_value(table, find_key(table, key), value, others);
+    join(done);
+    merge(std::move(others));
+    exit();
+    return merge(std::move(done));
+  }
   if (builder_.decide(is(value, Tag::nil)) != true) {
     Paths elsewhere;
     divert(!appends, elsewhere);

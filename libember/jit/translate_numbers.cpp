@@ -117,6 +117,29 @@ Ref Translator::call_pure(const void* function, Ref first, Ref second) {
                           .immediate = reinterpret_cast<std::int64_t>(function)});
 }
 
+// With positive operands and a quotient below 2^52, taking away that many divisors in one step is
+// exact. The result is negative only if the division rounded up to a whole number.
+void Translator::translate_real_modulo(Ref dividend, Ref divisor) {
+  const Ref quotient = real_operation(Arithmetic::floor_divide, dividend, divisor);
+  const Ref remainder = builder_.append({.operation = Operation::multiply_subtract,
+                                         .type = Type::real,
+                                         .inputs = {quotient, divisor, dividend}});
+  Paths others;
+  Paths done;
+  divert({Condition::not_less, builder_.real(0), dividend}, others);
+  divert({Condition::not_less, builder_.real(0), divisor}, others);
+  divert({Condition::not_less, quotient, builder_.real(0x1p52)}, others);
+  divert({Condition::not_at_most, builder_.real(0), remainder}, others);
+  assign(instruction().a, {tag(Tag::floating), remainder});
+  join(done);
+  merge(std::move(others));
+  assign(instruction().a,
+         {tag(Tag::floating),
+          call_pure(reinterpret_cast<const void*>(float_modulo), dividend, divisor)});
+  join(done);
+  merge(std::move(done));
+}
+
 Ref Translator::real_operation(Arithmetic operation, Ref left, Ref right) {
   const auto bits = builder_.constant_of(right);
   const double known = bits ? std::bit_cast<double>(*bits) : 0;
@@ -126,8 +149,6 @@ Ref Translator::real_operation(Arithmetic operation, Ref left, Ref right) {
     case Arithmetic::subtract: return builder_.binary(Operation::subtract, left, right);
     case Arithmetic::multiply: return builder_.binary(Operation::multiply, left, right);
     case Arithmetic::negate: return builder_.binary(Operation::bit_xor, left, builder_.real(-0.0));
-    case Arithmetic::modulo:
-      return call_pure(reinterpret_cast<const void*>(float_modulo), left, right);
     case Arithmetic::power:
       return known == 2 ? builder_.binary(Operation::multiply, left, left)
                         : call_pure(reinterpret_cast<const void*>(power), left, right);
@@ -160,6 +181,7 @@ void Translator::translate_arithmetic(Arithmetic operation) {
     // Where both may be either, the case of two integers has already gone its own way.
     const Ref first = as_real(left, left_kinds);
     const Ref second = as_real(right, right_kinds);
+    if (operation == Arithmetic::modulo) return translate_real_modulo(first, second);
     assign(a, {tag(Tag::floating), real_operation(operation, first, second)});
   };
   if (is_bitwise(operation)) {

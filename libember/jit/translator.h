@@ -47,6 +47,10 @@ public:
   bool is_too_large() const;
 
 private:
+  // For intrinsics.
+  static constexpr Doubt plain_case = Doubt::shortcut;
+  static constexpr int declined = -1;
+
   using Paths = List<Path, 2>;
 
   struct OpenLoop {
@@ -62,6 +66,7 @@ private:
     int slot;
     int wanted;
     Paths paths;
+    bool to_pcall = false;
   };
   // One function being walked: the compiled one, or one inlined in it.
   struct Activation {
@@ -239,6 +244,7 @@ private:
   Ref integer_operation(Arithmetic operation, Ref left, Ref right);
   Ref floor_quotient(Ref dividend, Ref divisor);
   Ref real_operation(Arithmetic operation, Ref left, Ref right);
+  void translate_real_modulo(Ref dividend, Ref divisor);
   Ref call_pure(const void* function, Ref first, Ref second = 0);
   void translate_arithmetic(Arithmetic operation);
   void translate_length();
@@ -318,7 +324,9 @@ private:
   void call_value(const Call& call);
   void call_closure(const Call& call, Function& function);
   bool should_inline(const Call& call, Function& function);
-  void inline_call(const Call& call, Function& function);
+  void inline_call(const Call& call, Function& function, int caller_frame);
+  bool inline_protected_call(const Call& call);
+  Code* expect_code(Tagged callee, bool trusts_feedback);
   Ref quick_entry(const Call& call, int base, Paths& others);
   void mark_tail_called();
   void tail_call_really(const Call& call);
@@ -345,14 +353,23 @@ private:
   void get_by_metamethod(Tagged object, Tagged key);
   void set_by_metamethod(Tagged object, Tagged key, Tagged value);
 
-  // translate_intrinsics.cpp. These give the number of results, or -1 to have the call made.
+  // translate_intrinsics.cpp and translate_strings.cpp. These give the number of results, or -1 to
+  // have the call made.
   int call_intrinsic(const Call& call, Native& native);
   int call_math(const Call& call, Native& native);
   Tagged extreme(bool greatest, Tagged first, Tagged second, unsigned seen_kinds);
   Ref floor_of_division(Ref real);
   Ref any_metatable_of(Tagged value);
   Ref type_name_of(Ref tag);
+  int call_random(const Call& call, Native& native);
   int call_string(const Call& call, Intrinsic intrinsic);
+  int call_byte(const Call& call, Ref string, Ref length);
+  int call_sub(const Call& call, Ref string, Ref length);
+  String* only_compared_with(const Call& call);
+  void compare_substring(const Call& call, Ref string, Ref length, String* wanted);
+  Ref integer_argument(const Call& call, int number);
+  Ref byte_of(Ref string, Ref position, int width = 1);
+  Ref character(Ref code);
   int call_table(const Call& call, Intrinsic intrinsic);
 
   Jit& jit_;

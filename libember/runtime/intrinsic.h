@@ -8,7 +8,9 @@ namespace ember {
 
 enum class Intrinsic : std::uint8_t {
   none,
+  math_random,  // Its value 0 is the RandomGenerator.
   pcall,
+  raw_set,
   set_metatable,
   table_insert,
   table_remove,
@@ -21,6 +23,7 @@ enum class Intrinsic : std::uint8_t {
   ipairs_step,  // That iterator.
   next,
   pairs,  // Its value 0 is `next`.
+  raw_equal,
   raw_get,
   raw_length,
   select,

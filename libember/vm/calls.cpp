@@ -5,6 +5,7 @@
 
 #include "vm/control.h"
 #include "vm/machine.h"
+#include "vm/semantics.h"
 #include "vm/specialize.h"
 
 namespace ember {
@@ -221,7 +222,11 @@ EMBER_HANDLER(run_native_handler) {
 
 void note_call_target(const Site& site, const Value& callee) {
   Linked& pc = *site.pc;
-  Code* code = callee.is_closure() ? callee.as_closure()->code : nullptr;
+  // What `pcall` calls is of more interest than `pcall`.
+  const bool protects = is_intrinsic(callee, Intrinsic::pcall) && site.instruction.b > 0 &&
+                        site.instruction.opcode == Opcode::call;
+  const Value called = protects ? site.operand(site.instruction.a + 1) : callee;
+  Code* code = called.is_closure() ? called.as_closure()->code : nullptr;
   Object* target = callee.is_function() ? callee.as_object() : nullptr;
   if (pc.has_seen(seen::closure_target | seen::native_target | seen::metamethod)) {
     if (target != pc.target) pc.seen |= seen::many_targets;

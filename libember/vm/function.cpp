@@ -114,7 +114,7 @@ void Function::link(State& state) {
   entry = code.data();
   if (machine.optimizer != nullptr) {
     prologue = steps::make(counting_prologue);
-    prologue.branch = {0, machine.optimizer->call_threshold};
+    prologue.branch = {0, machine.optimizer->first_heat};
     entry = &prologue;
   }
   is_quick = true;

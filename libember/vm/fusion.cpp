@@ -19,19 +19,25 @@ void fuse_with_next(Function& function, std::size_t offset) {
       second != nullptr && index < second->prefixed.size() ? second->prefixed[index] : first->plain;
 }
 
-void install(const Site& site, Handler handler, const Variants* variants) {
-  const auto offset = static_cast<std::size_t>(site.pc - site.function.code.data());
-  site.pc->handler = handler;
-  site.function.variants[offset] = variants;
-  fuse_with_next(site.function, offset);
-  if (offset > 0) fuse_with_next(site.function, offset - 1);
+void install(Function& function, std::size_t offset, Handler handler, const Variants* variants) {
+  function.code[offset].handler = handler;
+  function.variants[offset] = variants;
+  fuse_with_next(function, offset);
+  if (offset > 0) fuse_with_next(function, offset - 1);
 }
 
 }  // namespace
 
 void install(const Site& site, const Variants& variants) {
-  install(site, variants.plain, &variants);
+  install(site.function, site.function.offset_of(site.pc), variants.plain, &variants);
 }
-void install(const Site& site, Handler handler) { install(site, handler, nullptr); }
+void install(const Site& site, Handler handler) {
+  install(site.function, site.function.offset_of(site.pc), handler, nullptr);
+}
+
+void forget_feedback(Function& function, std::size_t offset) {
+  function.code[offset].seen = 0;
+  install(function, offset, generic_handler, nullptr);
+}
 
 }  // namespace ember

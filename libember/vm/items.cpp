@@ -185,6 +185,8 @@ bool note_index(const Site& site, const Value& object, const Value& any_key, Met
       const bool is_near =
           is_item || appends || (event == Metamethod::index && !table->is_dictionary());
       if (key.is_integer()) pc.seen |= is_near ? seen::gap : seen::sparse;
+      if (key.is_integer() && !is_near && table->get_item(key.as_integer()).is_nil())
+        pc.seen |= seen::insertion;
     }
   }
   return pc.first_kinds() == seen::table && pc.second_kinds() == seen::integer &&

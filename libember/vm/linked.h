@@ -47,6 +47,7 @@ inline constexpr unsigned gap = 1 << 10;           // A nil item, or an index ju
 inline constexpr unsigned sparse = 1 << 11;        // An integer key in the dictionary.
 inline constexpr unsigned metamethod = 1 << 12;    // One was looked for and found.
 inline constexpr unsigned unrepeatable = 1 << 13;  // A native function; see Intrinsic.
+inline constexpr unsigned insertion = 1 << 13;     // Of a sparse key that was not there.
 inline constexpr unsigned executed = 1 << 14;
 // Not an instruction of any function, but a step between them, such as the end of a `pcall`.
 inline constexpr unsigned step = 1 << 15;

@@ -204,7 +204,7 @@ void specialize_loop(const Site& site) {
     install(site, fusible<unless_replaced<for_loop>>);
   if (site.instruction.opcode == Opcode::loop) install(site, fusible<unless_replaced<loop>>);
   const Optimizer* optimizer = site.function.machine.optimizer;
-  if (optimizer != nullptr) site.pc->branch.heat = optimizer->loop_threshold;
+  if (optimizer != nullptr) site.pc->branch.heat = optimizer->first_heat;
   reset_back_edge(site.function, site.pc, optimizer != nullptr);
 }
 

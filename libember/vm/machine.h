@@ -19,8 +19,7 @@ public:
   // `pc` is the function's prologue or one of its back edges, and the running frame is its own.
   virtual void became_hot(Thread& thread, Function& function, Linked* pc) = 0;
 
-  std::int32_t call_threshold = 0;
-  std::int32_t loop_threshold = 0;
+  std::int32_t first_heat = 0;  // Calls or loop passes before it hears of them.
 };
 
 class Machine : public Backend {

@@ -35,6 +35,9 @@ void note_call_target(const Site& site, const Value& callee);
 // False if the VM has no handler of its own for this call of a library function.
 bool specialize_intrinsic(const Site& site, Intrinsic intrinsic);
 
+// Makes an instruction start again as if it had never run.
+void forget_feedback(Function& function, std::size_t offset);
+
 // Both fuse the instruction with its neighbours, where they can. `variants` must be static.
 void install(const Site& site, const Variants& variants);
 void install(const Site& site, Handler handler);
