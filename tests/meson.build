@@ -78,6 +78,7 @@ test(
   timeout: 600,
 )
 test('library-calls', find_program('generator/check-library'), args: tools_folder, kwargs: bulk_test)
+test('hot-code', find_program('generator/check-hot-code'), args: tools_folder, kwargs: bulk_test)
 test('policy', find_program('examples/policy'), args: tools_folder, kwargs: shell_test)
 
 example_host = executable('example-host', '../share/examples/host.cpp', dependencies: libember_dependency)

@@ -1,0 +1,127 @@
+-- hot_code.lua SEED COUNT [NUMBER]
+--
+-- Writes COUNT small functions, calls each until it is hot, and prints a digest of what each gave.
+-- The arguments keep their types at first and then stray, and are mostly values at some edge. That
+-- tries the JIT's shortcuts, which whole programs with ordinary values seldom strain. With NUMBER, it
+-- prints that function and each of its results instead.
+local seed, count, shown = tonumber(arg[1]), tonumber(arg[2]), tonumber(arg[3])
+local random = math.random
+local function pick(list) return list[random(#list)] end
+
+local literals = {
+  integer = { "0", "1", "2", "3", "4", "7", "10", "63", "64", "100", "127", "128", "255", "256", "(-1)", "(-2)", "(-7)",
+    "0x7fffffff", "0x80000000", "(1 << 52)", "(1 << 53 | 1)", "math.maxinteger", "math.mininteger" },
+  index = { "0", "1", "1", "2", "2", "3", "3", "4", "5", "6", "(-1)", "(-3)", "9" },
+  float = { "0.0", "(-0.0)", "0.5", "1.0", "2.0", "3.0", "0.1", "(-2.5)", "7.25", "1e15", "2^53", "2^63", "(-2^63)", "1e308",
+    "5e-324", "math.huge", "(0/0)" },
+  string = { '""', '"a"', '"b"', '"ab"', '"x"', '"y"', '"abcab"', '"\\200"', '"a\\255\\128\\0z"', '"10"', '"0x1p4"',
+    '"abcdefghij"', '("long "):rep(9)', '("long "):rep(15)' },
+  table = { "{}", "{ 1, 2, 3 }", "{ 0.5, 1.5, 2, 4 }", "{ [0] = 5, 6, 7 }", "{ x = 1, y = 2.5 }", "{ y = 1, x = 2, 3 }",
+    '{ a = "b", b = "a", "ab" }', "{ [9] = 1, [-1] = 2, [0.5] = 3 }", "new(1, 2)", "new(0.5)", "own(3)", "proxy()" },
+  any = { "nil", "true", "false", "same", "type" },
+}
+
+-- A word in capitals stands for an expression of that type.
+local forms = {
+  integer = { "(INTEGER + INTEGER)", "(INTEGER - INTEGER)", "(INTEGER * INTEGER)", "(INTEGER // (INTEGER | 1))",
+    "(INTEGER % (INTEGER | 1))", "(INTEGER % 7)", "(INTEGER // 10)", "(INTEGER & INTEGER)", "(INTEGER ~ INTEGER)",
+    "(INTEGER << INDEX)", "(INTEGER >> INTEGER)", "(-INTEGER)", "(~INTEGER)", "#STRING", "#TABLE", "rawlen(TABLE)", "INDEX",
+    "(STRING:byte(INDEX) or 0)", "(STRING .. '\\250'):byte()", "math.abs(INTEGER)", "math.max(INTEGER, INTEGER)",
+    "math.floor(INDEX / 2)", "select('#', MANY)", "math.random(INDEX, 20)", "(TEST and INTEGER or INTEGER)" },
+  index = { "(INTEGER % 5)", "(INDEX + 1)", "(#TABLE + 1)", "(INDEX - 1)" },
+  float = { "(FLOAT + NUMBER)", "(NUMBER - FLOAT)", "(FLOAT * NUMBER)", "(NUMBER / NUMBER)", "(FLOAT % NUMBER)",
+    "(NUMBER // FLOAT)", "(NUMBER ^ 2)", "(-FLOAT)", "(NUMBER / 4)", "math.sqrt(NUMBER)", "math.abs(FLOAT)", "math.random()" },
+  number = { "INTEGER", "INTEGER", "FLOAT", "FLOAT", "(NUMBER + NUMBER)", "(NUMBER * NUMBER)", "math.min(NUMBER, NUMBER)",
+    "math.floor(INTEGER / 10)", "math.floor(NUMBER)", "math.ceil(NUMBER)", "(tonumber(ANY or 1) or 0)" },
+  string = { "STRING:sub(INDEX, INDEX)", "STRING:sub(INDEX)", "(STRING .. INDEX)", "(STRING .. STRING):sub(-60)", "type(ANY)",
+    "string.char(INTEGER & 255)", "STRING:upper()", "(STRING:match('%a+') or '')", "math.type(NUMBER)", "tostring(INTEGER)" },
+  table = { "({ x = ANY, y = NUMBER })", "({ NUMBER, ANY })", "({ MANY })", "({ y = { x = ANY } }).y", "new(NUMBER, ANY)",
+    "own(NUMBER)", "(TEST and TABLE or TABLE)", "same(TABLE)" },
+  test = { "(NUMBER < NUMBER)", "(NUMBER <= NUMBER)", "(INTEGER > INTEGER)", "(NUMBER == NUMBER)", "(ANY == ANY)", "(ANY ~= nil)",
+    "(STRING < STRING)", "(STRING == STRING)", "(STRING:sub(INDEX, INDEX) == 'ab')", "(STRING:sub(INDEX) ~= 'abcab')",
+    "((STRING .. '\\250'):byte() < INTEGER)", "(type(ANY) == 'number')", "(not ANY)", "(TEST and TEST)", "rawequal(TABLE, ANY)",
+    "(getmetatable(ANY) == Class)", "(next(TABLE) == nil)" },
+  key = { "INDEX", "INDEX", "STRING", "(INDEX + 0.0)", "(ANY or 1)" },
+  any = { "NUMBER", "NUMBER", "STRING", "TABLE", "TEST", "TABLE[KEY]", "TABLE[INDEX]", "TABLE.x", "TABLE.y", "TABLE.size",
+    "rawget(TABLE, KEY)", "(ANY or ANY)", "(MANY)", "(function() return ANY end)()", "table.remove(TABLE)" },
+  many = { "ANY", "same(ANY, ANY)", "pass(same, MANY)", "pass(type, ANY)", "pcall(same, ANY)", "select(2, 0, ANY, MANY)",
+    "pcall(function() return ANY + 1 end)", "STRING:byte(INDEX, INDEX)", "STRING:find('b')", "new(NUMBER, 1):sum()",
+    "proxy()(ANY)" },
+}
+
+local statements = {
+  "i = INTEGER", "f = FLOAT", "n = NUMBER", "s = STRING", "t = TABLE", "v = ANY", "v, w = MANY", "i, n = INTEGER, i",
+  "t[KEY] = ANY", "t[INDEX] = NUMBER", "t[#t + 1] = ANY", "t[#t] = nil", "t.x = ANY", "t.y, u.x = NUMBER, t.y", "u[KEY] = t[KEY]",
+  "t[s] = (tonumber(t[s] or 0) or 0) + 1", "table.insert(t, ANY)", "rawset(u, KEY, ANY)", "kept = ANY", "w = kept",
+  "if TEST then BLOCK end", "if TEST then BLOCK else BLOCK end", "if TEST then return MANY end",
+  "for k = INDEX, INDEX do i = i + k BLOCK end", "for k = 3, 1, -1 do BLOCK n = n + k end", "for k = 0.5, 2 do f = f + k BLOCK end",
+  "for k, x in ipairs(u) do w = x BLOCK if k > 5 then break end end", "for k, x in pairs(t) do v, w = k, x if TEST then break end end",
+  "do local x = ANY local function get() return x end BLOCK w = get() end",
+  "do local x = NUMBER local function add(y) x = x + y end add(NUMBER) BLOCK add(1) n = x end",
+  "do local x = { x = ANY, y = NUMBER } BLOCK v = x.x if TEST then t = x end end",
+  "do local x, y, z = STRING:byte(i % 4, i % 4 + 2) v, w = x, z or y end",
+}
+
+local variables = { integer = { "i" }, float = { "f" }, number = { "n" }, string = { "s" }, table = { "t", "u" }, any = { "v", "w" } }
+
+local function expand(form, depth)
+  return (form:gsub("%f[%w]%u%u+", function(word)
+    if word == "BLOCK" then return depth > 0 and expand(pick(statements), depth - 1) .. ";" or "" end
+    local kind = word:lower()
+    if (depth <= 0 or random(3) == 1) and (variables[kind] or literals[kind]) then
+      if variables[kind] and (not literals[kind] or random(3) > 1) then return pick(variables[kind]) end
+      return "(" .. pick(literals[kind]) .. ")"
+    end
+    return expand(pick(forms[kind]), depth - 1)
+  end))
+end
+
+local prelude = [[
+local Class, Base, kept = { size = 3 }, { y = 8, [2] = 9 }, nil
+Class.__index = Class
+function Class:sum() return self.x + self.y end
+local function new(x, y) return setmetatable({ x = x, y = y }, Class) end
+local function own(x) return setmetatable({ x = x }, { __index = Base }) end
+local function same(...) return ... end
+local function pass(callee, value) return callee(value) end
+local Proxy = {
+  __index = function(_, key) return key == "x" and 4 or nil end,
+  __newindex = function(_, _, value) kept = value end,
+  __call = function(_, value) return value, 1 end,
+}
+local function proxy() return setmetatable({ y = 1 }, Proxy) end
+]]
+
+local function describe(...)
+  local parts = table.pack(...)
+  for place = 1, parts.n do
+    local value = parts[place]
+    local is_printable = type(value) ~= "table" and type(value) ~= "function"
+    parts[place] = value ~= value and "nan" or is_printable and ("%q"):format(value) or type(value)
+  end
+  return table.concat(parts, " ")
+end
+
+for number = 1, count do
+  math.randomseed(seed, number)
+  local body, inputs = {}, {}
+  for line = 1, random(5) do body[line] = expand(pick(statements), random(2, 3)) .. ";" end
+  for row = 1, 48 do
+    local strays = row > 36 and random(3) == 1
+    local function input(kind) return pick(literals[strays and pick { kind, "integer", "float", "string", "any" } or kind]) end
+    inputs[row] = ("function() return %s, %s, %s, %s, %s, %s end"):format(input(pick { "integer", "index" }), input "float",
+      input(number % 2 == 0 and "float" or "integer"), input "string",
+      literals.table[(number + (row > 24 and random(3) or 0)) % #literals.table + 1], input(pick { "any", "index", "string" }))
+  end
+  local source = ("%slocal u = { 1, 2, x = 3 }\nreturn function(i, f, n, s, t, v) local w\n%s\n%s end,\n{ %s }"):format(prelude,
+    table.concat(body, "\n"), "return i, f, n, s, v, w, kept, #t, t.x, t[1], #u, u[2]", table.concat(inputs, ", "))
+  local subject, rows = assert(load(source, "=subject"))()
+  local digest = 0
+  if number == shown then print(table.concat(body, "\n")) end
+  for row, arguments in ipairs(rows) do
+    local result = describe(pcall(subject, arguments()))
+    if number == shown then print(inputs[row], result) end
+    for place = 1, #result do digest = digest * 31 + result:byte(place) end
+  end
+  if not shown then print(number, digest) end
+end
