@@ -1,3 +1,4 @@
+// Installing machine code, and rebuilding the stack when it exits.
 #include "jit/compiled_code.h"
 
 #include <sys/mman.h>

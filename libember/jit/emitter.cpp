@@ -1,3 +1,4 @@
+// The walk over the blocks, and machine code for control flow, calls and exits.
 #include "jit/emitter.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Making nodes: folding, sharing, and the facts that dominate the current block.
 #include "jit/graph_builder.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The functions that compiled code calls.
 #include "jit/helpers.h"
 
 #include <algorithm>

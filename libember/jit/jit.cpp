@@ -1,3 +1,4 @@
+// The policy: how hot, how much compiling, and how many exits.
 #include "jit/jit.h"
 
 #include <algorithm>

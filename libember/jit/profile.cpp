@@ -1,3 +1,4 @@
+// A function's loops and live registers, as the translator needs them.
 #include "jit/profile.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Liveness, and choosing registers and spill slots.
 #include "jit/registers.h"
 
 #include <algorithm>

@@ -145,6 +145,10 @@ private:
   void close_loop(const OpenLoop& loop);
   void translate_for_prepare();
   void translate_for_loop();
+
+  // translate_iterators.cpp.
+  Test is_intrinsic(Ref native, Intrinsic intrinsic);
+  void finish_step(Paths continuing);
   void translate_each_prepare();
   void translate_each_call();
   void translate_each_loop();
@@ -278,15 +282,17 @@ private:
   std::optional<Value> watch(Table* table, String* key, Reach reach);
   std::optional<Value> watch_constant_field(Ref table, String* key);
   Ref find_entry(Ref table, Ref key);
-  void translate_set_field(Tagged object, String* key, Tagged value);
-  void set_in_shape(Ref table, Shape* shape, String* key, Tagged value);
-  void set_in_dictionary(Ref table, String* key, Tagged value);
-  void set_by_lookup(Ref table, String* key, Tagged value);
   std::vector<Shape*> expected_shapes(Ref table);
   Test lacks(Ref metatable, Metamethod event);
   Ref metatable_of(Ref table);
   Test has_flag(Ref table, std::uint8_t flag);
   Test is_dictionary(Ref table) { return has_flag(table, Table::uses_dictionary); }
+
+  // translate_field_writes.cpp.
+  void translate_set_field(Tagged object, String* key, Tagged value);
+  void set_in_shape(Ref table, Shape* shape, String* key, Tagged value);
+  void set_in_dictionary(Ref table, String* key, Tagged value);
+  void set_by_lookup(Ref table, String* key, Tagged value);
 
   // translate_keys.cpp: computed keys.
   void translate_get();
@@ -317,7 +323,8 @@ private:
   void translate_new_table();
   void translate_init_items();
 
-  // translate_calls.cpp, translate_inlining.cpp and translate_returns.cpp.
+  // translate_calls.cpp, translate_inlining.cpp, translate_real_calls.cpp and
+  // translate_returns.cpp.
   static Function* linked_function(Code* code);
   int value_count(int first_register);
   void translate_call();

@@ -1,3 +1,4 @@
+// Pages, their runs of free cells, and large cells.
 #include "runtime/allocator.h"
 
 #include <sys/mman.h>

@@ -32,18 +32,21 @@ inline bool keeps_its_place(const Entry& entry) {
 }
 
 struct Dictionary {
-  // Most of a lookup's time goes on the branch that a collision mispredicts.
-  static constexpr std::uint32_t buckets_per_entry = 2;
   static constexpr int address_zeros = 4;
   static constexpr std::uint64_t scrambler = 0x9e37'79b9'7f4a'7c15;
 
   Dictionary(std::uint32_t capacity, std::uint64_t seed)
-      : capacity(capacity), bucket_mask(capacity * buckets_per_entry - 1), seed(seed) {
+      : capacity(capacity), bucket_mask(bucket_count(capacity) - 1), seed(seed) {
     std::fill_n(buckets(), bucket_mask + 1, 0);
   }
+  // Most of a lookup's time goes on the branch that a collision mispredicts, until the table is so
+  // large that memory matters more.
+  static std::uint32_t bucket_count(std::uint32_t capacity) {
+    return capacity < 1U << 20 ? 2 * capacity : capacity;
+  }
   static std::size_t allocation_size(std::size_t capacity) {
-    return sizeof(Dictionary) +
-           capacity * (sizeof(Entry) + buckets_per_entry * sizeof(std::uint32_t));
+    return sizeof(Dictionary) + capacity * sizeof(Entry) +
+           bucket_count(static_cast<std::uint32_t>(capacity)) * sizeof(std::uint32_t);
   }
   Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
   // Some of them may be cleared, but none before them is live.

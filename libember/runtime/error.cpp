@@ -1,3 +1,4 @@
+// Building an error's value, position and blame.
 #include "runtime/error.h"
 
 #include "runtime/inspect.h"

@@ -1,3 +1,4 @@
+// Making natives, and changing upvalues behind compiled code's back.
 #include "runtime/function.h"
 
 #include <algorithm>

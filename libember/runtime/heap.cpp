@@ -1,3 +1,4 @@
+// The slow half of allocation: the budget, and pacing and running collections.
 #include "runtime/heap.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Questions about frames: where they are, and what they are called.
 #include "runtime/inspect.h"
 
 #include "runtime/state.h"

@@ -1,3 +1,4 @@
+// Tracing each kind of object, then finalizers and weak tables.
 #include "runtime/marker.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Slices of fuel, and the end of the budget.
 #include "runtime/meter.h"
 
 #include <algorithm>

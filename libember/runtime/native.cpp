@@ -1,3 +1,4 @@
+// Checking a native function's arguments, and carrying out its outcome by C++ recursion.
 #include "runtime/native.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Lua's operators on any values, metamethods included.
 #include "runtime/operations.h"
 
 #include <algorithm>

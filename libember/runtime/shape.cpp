@@ -1,3 +1,4 @@
+// Growing and sweeping the tree of shapes.
 #include "runtime/shape.h"
 
 #include <algorithm>

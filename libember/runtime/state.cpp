@@ -1,3 +1,4 @@
+// Setting a State up, polling it, and closing it.
 #include "runtime/state.h"
 
 #include <unistd.h>

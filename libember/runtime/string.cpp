@@ -1,3 +1,4 @@
+// Hashing, interning and joining strings.
 #include "runtime/string.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Starting to watch a lookup, and announcing a change to it.
 #include "runtime/watch.h"
 
 #include "runtime/operations.h"

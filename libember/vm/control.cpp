@@ -1,3 +1,4 @@
+// The general paths of calls, returns and coroutine switches.
 #include "vm/control.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The dispatch loop, and the ways into it from C++.
 #include "vm/machine.h"
 
 #include <utility>

@@ -1,3 +1,4 @@
+// Handlers that call a metamethod without leaving the dispatch loop.
 #include "vm/metamethods.h"
 
 #include "vm/calls.h"

@@ -1,3 +1,4 @@
+// Constructors, closures, varargs and lookups, as every kind of handler does them.
 #include "vm/semantics.h"
 
 #include <algorithm>
