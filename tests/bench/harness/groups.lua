@@ -1,5 +1,6 @@
 -- What scripts/bench can time. A group has a name, the engines that it compares by default, and
 -- cases. A case has a name and `command(engine)`, which gives nil for an engine that it does not suit.
+-- A group with `own_report` is one command that compares the engines itself.
 local shell = require "shell"
 local quote = shell.quote
 
@@ -42,8 +43,8 @@ return function(root, tools, scratch)
     os.execute(("%s compile %s -o %s"):format(ember, file "line.lua", file "line.embc"))
   end
 
-  -- Penlight and luacheck, each module in a function of its own, repeated up to 10 MB.
-  local function make_large_source()
+  -- Penlight and luacheck, each module in a function of its own, repeated up to a size.
+  local function make_source(bytes)
     local modules = {}
     for _, package in ipairs { "pl", "luacheck" } do
       for _, path in ipairs(shell.find("/usr/share/lua/5.1/" .. package, "*.lua")) do
@@ -51,22 +52,26 @@ return function(root, tools, scratch)
       end
     end
     local once = table.concat(modules)
-    shell.write(scratch .. "/large.source", "local modules = {}\n", once:rep(math.ceil(10e6 / #once)))
+    shell.write(scratch .. "/large.source", "local modules = {}\n", once:rep(math.ceil(bytes / #once)))
   end
 
   -- Each stage is set beside the whole of luac5.4. A case's input is the previous stage's output.
   local luac = ("luac5.4 -o %s %s"):format(file "large.luac", file "large.source")
-  local stages = {
-    by_engine("compile", {
-      ember = ("%s compile %s -o %s"):format(ember, file "large.source", file "large.embc"),
-      ["lua5.4"] = luac,
-    }, make_large_source),
+  local compile = {
+    ember = ("%s compile %s -o %s"):format(ember, file "large.source", file "large.embc"),
+    ["lua5.4"] = luac,
   }
-  for _, form in ipairs { "binary", "text" } do
+  local function make_large_source() make_source(10e6) end
+  local stages = {
+    by_engine("compile-1MB", compile, function() make_source(1e6) end),
+    by_engine("compile", compile, make_large_source),
+  }
+  for _, form in ipairs { "binary", "text", "json" } do
     local input, prepare = file "large.source", make_large_source
     for _, name in ipairs { "lex", "parse", "compile" } do
       local output, prepare_input = file("large." .. name), prepare
-      local command = ("%s %s %s -o %s"):format(stage(name), form == "binary" and "--binary" or "", input, output)
+      local has_flag = form == "binary" or (form == "json" and name ~= "compile")
+      local command = ("%s %s %s -o %s"):format(stage(name), has_flag and "--" .. form or "", input, output)
       stages[#stages + 1] = by_engine(name .. "-" .. form, { ember = command, ["lua5.4"] = luac }, prepare_input)
       input = output
       prepare = function()
@@ -74,6 +79,16 @@ return function(root, tools, scratch)
         os.execute(command)
       end
     end
+  end
+
+  -- Expressions, statements and definitions, typed into each prompt through a pipe.
+  local function repl_entries(count)
+    local function typing_into(repl)
+      return "sh -c " .. quote(("%s <%s >/dev/null"):format(repl, file "entries"))
+    end
+    local entries = "n = 1\nfunction double(x) return 2 * x end\ndouble(n) + 1\nfor i = 1, 10 do n = n + i end\n"
+    return by_engine(count .. "-entries", { ember = typing_into(ember .. " repl"), ["lua5.4"] = typing_into "lua5.4 -i" },
+      function() shell.write(scratch .. "/entries", entries:rep(count // 4)) end)
   end
 
   return {
@@ -86,6 +101,8 @@ return function(root, tools, scratch)
     { name = "features", engines = { "ember", "no-jit", "lua5.4" }, cases = scripts "features", self_timed = true },
     { name = "walker", engines = { "walker", "lua5.4" }, cases = scripts "programs" },
     { name = "stages", engines = { "ember", "lua5.4" }, cases = stages },
+    { name = "repl", engines = { "ember", "lua5.4" }, cases = { repl_entries(10000), repl_entries(100000) } },
+    { name = "host", cases = { { name = "host" } }, own_report = quote(tools .. "/../tests/embedding-benchmark") },
     {
       name = "startup",
       engines = { "ember", "lua5.4", "luajit" },

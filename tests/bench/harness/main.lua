@@ -9,7 +9,7 @@ local shell = require "shell"
 local root = table.remove(arg, 1)
 local parser = argparse("scripts/bench", "Times Ember, with an instruction budget set, beside lua5.4 and luajit.", [[
 Groups: programs, control, workloads, libraries (these four by default),
-styles, unseen, features, walker, stages, startup.
+styles, unseen, features, walker, stages, repl, host, startup.
 Times are in milliseconds. A column A:B says how many times as fast A is as B.
 
 A quick look:  scripts/bench -n 1 -e ember,lua5.4 raytracer workloads/json]])
@@ -93,7 +93,11 @@ local function time_case(group, case, engines, report)
 end
 
 for _, group in ipairs(groups) do
-  if group.chosen then
+  if group.chosen and group.own_report then
+    print()
+    io.stdout:flush()
+    all_well = os.execute(group.own_report) and all_well
+  elseif group.chosen then
     local engines = chosen_engines or group.engines
     local report = Report.start(group.name .. " (ms)", engines)
     for _, case in ipairs(group.cases) do
