@@ -23,6 +23,7 @@ constexpr std::uint32_t least_convincing_exits = 8;
 // Each discard doubles the wait for the next compilation, and after this many there is none.
 constexpr int max_discards = 24;
 constexpr std::size_t max_code_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_kept_nodes = 4096;
 constexpr std::size_t buffer_size = std::size_t{1} << 20;
 
 std::string place_text(const Function& function, std::size_t offset) {
@@ -131,7 +132,9 @@ void Jit::became_hot(Thread& thread, Function& function, Linked* pc) {
   if (profile.discards > max_discards) return stop_counting(function, pc);
 
   auto code = std::make_unique<CompiledCode>(*this, function, pc);
-  if (!compile(*code, thread.frame->base)) return stop_counting(function, pc);
+  const bool compiled = compile(*code, thread.frame->base);
+  if (graph_.nodes.capacity() > max_kept_nodes) graph_ = {};
+  if (!compiled) return stop_counting(function, pc);
   const std::size_t bytes = code->memory_size();
   code_bytes_ += bytes;
   installed_.insert(code.get());
