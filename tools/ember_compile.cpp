@@ -17,9 +17,10 @@ Reads a syntax tree from FILE or stdin, and writes bytecode.
 int compile_tree(Stage& stage) {
   const CommandLine& line = stage.line();
   if (line.has(Flag::json)) usage_error("--json is for tokens and the AST, not bytecode");
-  const Program program =
+  Program program =
       line.has(Flag::reformat) ? read_bytecode(stage.reader()) : compile(read_ast(stage.reader()));
   if (line.has(Flag::dot)) {
+    if (stage.writer().strips()) strip(program.main, KeepLines::yes);
     stage.write_picture(control_flow_graph(program));
   } else {
     write_bytecode(stage.writer(), program);

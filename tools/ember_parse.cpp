@@ -17,7 +17,7 @@ int parse_tokens(Stage& stage) {
   const ast::Chunk chunk = stage.line().has(Flag::reformat) ? read_ast(stage.reader())
                                                             : parse(*read_tokens(stage.reader()));
   if (stage.line().has(Flag::dot)) {
-    stage.write_picture(ast_as_dot(chunk));
+    stage.write_picture(ast_as_dot(chunk, stage.writer().strips()));
   } else {
     write_ast(stage.writer(), chunk);
   }

@@ -10,24 +10,11 @@
 namespace ember {
 namespace {
 
-// A DOT string holding one left-justified line. Graphviz gives a meaning to backslashes and to
-// `&name;`, so a script's text is escaped; and a long line is cut, to keep the boxes narrow.
+// A DOT string holding one left-justified line. A long one is cut, to keep the boxes narrow.
 void append_label_line(std::string& dot, std::string_view text) {
-  constexpr int widest = 60;
-  dot += '"';
-  for (int width = 0; !text.empty() && width < widest; ++width) {
-    const Character character = first_character(text);
-    if (!is_printable(character)) {
-      dot += '?';
-    } else if (character.code == '&') {
-      dot += "&amp;";
-    } else {
-      if (character.code == '"' || character.code == '\\') dot += '\\';
-      dot += text.substr(0, character.size);
-    }
-    text.remove_prefix(character.size);
-  }
-  dot += text.empty() ? "\\l\"" : "...\\l\"";
+  constexpr std::size_t widest = 60;
+  append_dot_text(dot += '"', text, widest);
+  dot += "\\l\"";
 }
 
 void append_block(std::string& dot, const Program& program, const Prototype& prototype,

@@ -30,16 +30,19 @@ StreamWriter::StreamWriter(std::string& destination, StreamForm form, bool strip
 
 char* StreamWriter::block() const { return buffer_.get() + headroom; }
 
+// A chunk loaded from a string is named by its own text, which stripping must not leave behind.
+std::string_view StreamWriter::chunk_name() const {
+  const bool labelled = source_->name.starts_with('@') || source_->name.starts_with('=');
+  return strip_ && !labelled ? "=?" : std::string_view(source_->name);
+}
+
 void StreamWriter::begin(StreamKind kind, SourcePointer source) {
   kind_ = kind;
   source_ = source ? std::move(source) : std::make_shared<Source>(Source{"=?", std::nullopt});
-  // A chunk loaded from a string is named by its own text, which stripping must not leave behind.
-  const bool labelled = source_->name.starts_with('@') || source_->name.starts_with('=');
-  const std::string_view name = strip_ && !labelled ? "=?" : std::string_view(source_->name);
   if (form_ == StreamForm::text) {
-    print("ember {} v{} {}\n", stream_kind_name(kind), stream_version, quoted_string(name));
+    print("ember {} v{} {}\n", stream_kind_name(kind), stream_version, quoted_string(chunk_name()));
   } else if (is_binary()) {
-    string(name);
+    string(chunk_name());
     const bool has_text = source_->text && !strip_;
     byte(has_text);
     if (has_text) string(*source_->text);

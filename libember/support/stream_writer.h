@@ -23,6 +23,8 @@ public:
   StreamForm form() const { return form_; }
   bool is_binary() const { return form_ == StreamForm::binary; }
   bool strips() const { return strip_; }
+  // The name to write for the chunk, once `begin` has been called.
+  std::string_view chunk_name() const;
 
   // In the JSON form these write nothing of their own, since the whole stream is one object.
   void begin(StreamKind kind, SourcePointer source);

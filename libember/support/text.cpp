@@ -73,6 +73,23 @@ std::string quoted_string(std::string_view bytes) {
   return text;
 }
 
+// Graphviz gives a meaning to backslashes and to `&name;`, even inside quotes.
+void append_dot_text(std::string& graph, std::string_view text, std::size_t widest) {
+  for (std::size_t width = 0; !text.empty() && width < widest; ++width) {
+    const Character character = first_character(text);
+    if (!is_printable(character)) {
+      graph += '?';
+    } else if (character.code == '&') {
+      graph += "&amp;";
+    } else {
+      if (character.code == '"' || character.code == '\\') graph += '\\';
+      graph += text.substr(0, character.size);
+    }
+    text.remove_prefix(character.size);
+  }
+  if (!text.empty()) graph += "...";
+}
+
 std::string exact_numeral(Number number) {
   if (const auto* integer = std::get_if<Integer>(&number)) return std::to_string(*integer);
   const double value = std::get<double>(number);

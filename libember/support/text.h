@@ -30,6 +30,9 @@ bool is_printable(Character character);
 void append_quoted(std::string& text, std::string_view bytes);
 std::string quoted_string(std::string_view bytes);
 
+// Appends text for a quoted Graphviz label, cut after `widest` characters.
+void append_dot_text(std::string& graph, std::string_view text, std::size_t widest);
+
 // The shortest spelling that reads back as the same bits: 1, 1.0, -0.0, 1e+100, inf, nan.
 std::string exact_numeral(Number number);
 std::optional<Number> parse_exact_numeral(std::string_view text);

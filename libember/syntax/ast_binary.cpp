@@ -13,18 +13,21 @@ namespace {
 
 class BinaryWriter {
 public:
-  explicit BinaryWriter(StreamWriter& writer) : writer_(writer) {}
+  BinaryWriter(StreamWriter& writer, const Aliases& aliases) : writer_(writer), aliases_(aliases) {}
 
   void write(const Node& node) {
     writer_.byte(static_cast<std::uint8_t>(node.kind));
     positions_.write(writer_, node.span);
+    current_ = &node;
     describe(node, *this);
   }
 
   void value(std::string_view, Integer value) { writer_.signed_varint(value); }
   void value(std::string_view, double value) { writer_.float_bits(value); }
   void value(std::string_view, std::string_view value) { writer_.string(value); }
-  void name(std::string_view, std::string_view name) { writer_.string(name); }
+  void name(std::string_view, std::string_view name) {
+    writer_.string(aliases_.of(*current_, name));
+  }
   void choice(std::string_view, auto choice) { writer_.byte(static_cast<std::uint8_t>(choice)); }
   void flag(std::string_view, bool flag) { writer_.byte(flag ? 1 : 0); }
   void line(std::string_view, std::uint32_t line) { writer_.varint(line); }
@@ -41,6 +44,8 @@ public:
 
 private:
   StreamWriter& writer_;
+  const Aliases& aliases_;
+  const Node* current_ = nullptr;
   BinaryPositions positions_;
 };
 
@@ -106,7 +111,9 @@ private:
 
 }  // namespace
 
-void write_ast_binary(StreamWriter& writer, const Block& body) { BinaryWriter(writer).write(body); }
+void write_ast_binary(StreamWriter& writer, const Block& body, const Aliases& aliases) {
+  BinaryWriter(writer, aliases).write(body);
+}
 
 Block* read_ast_binary(StreamReader& reader, Chunk& chunk) {
   return BinaryReader(reader, chunk).read<Block>();

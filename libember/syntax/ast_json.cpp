@@ -12,18 +12,21 @@ namespace {
 
 class JsonWriter {
 public:
-  explicit JsonWriter(StreamWriter& writer) : writer_(writer) {}
+  JsonWriter(StreamWriter& writer, const Aliases& aliases) : writer_(writer), aliases_(aliases) {}
 
   void write(const Node& node) {
     ((text_ += R"({"kind":")") += kind_name(node.kind)) += '"';
     position("span", node.span);
+    current_ = &node;
     describe(node, *this);
     writer_.write(text_ += '}');
     text_.clear();
   }
 
   void value(std::string_view member, auto value) { append_json(key(member), value); }
-  void name(std::string_view member, std::string_view name) { value(member, name); }
+  void name(std::string_view member, std::string_view name) {
+    value(member, aliases_.of(*current_, name));
+  }
   void flag(std::string_view member, bool flag) { key(member) += flag ? "true" : "false"; }
   void line(std::string_view member, std::uint32_t line) { value(member, Integer{line}); }
   void position(std::string_view member, Span span) { value(member, span); }
@@ -50,6 +53,8 @@ private:
   std::string& key(std::string_view member) { return ((text_ += ",\"") += member) += "\":"; }
 
   StreamWriter& writer_;
+  const Aliases& aliases_;
+  const Node* current_ = nullptr;
   std::string text_;
 };
 
@@ -131,9 +136,9 @@ struct NodeReader {
 
 }  // namespace
 
-void write_ast_json(StreamWriter& writer, const Chunk& chunk) {
+void write_ast_json(StreamWriter& writer, const Chunk& chunk, const Aliases& aliases) {
   begin_json(writer, StreamKind::ast, *chunk.source, "body");
-  JsonWriter(writer).write(*chunk.main->body);
+  JsonWriter(writer, aliases).write(*chunk.main->body);
   writer.write("}\n");
 }
 

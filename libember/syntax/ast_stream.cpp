@@ -10,10 +10,11 @@ namespace ember {
 
 void write_ast(StreamWriter& writer, const ast::Chunk& chunk) {
   writer.begin(StreamKind::ast, chunk.source);
+  const Aliases aliases(*chunk.main->body, writer.strips());
   switch (writer.form()) {
-    case StreamForm::text: write_ast_text(writer, *chunk.main->body); break;
-    case StreamForm::binary: write_ast_binary(writer, *chunk.main->body); break;
-    case StreamForm::json: write_ast_json(writer, chunk); break;
+    case StreamForm::text: write_ast_text(writer, *chunk.main->body, aliases); break;
+    case StreamForm::binary: write_ast_binary(writer, *chunk.main->body, aliases); break;
+    case StreamForm::json: write_ast_json(writer, chunk, aliases); break;
   }
   writer.finish();
 }

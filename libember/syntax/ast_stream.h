@@ -16,6 +16,6 @@ void write_ast(StreamWriter& writer, const ast::Chunk& chunk);
 ast::Chunk read_ast(StreamReader& reader);
 
 // A graph for Graphviz.
-std::string ast_as_dot(const ast::Chunk& chunk);
+std::string ast_as_dot(const ast::Chunk& chunk, bool strip = false);
 
 }  // namespace ember

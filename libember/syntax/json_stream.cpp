@@ -39,7 +39,7 @@ void begin_json(StreamWriter& writer, StreamKind kind, const Source& source,
                 std::string_view last_member) {
   std::string text =
       formatted(R"({{"ember":"{}","version":{},"name":)", stream_kind_name(kind), stream_version);
-  append_json(text, source.name);
+  append_json(text, writer.chunk_name());
   if (source.text && !writer.strips()) append_json(text += ",\n\"source\":", *source.text);
   append_formatted(text, ",\n\"{}\":", last_member);
   writer.write(text);

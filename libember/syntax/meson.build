@@ -4,9 +4,11 @@ json_library = dependency('RapidJSON', include_type: 'system')
 syntax_library = static_library(
   'syntax',
   files(
+    'aliases.cpp',
     'arena.cpp',
     'ast_binary.cpp',
     'ast_description.cpp',
+    'ast_graph.cpp',
     'ast_json.cpp',
     'ast_stream.cpp',
     'ast_text_reader.cpp',

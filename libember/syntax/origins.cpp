@@ -1,6 +1,7 @@
 // Lua works out these names from its own bytecode. The same names are read off the tree here.
 #include "syntax/origins.h"
 
+#include "syntax/aliases.h"
 #include "syntax/constants.h"
 
 namespace ember {
@@ -15,6 +16,7 @@ Origin origin_of_variable(const Name& name, std::string_view spelling) {
     origin.span = name.span;
     return origin;
   }
+  if (is_alias(spelling)) return {OriginKind::none, {}, name.span};
   return {name.storage == Storage::local ? OriginKind::local : OriginKind::upvalue, spelling,
           name.span};
 }

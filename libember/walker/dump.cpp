@@ -131,7 +131,7 @@ std::string dump_tree(const Chunk& chunk, const Function& function, bool strip) 
   dump.main = builder.with_prelude(main, prelude);
 
   std::string bytes;
-  StreamWriter writer(bytes, StreamForm::binary);
+  StreamWriter writer(bytes, StreamForm::binary, strip);
   write_ast(writer, dump);
   return bytes;
 }

@@ -5,7 +5,8 @@
 //
 //     ::(stripped)::   ::(enclosing)::   local a, b   return function() return a + b end
 //
-// A tree needs its variables' names, so a stripped dump keeps them, and only never shows them.
+// A stripped dump has aliases for names, as any stripped tree has, and never shows them or its
+// lines.
 #pragma once
 
 #include <string>

@@ -14,6 +14,8 @@ print(copy "!") -- expect: constant!	7	2	constant
 print(debug.getupvalue(copy, 1)) -- expect: count	7
 print(debug.getinfo(copy, "S").linedefined) -- expect: 6
 
+local bare = string.dump(describe, true)
+for _, name in ipairs { "word", "count", "suffix", "own" } do assert(not bare:find(name, 1, true), name) end
 local stripped = load(string.dump(load(string.dump(describe, true))), "stripped", "b", 8)
 print(debug.getupvalue(stripped, 1)) -- expect: (no name)	8
 print(pcall(stripped)) -- expect: false	?:-1: attempt to concatenate a nil value
