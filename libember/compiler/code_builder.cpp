@@ -130,7 +130,8 @@ void CodeBuilder::finish(Prototype& prototype) {
 void CodeBuilder::fail(Span span, std::string_view message) const {
   throw DiagnosticError({.kind = DiagnosticKind::syntax,
                          .message = std::string(message),
-                         .location = {source_, span}});
+                         .location = {source_, span},
+                         .lookahead = Lookahead{span.begin, true}});
 }
 
 }  // namespace ember

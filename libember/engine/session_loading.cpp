@@ -11,8 +11,15 @@ namespace ember {
 
 Closure* Session::load(Thread& thread, std::string_view chunk, std::string_view chunk_name,
                        bool from_file) {
-  return instantiate(thread, chunk, chunk_name, backend_,
-                     from_file ? SourceForm::file : SourceForm::string);
+  const SourceForm form = from_file ? SourceForm::file : SourceForm::string;
+  try {
+    return instantiate(thread, chunk, chunk_name, backend_, form);
+  } catch (DiagnosticError& error) {
+    // The text that a dump carries need not be what it was made from.
+    const SourcePointer& source = error.diagnostic.location.source;
+    if (source && source->text == chunk) reword_for_load(error.diagnostic, form);
+    throw;
+  }
 }
 
 Closure* Session::instantiate(Thread& thread, std::string_view chunk, std::string_view name,

@@ -41,6 +41,13 @@ struct Fix {
   std::string replacement;
 };
 
+// Lua finds some errors in the source only once it has read on, and reports them on the line that
+// it has then reached.
+struct Lookahead {
+  std::uint32_t offset = 0;  // Lua is at the first token from here on.
+  bool is_quoted = false;    // Its message ends with "near" and that token.
+};
+
 struct TracebackEntry {
   std::string function;  // "function 'f'", "main chunk", "method 'push'"
   Location location;     // No source for a native function.
@@ -59,6 +66,7 @@ struct Diagnostic {
   std::vector<TracebackEntry> traceback{};  // Innermost first.
   // More input could make the chunk right, so a REPL asks for another line.
   bool input_ran_out = false;
+  std::optional<Lookahead> lookahead{};
 };
 
 // How the lexer, parser, compiler, verifier and stream readers fail.

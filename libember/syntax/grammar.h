@@ -87,7 +87,6 @@ private:
   void fail_unclosed(TokenKind kind, Opener opener);
   void fail_too_deep();
   Diagnostic error_near_token(std::string_view message, Expectation expectation) const;
-  std::string token_as_lua_shows_it() const;
   void panic(Diagnostic diagnostic);
 
   // In parse_recovery.cpp.

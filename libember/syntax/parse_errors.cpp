@@ -4,6 +4,7 @@
 #include "support/format.h"
 #include "support/numeral.h"
 #include "syntax/grammar.h"
+#include "syntax/parser.h"
 
 namespace ember {
 namespace {
@@ -44,31 +45,47 @@ std::string string_text(const Token& token, std::string_view spelling) {
   return text.substr(0, text.find('\0'));
 }
 
-}  // namespace
-
-std::string Parser::token_as_lua_shows_it() const {
-  const std::string_view written = spelled(*chunk_.source, token_.span);
-  switch (token_.kind) {
+std::string as_lua_shows_it(const Token& token, const Source& source) {
+  const std::string_view written = spelled(source, token.span);
+  switch (token.kind) {
     case TokenKind::end_of_input: return "<eof>";
-    case TokenKind::name: return formatted("'{}'", token_.text);
-    case TokenKind::string: return formatted("'{}'", string_text(token_, written));
+    case TokenKind::name: return formatted("'{}'", token.text);
+    case TokenKind::string: return formatted("'{}'", string_text(token, written));
     case TokenKind::integer:
-    case TokenKind::floating: return formatted("'{}'", numeral_text(token_, written));
+    case TokenKind::floating: return formatted("'{}'", numeral_text(token, written));
     case TokenKind::stray: {
-      const char first = token_.text.empty() ? '\0' : token_.text.front();
+      const char first = token.text.empty() ? '\0' : token.text.front();
       return first >= ' ' && first <= '~'
                  ? formatted("'{}'", first)
                  : formatted("'<\\{}>'", static_cast<unsigned char>(first));
     }
-    default: return formatted("'{}'", spelling(token_.kind));
+    default: return formatted("'{}'", spelling(token.kind));
+  }
+}
+
+}  // namespace
+
+void reword_for_load(Diagnostic& diagnostic, SourceForm form) {
+  if (!diagnostic.lookahead) return;
+  auto& [source, span] = diagnostic.location;
+  Lexer lexer(source, form);
+  Token token;
+  do {
+    lexer.next(token);
+  } while (token.span.begin < diagnostic.lookahead->offset &&
+           token.kind != TokenKind::end_of_input);
+  span = token.span;
+  if (diagnostic.lookahead->is_quoted) {
+    append_formatted(diagnostic.message, " near {}", as_lua_shows_it(token, *source));
   }
 }
 
 Diagnostic Parser::error_near_token(std::string_view message, Expectation expectation) const {
-  Diagnostic diagnostic{.kind = DiagnosticKind::syntax,
-                        .message = formatted("{} near {}", message, token_as_lua_shows_it()),
-                        .location = {chunk_.source, token_.span},
-                        .input_ran_out = at(TokenKind::end_of_input)};
+  Diagnostic diagnostic{
+      .kind = DiagnosticKind::syntax,
+      .message = formatted("{} near {}", message, as_lua_shows_it(token_, *chunk_.source)),
+      .location = {chunk_.source, token_.span},
+      .input_ran_out = at(TokenKind::end_of_input)};
   add_hints(diagnostic, {token_, previous_kind_, previous_, statement_start_, expectation});
   return diagnostic;
 }

@@ -197,7 +197,8 @@ Attribute Parser::attribute() {
   panic({.kind = DiagnosticKind::syntax,
          .message = formatted("unknown attribute '{}'", word),
          .location = {chunk_.source, span},
-         .help = "the attributes are <const> and <close>"});
+         .help = "the attributes are <const> and <close>",
+         .lookahead = Lookahead{previous_.end}});
   return Attribute::none;
 }
 

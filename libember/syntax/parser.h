@@ -14,6 +14,10 @@ namespace ember {
 ast::Chunk parse(SourcePointer source, SourceForm form = SourceForm::string);
 ast::Chunk parse(TokenSource& tokens);
 
+// Gives an error that has a lookahead the line and the words that Lua's `load` has for it. Throws
+// instead, as Lua would, if the token there is malformed.
+void reword_for_load(Diagnostic& diagnostic, SourceForm form);
+
 struct RecoveredChunk {
   // Where something was missing, it has a Nil or an empty name. It must not be run.
   ast::Chunk chunk;

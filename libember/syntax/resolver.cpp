@@ -69,13 +69,13 @@ private:
       }
       case Kind::function_statement: {
         auto& definition = node.as<FunctionStatement>();
-        target(*definition.target);
+        target(*definition.target, Lookahead{node.span.end});
         name_function(*definition.function, *definition.target, definition.is_method);
         return function(*definition.function);
       }
       case Kind::assign: {
         auto& assign = node.as<Assign>();
-        for (Expression& each : assign.targets) target(each);
+        for (Expression& each : assign.targets) target(each, Lookahead{each.span.end});
         name_function(assign.values.front(), assign.targets.front(), false);
         return expressions(assign.values);
       }
@@ -140,14 +140,15 @@ private:
     }
   }
 
-  void target(Expression& node) {
+  void target(Expression& node, Lookahead lookahead) {
     if (!node.is<Name>()) return expression(node);
     Variable* variable = scopes_.bind(node.as<Name>());
     if (variable == nullptr) return;
     variable->assigned = true;
     if (variable->attribute != Attribute::none) {
       scopes_
-          .report(node.span, formatted("attempt to assign to const variable '{}'", variable->name))
+          .report(node.span, formatted("attempt to assign to const variable '{}'", variable->name),
+                  lookahead)
           .notes.push_back({"it is declared here", {chunk_.source, variable->span}});
     }
   }

@@ -27,10 +27,11 @@ Scopes::Scopes(Chunk& chunk, std::vector<Diagnostic>& errors) : chunk_(chunk), e
   visible_by_hash_.fill(none);
 }
 
-Diagnostic& Scopes::report(Span span, std::string message) {
+Diagnostic& Scopes::report(Span span, std::string message, std::optional<Lookahead> lookahead) {
   return errors_.emplace_back(Diagnostic{.kind = DiagnosticKind::syntax,
                                          .message = std::move(message),
-                                         .location = {chunk_.source, span}});
+                                         .location = {chunk_.source, span},
+                                         .lookahead = lookahead});
 }
 
 void Scopes::report_limit(OpenFunction& function, Span span, std::string_view what, int limit) {
@@ -38,8 +39,9 @@ void Scopes::report_limit(OpenFunction& function, Span span, std::string_view wh
   const std::string where = function.node == chunk_.main
                                 ? "main function"
                                 : formatted("function at line {}", function.node->span.line);
-  report(span, formatted("too many {} (limit is {}) in {}", what, limit, where)).help =
-      "group some of the variables in a table";
+  report(span, formatted("too many {} (limit is {}) in {}", what, limit, where),
+         Lookahead{span.end, true})
+      .help = "group some of the variables in a table";
 }
 
 void Scopes::open_function(Function& function) {

@@ -32,7 +32,7 @@ public:
 
   const ast::Function& function() const { return *functions_.back().node; }
   bool has_variable_to_close() const;
-  Diagnostic& report(Span span, std::string message);
+  Diagnostic& report(Span span, std::string message, std::optional<Lookahead> lookahead = {});
 
   // In scopes_jumps.cpp.
   void add_break(ast::Break& jump);
@@ -57,6 +57,7 @@ private:
   struct Jump {
     ast::Statement* node;
     std::int32_t innermost;
+    bool in_loop;
   };
   struct OpenBlock {
     ast::Block* node;
