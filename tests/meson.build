@@ -77,6 +77,16 @@ test(
   suite: 'bulk',
   timeout: 600,
 )
+# These two programs come close to endless recursion, and to the length of a table with a hole.
+foreach seed : ['127780', '129498']
+  test(
+    'generated-program-' + seed,
+    find_program('../scripts/differential'),
+    args: ['--seed', seed, '--count', '1', '--tools', tools_folder],
+    depends: executables,
+    suite: 'bulk',
+  )
+endforeach
 test('library-calls', find_program('generator/check-library'), args: tools_folder, kwargs: bulk_test)
 test('hot-code', find_program('generator/check-hot-code'), args: tools_folder, kwargs: bulk_test)
 test('policy', find_program('examples/policy'), args: tools_folder, kwargs: shell_test)

@@ -54,6 +54,8 @@ return {
   },
 
   index = { { 2, "$position" }, "$position.0", "#$an_array", { 3, "$integer % #$an_array % 3 + 1" } },
+  -- Where any array may be written. Another array's length could be past its end, and leave a hole.
+  safe_index = { { 2, "$position" }, "$position.0", "#$an_array % 3 + 1", { 3, "$integer % #$an_array % 3 + 1" } },
   field = { { 3, "x" }, { 2, "y" } },
 
   -- Lua 5.4.4 subtracts a constant 0 by adding it, which loses the sign of -0.0.

@@ -67,7 +67,11 @@ function helpers.finish(thread)
 end
 
 function helpers.classes()
-  local function x_of(value) return type(value) == "table" and value.x or value end
+  -- Never the object itself, even if its x is false: __add would call itself without end.
+  local function x_of(value)
+    if type(value) == "table" then return value.x end
+    return value
+  end
   local function class(default)
     local new = { x = default, y = 0.5 }
     new.__index = new

@@ -95,13 +95,13 @@ return {
     "@string = ($string):sub(-12)", "if #@string < 60 then @string = @string .. ($string_leaf):sub(1, 5) end",
     "@boolean = $boolean", "@boolean = not @boolean or $boolean", "@any = $any", "@any = $any and @any or $any",
     "@any = @any or $any", { 3, "$an_object.$field = $number" }, { 2, "@object.x = @object.x + $number" },
-    { 3, "$an_array[$index] = $number" }, "@object = $object", "@array = $array", "@array = { @array[2], @array[1], $number }",
+    { 3, "$an_array[$safe_index] = $number" }, "@object = $object", "@array = $array", "@array = { @array[2], @array[1], $number }",
   },
 
   multiple_assignment = {
     "@number, @number2 = @number2, @number", "@number, @number2, @number3 = @number2, @number3 + 1, @number",
     "@integer, @number = $integer, @integer", "@any, @any2, @any3 = $values", "@number, @any = $number, $any, $values",
-    "@array[1], @array[$index] = @array[3], @array[1]", "@object.x, @object.y = @object.y, @object.x",
+    "@array[1], @array[$safe_index] = @array[3], @array[1]", "@object.x, @object.y = @object.y, @object.x",
     "@object, @object.x = $object, $number", "@object.y, @object = $number, $object",
     "bag[@integer % 4], @integer = $number, $integer", "@integer, bag[@integer] = $small, nil",
     "@array[2], @array = $number, $array",
