@@ -55,13 +55,13 @@ void read_script_flags(const CommandLine& line, SessionOptions& options) {
   read_limit(line, Flag::max_depth, LimitUnit::count, options.budgets.depth);
   options.grants = read_grants(line);
   options.seed = read_integer(line, Flag::seed);
-  options.traces = {.gc = line.has(Flag::trace_gc),
-                    .tables = line.has(Flag::trace_tables),
-                    .upvalues = line.has(Flag::trace_upvalues),
-                    .modules = line.has(Flag::trace_modules),
-                    .host = line.has(Flag::trace_host),
-                    .inline_caches = line.has(Flag::trace_ic),
-                    .jit = line.has(Flag::trace_jit)};
+  options.traces.gc = line.has(Flag::trace_gc);
+  options.traces.tables = line.has(Flag::trace_tables);
+  options.traces.upvalues = line.has(Flag::trace_upvalues);
+  options.traces.modules = line.has(Flag::trace_modules);
+  options.traces.host = line.has(Flag::trace_host);
+  options.traces.inline_caches = line.has(Flag::trace_ic);
+  options.traces.jit = line.has(Flag::trace_jit);
   options.gc_stress = line.has(Flag::gc_stress);
   options.jit = !line.has(Flag::no_jit);
   options.jit_stress = read_integer(line, Flag::jit_stress);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/state.h"
 #include "stdlib/options.h"
 
 namespace ember {
@@ -22,21 +23,10 @@ struct Budgets {
   std::optional<std::uint64_t> depth = 200'000;
 };
 
-// These go to stderr.
-struct TraceSwitches {
-  bool gc = false;
-  bool tables = false;
-  bool upvalues = false;
-  bool modules = false;
-  bool host = false;
-  bool inline_caches = false;
-  bool jit = false;
-};
-
 struct SessionOptions {
   Budgets budgets;
   Grants grants;
-  TraceSwitches traces;
+  Traces traces;                          // The session sends them to stderr.
   int instruction_trace_descriptor = -1;  // Takes a line for each instruction; -1 for none.
   bool gc_stress = false;
   bool jit = true;

@@ -83,14 +83,7 @@ void Session::set_budgets(const Budgets& budgets) {
 }
 
 void Session::start_traces(const SessionOptions& options) {
-  Traces& traces = state_->traces;
-  traces.gc = options.traces.gc;
-  traces.tables = options.traces.tables;
-  traces.upvalues = options.traces.upvalues;
-  traces.modules = options.traces.modules;
-  traces.host = options.traces.host;
-  traces.inline_caches = options.traces.inline_caches;
-  traces.jit = options.traces.jit;
+  Traces& traces = state_->traces = options.traces;
   traces.write = [](std::string_view line) {
     std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
   };
