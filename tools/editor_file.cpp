@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "support/format.h"
-#include "support/render.h"
+#include "support/text.h"
 
 namespace ember::tools {
 namespace {

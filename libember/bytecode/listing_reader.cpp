@@ -10,6 +10,7 @@
 #include "bytecode/listing.h"
 #include "bytecode/pools.h"
 #include "bytecode/verifier.h"
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/stream_scanner.h"
 #include "support/suggest.h"
@@ -69,7 +70,7 @@ public:
   }
 
 private:
-  bool at_digit() const { return in_.peek() >= '0' && in_.peek() <= '9'; }
+  bool at_digit() const { return characters::is_digit(in_.peek()); }
   bool at_quote() const { return in_.peek() == '"' || in_.peek() == '\''; }
   std::string name(std::string_view what) {
     return at_quote() ? in_.quoted() : std::string(in_.word(what));

@@ -6,32 +6,19 @@
 #include <optional>
 
 #include "runtime/state.h"
+#include "support/characters.h"
 #include "support/suggest.h"
 #include "support/text.h"
+#include "syntax/lexer.h"
 #include "syntax/resolver.h"
 
 namespace ember {
 namespace {
 
+using characters::take_last_word;
+
 constexpr int longest_index_chain = 16;
 constexpr int frames_searched = 50;
-
-bool is_name_character(char letter) {
-  return letter == '_' || (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
-         (letter >= 'A' && letter <= 'Z');
-}
-
-bool is_name(std::string_view text) {
-  return !text.empty() && text[0] > '9' && std::all_of(text.begin(), text.end(), is_name_character);
-}
-
-// Removes the name or digits at the end of the text, and returns them.
-std::string_view take_last_word(std::string_view& text) {
-  const auto before = std::find_if_not(text.rbegin(), text.rend(), is_name_character);
-  const std::string_view word = text.substr(text.rend() - before);
-  text.remove_suffix(word.size());
-  return word;
-}
 
 // Removes a `.` or `:` at the end of the text, unless it is part of `..` or `::`.
 bool take_separator(std::string_view& text) {
@@ -123,7 +110,7 @@ private:
     const char quote = text[text.size() - 2];
     const std::size_t open = text.substr(0, text.size() - 2).rfind(quote);
     const bool is_bracketed = open != std::string_view::npos && open > 0 && text[open - 1] == '(';
-    if (!is_bracketed || (open > 1 && is_name_character(text[open - 2]))) return {};
+    if (!is_bracketed || (open > 1 && characters::continues_name(text[open - 2]))) return {};
     return state_.name_of(Metamethod::index);
   }
 

@@ -5,6 +5,7 @@
 #include "bytecode/bytecode_stream.h"
 #include "engine/repl_conversation.h"
 #include "engine/repl_oracle.h"
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/limit.h"
 #include "support/suggest.h"
@@ -16,13 +17,10 @@
 namespace ember {
 namespace {
 
+using characters::trimmed;
+
 constexpr std::string_view blanks = " \t\r";
 constexpr std::size_t max_trace_lines = 10'000;
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 std::string_view take_word(std::string_view& text) {
   text = trimmed(text);

@@ -2,6 +2,7 @@
 #include "engine/repl_names.h"
 
 #include "runtime/operations.h"
+#include "support/characters.h"
 #include "support/excerpt.h"
 #include "support/format.h"
 #include "syntax/lexer.h"
@@ -30,15 +31,6 @@ void each_field(State& state, Value object, const Visitor& visit) {
   }
 }
 
-// Takes the word off the end of `text`.
-std::string_view take_last_word(std::string_view& text) {
-  std::size_t begin = text.size();
-  while (begin > 0 && is_name(std::string{'_', text[begin - 1]})) --begin;
-  const std::string_view word = text.substr(begin);
-  text.remove_suffix(word.size());
-  return word;
-}
-
 bool ends_in_field_access(std::string_view text) {
   return (text.ends_with('.') && !text.ends_with("..")) || text.ends_with(':');
 }
@@ -54,7 +46,7 @@ void each_name(ReplEvaluator& evaluator, std::string_view before, const Visitor&
   if (before.ends_with('"') || before.ends_with("\")") || before.ends_with("')")) {
     return each_field(state, state.name_of(Metamethod::index), visit);  // Any string will do.
   }
-  const std::string_view wanted = take_last_word(before);
+  const std::string_view wanted = characters::take_last_word(before);
   if (depth == max_inheritance) return;
   std::optional<Value> object;
   const auto find = [&](std::string_view name, const Value& value) {
@@ -67,7 +59,7 @@ void each_name(ReplEvaluator& evaluator, std::string_view before, const Visitor&
 }  // namespace
 
 Completions complete_name(ReplEvaluator& evaluator, std::string_view line) {
-  const std::string_view typed = take_last_word(line);
+  const std::string_view typed = characters::take_last_word(line);
   NameSet names;
   const auto offer = [&](std::string_view name, const Value& value) {
     const bool suits = name.starts_with(typed) && (!line.ends_with(':') || value.is_function());

@@ -7,6 +7,7 @@
 #include "runtime/operations.h"
 #include "stdlib/loading.h"
 #include "stdlib/string_builder.h"
+#include "support/characters.h"
 
 namespace ember {
 namespace {
@@ -148,9 +149,7 @@ Outcome to_string(NativeCall call) {
 }
 
 Value parse_in_base(std::string_view text, Integer base) {
-  constexpr std::string_view space = " \f\n\r\t\v";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  text = text.substr(0, text.find_last_not_of(space) + 1);
+  text = characters::trimmed(text);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   if (text.empty()) return {};
@@ -158,7 +157,7 @@ Value parse_in_base(std::string_view text, Integer base) {
   for (const char byte : text) {
     const int letter = byte | 0x20;
     Integer digit = base;
-    if (byte >= '0' && byte <= '9') digit = byte - '0';
+    if (characters::is_digit(byte)) digit = byte - '0';
     if (letter >= 'a' && letter <= 'z') digit = letter - 'a' + 10;
     if (digit >= base) return {};
     number = number * static_cast<Unsigned>(base) + static_cast<Unsigned>(digit);

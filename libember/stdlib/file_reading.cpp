@@ -8,6 +8,7 @@
 #include "stdlib/access.h"
 #include "stdlib/file.h"
 #include "stdlib/string_builder.h"
+#include "support/characters.h"
 #include "support/numeral.h"
 
 namespace ember {
@@ -162,14 +163,13 @@ Value File::read_number(State& state) {
   const auto accept_digits = [&](bool hexadecimal) {
     const std::size_t before = length;
     while (accept_if([&](char next) {
-      const int letter = next | 0x20;
-      return (next >= '0' && next <= '9') || (hexadecimal && letter >= 'a' && letter <= 'f');
+      return hexadecimal ? characters::hexadecimal_value(next) >= 0 : characters::is_digit(next);
     })) {
     }
     return length > before;
   };
 
-  for (char next = peek(); next == ' ' || (next >= '\t' && next <= '\r'); next = peek()) {
+  for (char next = peek(); characters::is_space(next); next = peek()) {
     state.charge(1);
     consume(1);
   }

@@ -8,6 +8,7 @@
 #include "stdlib/json.h"
 #include "stdlib/json_text.h"
 #include "stdlib/string_builder.h"
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/numeral.h"
 #include "support/text.h"
@@ -211,8 +212,9 @@ void push_decoded_json(Thread& thread, std::string_view text) {
   if (!problem) return;
   const std::string_view before = without_byte_order_mark(text.substr(0, problem->offset));
   const std::string_view line = before.substr(before.rfind('\n') + 1);
-  const auto column =
-      1 + std::count_if(line.begin(), line.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
+  const auto column = 1 + std::count_if(line.begin(), line.end(), [](char byte) {
+                        return !characters::is_continuation(byte);
+                      });
   raise_error(thread,
               formatted("invalid JSON at line {}, column {}: {}", line_after(before), column,
                         problem->message),

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/marker.h"
+#include "support/characters.h"
 
 namespace ember {
 namespace {
@@ -55,7 +56,7 @@ private:
     if (rest_ == "$" && take("$")) return add({Kind::end_of_subject});
     if (take("%b")) return read_balanced();
     if (take("%f")) return read_frontier();
-    if (rest_.size() > 1 && rest_[0] == '%' && rest_[1] >= '0' && rest_[1] <= '9') {
+    if (rest_.size() > 1 && rest_[0] == '%' && characters::is_digit(rest_[1])) {
       return read_back_reference();
     }
     read_repetition();

@@ -8,6 +8,7 @@
 #include "runtime/operations.h"
 #include "stdlib/string_builder.h"
 #include "stdlib/string_library.h"
+#include "support/characters.h"
 #include "support/format.h"
 
 namespace ember {
@@ -16,7 +17,7 @@ namespace {
 // Enough for "%.99f" of the largest float.
 using Digits = std::array<char, 448>;
 
-constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+using characters::is_digit;
 
 // '%' {flag} [width] ['.' [precision]] letter
 struct Conversion {
@@ -108,8 +109,6 @@ public:
   }
 
 private:
-  using C = Conversion;
-
   void convert() {
     if (conversion_.modifiers.size() > 20) {
       call_.state().charge_values(conversion_.modifiers.size());
@@ -117,25 +116,25 @@ private:
     }
     switch (conversion_.letter) {
       case 'd':
-      case 'i': return add_integer(10, C::plus | C::space);
+      case 'i': return add_integer(10, Conversion::plus | Conversion::space);
       case 'u': return add_integer(10, 0);
-      case 'o': return add_integer(8, C::alternate);
+      case 'o': return add_integer(8, Conversion::alternate);
       case 'x':
-      case 'X': return add_integer(16, C::alternate);
+      case 'X': return add_integer(16, Conversion::alternate);
       case 'f': return add_float(std::chars_format::fixed);
       case 'e':
       case 'E': return add_float(std::chars_format::scientific);
       case 'g':
       case 'G': return add_float(std::chars_format::general);
       case 'a':
-      case 'A': allow(~C::malformed); return add_float(std::chars_format::hex);
+      case 'A': allow(~Conversion::malformed); return add_float(std::chars_format::hex);
       case 'c': {
-        allow(C::left);
+        allow(Conversion::left);
         const auto byte = static_cast<char>(call_.check_integer(argument_));
         return add_padded("", 0, {&byte, 1});
       }
       case 'p':
-        allow(C::left);
+        allow(Conversion::left);
         call_.state().charge(8);
         return add_padded("", 0, identity_text(call_.state(), call_[argument_]));
       case 's': return add_string();
@@ -159,8 +158,8 @@ private:
   void add_padded(std::string_view prefix, std::size_t zeros, std::string_view body) {
     const std::size_t length = prefix.size() + zeros + body.size();
     std::size_t padding = conversion_.width > length ? conversion_.width - length : 0;
-    if (!conversion_.has(C::left)) {
-      if (conversion_.has(C::zeros)) {
+    if (!conversion_.has(Conversion::left)) {
+      if (conversion_.has(Conversion::zeros)) {
         zeros += padding;
       } else {
         result_.append_repeated(' ', padding);
@@ -175,20 +174,20 @@ private:
 
   void add_integer(int base, unsigned extra_features) {
     const Integer number = call_.check_integer(argument_);
-    allow(C::left | C::zeros | C::precise | extra_features);
-    const bool negative = number < 0 && (extra_features & C::plus) != 0;
+    allow(Conversion::left | Conversion::zeros | Conversion::precise | extra_features);
+    const bool negative = number < 0 && (extra_features & Conversion::plus) != 0;
     const Unsigned magnitude = negative ? 0 - static_cast<Unsigned>(number) : number;
     Digits digits;
     char* end = std::to_chars(digits.begin(), digits.end(), magnitude, base).ptr;
     if (conversion_.letter == 'X') to_upper_case(digits.begin(), end);
-    if (conversion_.has(C::precise)) {
-      conversion_.features &= ~C::zeros;
+    if (conversion_.has(Conversion::precise)) {
+      conversion_.features &= ~Conversion::zeros;
       if (number == 0 && conversion_.precision == 0) end = digits.begin();
     }
     const std::string_view body = written(digits, end);
     std::size_t zeros = std::max(conversion_.precision, body.size()) - body.size();
     std::string_view prefix = conversion_.sign(negative);
-    if (conversion_.has(C::alternate)) {
+    if (conversion_.has(Conversion::alternate)) {
       if (base == 16 && number != 0) prefix = conversion_.letter == 'X' ? "0X" : "0x";
       if (base == 8 && zeros == 0 && body != "0") zeros = 1;
     }
@@ -197,17 +196,18 @@ private:
 
   void add_float(std::chars_format style) {
     const double number = call_.check_float(argument_);
-    allow(~C::malformed);
-    if (style == std::chars_format::hex || conversion_.has(C::alternate)) {
+    allow(~Conversion::malformed);
+    if (style == std::chars_format::hex || conversion_.has(Conversion::alternate)) {
       return add_printed(spelling().c_str(), number);
     }
-    const int precision = conversion_.has(C::precise) ? static_cast<int>(conversion_.precision) : 6;
+    const int precision =
+        conversion_.has(Conversion::precise) ? static_cast<int>(conversion_.precision) : 6;
     Digits digits;
     const char* end =
         std::to_chars(digits.begin(), digits.end(), std::fabs(number), style, precision).ptr;
     call_.state().charge(4 + (precision + (end - digits.begin())) / 8);
     if (conversion_.letter < 'a') to_upper_case(digits.begin(), end);
-    if (!std::isfinite(number)) conversion_.features &= ~C::zeros;
+    if (!std::isfinite(number)) conversion_.features &= ~Conversion::zeros;
     add_padded(conversion_.sign(std::signbit(number)), 0, written(digits, end));
   }
 
@@ -233,8 +233,9 @@ private:
     if (text.find('\0') != std::string_view::npos) {
       call_.argument_error(argument_, "string contains zeros");
     }
-    allow(C::left | C::precise);
-    add_padded("", 0, conversion_.has(C::precise) ? text.substr(0, conversion_.precision) : text);
+    allow(Conversion::left | Conversion::precise);
+    add_padded("", 0,
+               conversion_.has(Conversion::precise) ? text.substr(0, conversion_.precision) : text);
   }
 
   // `%q`: source text that reads back as the same value.

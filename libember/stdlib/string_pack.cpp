@@ -4,6 +4,7 @@
 
 #include "stdlib/string_library.h"
 #include "stdlib/substring.h"
+#include "support/characters.h"
 #include "support/format.h"
 
 namespace ember {
@@ -102,7 +103,7 @@ private:
     return {Kind::setting};
   }
 
-  bool at_digit() const { return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9'; }
+  bool at_digit() const { return !rest_.empty() && characters::is_digit(rest_[0]); }
 
   // It stops before a digit that could overflow, which then fails as an option.
   std::size_t read_number() {

@@ -4,6 +4,7 @@
 #include "stdlib/library.h"
 #include "stdlib/substring.h"
 #include "support/bytes.h"
+#include "support/characters.h"
 #include "support/utf8.h"
 
 namespace ember {
@@ -15,7 +16,7 @@ constexpr std::string_view invalid_code = "invalid UTF-8 code";
 constexpr std::array<Unsigned, 7> least_code = {0, 0, 0x80, 0x800, 0x1'0000, 0x20'0000, 0x400'0000};
 
 bool continues_at(std::string_view text, std::size_t offset) {
-  return offset < text.size() && (text[offset] & 0xC0) == 0x80;
+  return offset < text.size() && characters::is_continuation(text[offset]);
 }
 
 // How many of eight bytes begin a character.

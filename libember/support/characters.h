@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <optional>
+#include <string_view>
 
 namespace ember::characters {
 
@@ -19,10 +21,33 @@ inline constexpr auto name_characters = [] {
 }();
 constexpr bool continues_name(char c) { return name_characters[static_cast<unsigned char>(c)]; }
 
+// What a backslash and this character stand for, if the two make a whole escape sequence.
+constexpr std::optional<char> simple_escape(char c) {
+  constexpr std::string_view letters = "abfnrtv\\\"'";
+  constexpr std::string_view meanings = "\a\b\f\n\r\t\v\\\"'";
+  const std::size_t index = letters.find(c);
+  return index == letters.npos ? std::nullopt : std::optional(meanings[index]);
+}
+
 // Negative for a character that is not a hexadecimal digit.
 constexpr int hexadecimal_value(char c) {
   if (is_digit(c)) return c - '0';
   return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+}
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Removes the name or digits at the end of the text, and returns them.
+constexpr std::string_view take_last_word(std::string_view& text) {
+  std::size_t begin = text.size();
+  while (begin > 0 && continues_name(text[begin - 1])) --begin;
+  const std::string_view word = text.substr(begin);
+  text.remove_suffix(word.size());
+  return word;
 }
 
 }  // namespace ember::characters

@@ -5,6 +5,7 @@
 #include <clocale>
 #include <cwchar>
 
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -14,8 +15,6 @@ namespace {
 constexpr std::size_t window_size = 100;  // In bytes, as is the next.
 constexpr std::size_t window_lead = 40;
 constexpr std::string_view ellipsis = "...";
-
-bool is_line_break(char byte) { return byte == '\n' || byte == '\r'; }
 
 // Empty spans at offset 0 come from streams that give lines but no offsets.
 bool points_into_text(const Location& location) {
@@ -39,10 +38,10 @@ Position position_at(std::string_view text, std::size_t offset) {
   Position position{1, 1};
   const std::size_t begin = line_begin(text, offset);
   for (std::size_t at = 0; at < begin; ++at) {
-    if (!is_line_break(text[at])) continue;
+    if (!characters::is_newline(text[at])) continue;
     ++position.line;
     // As in Lua, CR LF and LF CR are each one break.
-    if (at + 1 < begin && is_line_break(text[at + 1]) && text[at + 1] != text[at]) ++at;
+    if (at + 1 < begin && characters::is_newline(text[at + 1]) && text[at + 1] != text[at]) ++at;
   }
   for (std::size_t at = begin; at < offset; at += first_character(text.substr(at)).size) {
     ++position.column;
@@ -91,7 +90,7 @@ std::size_t append_visible(std::string& text, std::string_view bytes) {
 // Moves back to the first byte of a character.
 std::size_t character_begin(std::string_view text, std::size_t offset) {
   for (int step = 0; step < 3 && offset > 0 && offset < text.size(); ++step) {
-    if ((text[offset] & 0xC0) == 0x80) --offset;
+    if (characters::is_continuation(text[offset])) --offset;
   }
   return offset;
 }

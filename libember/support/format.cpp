@@ -1,3 +1,4 @@
+// Compiles the engine of fmt, which format.h keeps from its callers.
 #define FMT_HEADER_ONLY
 #include "support/format.h"
 

@@ -14,7 +14,6 @@ namespace ember {
 namespace {
 
 using characters::is_digit;
-using characters::is_space;
 
 std::optional<Unsigned> decimal_integer(std::string_view digits, bool negative) {
   const Unsigned limit = Unsigned{std::numeric_limits<Integer>::max()} + (negative ? 1 : 0);
@@ -92,8 +91,7 @@ char* write_plain_float(double value, char* out) {
 }  // namespace
 
 std::optional<Number> parse_number(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  text = characters::trimmed(text);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   // This also turns away "inf" and "nan", which the library would take.

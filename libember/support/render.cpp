@@ -257,21 +257,4 @@ int exit_status(DiagnosticKind kind) {
   return kind == DiagnosticKind::internal ? EX_SOFTWARE : kind == DiagnosticKind::usage ? 2 : 1;
 }
 
-void append_json_string(std::string& text, std::string_view bytes) {
-  text += '"';
-  while (!bytes.empty()) {
-    const Character character = first_character(bytes);
-    if (character.code == '\n') {
-      text += "\\n";
-    } else if (!is_printable(character)) {
-      append_formatted(text, "\\u{:04x}", std::uint32_t{character.valid ? character.code : 0xFFFD});
-    } else {
-      if (character.code == '"' || character.code == '\\') text += '\\';
-      text += bytes.substr(0, character.size);
-    }
-    bytes.remove_prefix(character.size);
-  }
-  text += '"';
-}
-
 }  // namespace ember

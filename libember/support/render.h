@@ -26,7 +26,4 @@ std::string_view kind_name(DiagnosticKind kind);
 // 1 when the script is wrong, 2 for usage, 70 when Ember is wrong.
 int exit_status(DiagnosticKind kind);
 
-// A JSON string, in quotes. Bytes that are not UTF-8 become U+FFFD.
-void append_json_string(std::string& text, std::string_view bytes);
-
 }  // namespace ember

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/stream.h"
 #include "support/text.h"
@@ -98,13 +99,10 @@ std::string StreamScanner::quoted() {
 
 // Reads the escape sequence whose backslash is at `at`, and moves `at` past it.
 char StreamScanner::escape(std::size_t& at) const {
-  constexpr std::string_view letters = "abfnrtv\\\"'";
-  constexpr std::string_view meanings = "\a\b\f\n\r\t\v\\\"'";
   const std::string_view rest = text_.substr(at + 1, 3);
-  if (const auto index = rest.empty() ? letters.npos : letters.find(rest[0]);
-      index != letters.npos) {
+  if (const auto meaning = rest.empty() ? std::nullopt : characters::simple_escape(rest[0])) {
     at += 2;
-    return meanings[index];
+    return *meaning;
   }
   const bool hexadecimal = rest.starts_with('x');
   std::uint8_t value = 0;

@@ -93,8 +93,6 @@ void StreamWriter::quoted(std::string_view bytes) {
   write(scratch_);
 }
 
-void StreamWriter::number(Number value) { write(exact_numeral(value)); }
-
 void StreamWriter::flush() {
   const std::string_view pending(block(), next_);
   if (pending.empty()) return;

@@ -58,7 +58,6 @@ public:
 
   // For the text form. The body must end with a newline.
   void quoted(std::string_view bytes);
-  void number(Number value);
   template <typename... Arguments>
   void print(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
     scratch_.clear();

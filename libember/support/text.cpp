@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/numeral.h"
 
@@ -26,7 +27,7 @@ Character first_character(std::string_view text) {
   if (size < 2 || size > 4 || size > text.size()) return invalid;
   char32_t code = lead & (0x7F >> size);
   for (std::size_t index = 1; index < size; ++index) {
-    if ((text[index] & 0xC0) != 0x80) return invalid;
+    if (!characters::is_continuation(text[index])) return invalid;
     code = code << 6 | (text[index] & 0x3F);
   }
   constexpr char32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -71,6 +72,23 @@ std::string quoted_string(std::string_view bytes) {
   std::string text;
   append_quoted(text, bytes);
   return text;
+}
+
+void append_json_string(std::string& text, std::string_view bytes) {
+  text += '"';
+  while (!bytes.empty()) {
+    const Character character = first_character(bytes);
+    if (character.code == '\n') {
+      text += "\\n";
+    } else if (!is_printable(character)) {
+      append_formatted(text, "\\u{:04x}", std::uint32_t{character.valid ? character.code : 0xFFFD});
+    } else {
+      if (character.code == '"' || character.code == '\\') text += '\\';
+      text += bytes.substr(0, character.size);
+    }
+    bytes.remove_prefix(character.size);
+  }
+  text += '"';
 }
 
 // Graphviz gives a meaning to backslashes and to `&name;`, even inside quotes.

@@ -1,4 +1,4 @@
-// Bytes as text: UTF-8, and the lossless spelling of strings and numbers that the dumps use.
+// Bytes as text: UTF-8, and how strings and numbers are spelt in dumps, JSON and graphs.
 #pragma once
 
 #include <cstddef>
@@ -29,6 +29,9 @@ bool is_printable(Character character);
 // Appends a Lua string literal in double quotes: one line of printable UTF-8.
 void append_quoted(std::string& text, std::string_view bytes);
 std::string quoted_string(std::string_view bytes);
+
+// A JSON string, in quotes. Bytes that are not UTF-8 become U+FFFD.
+void append_json_string(std::string& text, std::string_view bytes);
 
 // Appends text for a quoted Graphviz label, cut after `widest` characters.
 void append_dot_text(std::string& graph, std::string_view text, std::size_t widest);

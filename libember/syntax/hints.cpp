@@ -12,17 +12,14 @@
 namespace ember {
 namespace {
 
+using characters::trimmed;
+
 constexpr std::size_t absent = std::string_view::npos;
 
 // Looks back a bounded way, so that one enormous line costs no more than a short one.
 std::size_t line_start(std::string_view text, std::size_t offset) {
   const std::size_t earliest = offset - std::min<std::size_t>(offset, 256);
   return earliest + (text.substr(earliest, offset - earliest).find_last_of("\r\n") + 1);
-}
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t;") + 1);
 }
 
 // A name, a dotted name or a number: it has no side effects and needs no parentheses.
@@ -121,7 +118,8 @@ private:
     diagnostic_.location.span = span_of(here_, symbol.size() + 1);
     std::string_view target = between(site_.statement_start.begin, site_.previous.end);
     std::string_view value = rest_of_line(here_.end + 1);
-    value = trimmed(value.substr(0, std::min(value.find("--"), value.find(" end"))));
+    value = value.substr(0, std::min(value.find("--"), value.find(" end")));
+    value = trimmed(value.substr(0, value.find_last_not_of(" \t;") + 1));
     if (is_plain(target) && is_plain(value) && !continues_on_next_line()) {
       replace(diagnostic_.location.span, formatted("= {} {}", target, symbol));
     }

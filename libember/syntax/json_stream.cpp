@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "support/characters.h"
-#include "support/render.h"
+#include "support/diagnostic.h"
 #include "support/text.h"
 #include "syntax/positions.h"
 

@@ -42,13 +42,11 @@ void Lexer::fail_unfinished_string(bool could_go_on) {
 
 // Returns whether the escape is one that lets the string go on in the next line.
 bool Lexer::scan_escape() {
-  constexpr std::string_view letters = "abfnrtv\\\"'";
-  constexpr std::string_view meanings = "\a\b\f\n\r\t\v\\\"'";
   const char* escape = cursor_++;
   if (cursor_ == end_) return true;
 
-  if (const std::size_t index = letters.find(*cursor_); index != std::string_view::npos) {
-    decoded_ += meanings[index];
+  if (const std::optional<char> meaning = simple_escape(*cursor_)) {
+    decoded_ += *meaning;
     ++cursor_;
   } else if (is_newline(*cursor_)) {
     skip_newline();
