@@ -22,11 +22,6 @@ bool produces_all(const Instruction& instruction) {
          (instruction.opcode == Opcode::varargs && instruction.b == all_values);
 }
 
-bool consumes_all(const Instruction& instruction) {
-  return instruction.b == all_values && instruction.opcode != Opcode::varargs &&
-         describe(instruction.opcode).operands[1] == OperandKind::count;
-}
-
 // How many registers of its window an instruction needs. What each_loop reads, each_call has set.
 int window_read(const Instruction& instruction) {
   switch (instruction.opcode) {
@@ -218,9 +213,9 @@ private:
     require(offset + 1 < code_.size() || !falls_through(instruction.opcode),
             "control runs off the end of the function");
     if (produces_all(instruction)) {
-      require(consumes_all(code_[offset + 1]), "the next instruction must take `all` values");
+      require(takes_all_values(code_[offset + 1]), "the next instruction must take `all` values");
     }
-    if (consumes_all(instruction)) {
+    if (takes_all_values(instruction)) {
       require(offset > 0 && produces_all(code_[offset - 1]),
               "the instruction before must produce `all` values");
       const int first = instruction.a + (instruction.opcode == Opcode::return_values ? 0 : 1);
@@ -228,7 +223,7 @@ private:
               "the values start above those that the instruction before produced");
     }
     if (const auto target = jump_target(instruction)) {
-      require(!consumes_all(code_[*target]), "a jump lands where `all` values are expected");
+      require(!takes_all_values(code_[*target]), "a jump lands where `all` values are expected");
       require(code_[*target].opcode != Opcode::each_loop, "a jump lands on an each_loop");
     }
     switch (instruction.opcode) {
@@ -262,7 +257,7 @@ private:
     require_operand(kinds[0], a);
     require_operand(kinds[1], b);
     require_operand(kinds[2], c);
-    if (consumes_all(code_[offset])) return require_set(a, code_[offset - 1].a);
+    if (takes_all_values(code_[offset])) return require_set(a, code_[offset - 1].a);
     if (opcode == Opcode::closure) {
       // A local function captures itself.
       RegisterSet wrong = flow.captured_by(b) & unset;

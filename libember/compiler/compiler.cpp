@@ -36,8 +36,7 @@ FunctionCompiler::Operand FunctionCompiler::closure(const ast::Function& functio
   if (!inner_) inner_ = std::make_unique<FunctionCompiler>(strings_, source_, depth_ + 1);
   const std::int32_t child = code_.add_child(inner_->compile(function));
   const int result = code_.reserve(function.span);
-  code_.emit({function.span.begin, function.span.end, function.body->end_line}, Opcode::closure,
-             result, child);
+  code_.emit(on_line(function.span, function.body->end_line), Opcode::closure, result, child);
   return {result};
 }
 

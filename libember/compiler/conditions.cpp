@@ -7,12 +7,6 @@
 namespace ember {
 namespace {
 
-const ast::Expression& without_parentheses(const ast::Expression& expression) {
-  const ast::Expression* inner = &expression;
-  while (const auto* paren = inner->try_as<ast::Paren>()) inner = paren->inner;
-  return *inner;
-}
-
 const ast::Binary* as_comparison(const ast::Expression& expression) {
   const auto* chain = expression.try_as<ast::Binary>();
   return chain != nullptr && ast::is_comparison(chain->operations.back().op) ? chain : nullptr;

@@ -9,14 +9,6 @@
 #include "syntax/origins.h"
 
 namespace ember {
-namespace {
-
-const ast::Name* as_variable(const ast::Expression& expression, ast::Storage storage) {
-  const auto* name = expression.try_as<ast::Name>();
-  return name != nullptr && !name->global && name->storage == storage ? name : nullptr;
-}
-
-}  // namespace
 
 FunctionCompiler::Place FunctionCompiler::place_of(const ast::Name& name) {
   const bool is_upvalue = name.storage == ast::Storage::upvalue;

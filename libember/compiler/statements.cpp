@@ -7,10 +7,6 @@
 namespace ember {
 namespace {
 
-constexpr std::string_view loop_state_name = "(for state)";
-
-Span on_line(Span span, std::uint32_t line) { return {span.begin, span.end, line}; }
-
 // Where control leaves a block.
 Span end_of(const ast::Block& block) { return {block.span.end, block.span.end, block.span.line}; }
 
@@ -156,7 +152,7 @@ void FunctionCompiler::numeric_for(const ast::NumericFor& loop) {
   } else {
     move(code_.continuing(loop.span), code_.reserve(loop.span), constant_of(Integer{1}));
   }
-  for (int slot = 0; slot < ast::numeric_for_slots; ++slot) code_.declare(loop_state_name);
+  for (int slot = 0; slot < ast::numeric_for_slots; ++slot) code_.declare(ast::loop_state_name);
 
   code_.emit_jump(loops_.emplace_back().exits, on_line(loop.span, loop.body->open_line),
                   Opcode::for_prepare, base);
@@ -182,11 +178,11 @@ void FunctionCompiler::generic_for(const ast::GenericFor& loop) {
   const int base = code_.top();
   const Span iterator = loop.values[0].span;
   push_adjusted(loop.values, 0, ast::generic_for_slots, iterator);
-  for (int slot = 0; slot < ast::generic_for_slots; ++slot) code_.declare(loop_state_name);
+  for (int slot = 0; slot < ast::generic_for_slots; ++slot) code_.declare(ast::loop_state_name);
 
   JumpList next;
   code_.emit_jump(next, on_line(iterator, loop.body->open_line), Opcode::each_prepare, base);
-  code_.blame(0, {OriginKind::local, loop_state_name, iterator});
+  code_.blame(0, {OriginKind::local, ast::loop_state_name, iterator});
   // each_call copies the iterator and its two arguments to where the variables are.
   code_.free_from(code_.reserve(loop.span, 3));
 
@@ -212,9 +208,8 @@ void FunctionCompiler::return_statement(const ast::Return& statement) {
 
   // Variables that already stand in the right order are returned from where they are.
   const auto variable_at = [&](std::size_t index) {
-    const auto* name = values[index].try_as<ast::Name>();
-    const bool is_local = name != nullptr && !name->global && name->storage == ast::Storage::local;
-    return is_local ? int{name->index} : no_register;
+    const ast::Name* name = as_variable(values[index], ast::Storage::local);
+    return name != nullptr ? int{name->index} : no_register;
   };
   int first = values.empty() ? 0 : variable_at(0);
   for (std::size_t index = 1; index < values.size() && first != no_register; ++index) {

@@ -19,6 +19,8 @@ struct Span {
   friend bool operator==(const Span&, const Span&) = default;
 };
 
+constexpr Span on_line(Span span, std::uint32_t line) { return {span.begin, span.end, line}; }
+
 struct Source {
   // Lua's chunk name: "@path" for a file, "=label" for a literal label, else the chunk's text.
   std::string name;

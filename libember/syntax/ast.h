@@ -226,7 +226,8 @@ struct If : NodeOf<Kind::if_, Statement> {
   Block* otherwise = nullptr;  // May be null.
 };
 
-// Hidden "(for state)" slots come just before a loop's first variable.
+// Hidden slots come just before a loop's first variable.
+inline constexpr std::string_view loop_state_name = "(for state)";
 inline constexpr int numeric_for_slots = 3;
 inline constexpr int generic_for_slots = 4;
 
@@ -282,6 +283,18 @@ struct Chunk {
   // Resolved:
   std::vector<const Function*> functions;  // By ordinal.
 };
+
+inline const Expression& without_parentheses(const Expression& expression) {
+  const Expression* inner = &expression;
+  while (const auto* paren = inner->try_as<Paren>()) inner = paren->inner;
+  return *inner;
+}
+
+// Null unless the expression is the name of a variable that is stored that way.
+inline const Name* as_variable(const Expression& expression, Storage storage) {
+  const auto* name = expression.try_as<Name>();
+  return name != nullptr && !name->global && name->storage == storage ? name : nullptr;
+}
 
 inline bool is_call(const Suffix& suffix) { return suffix.is<Call>() || suffix.is<MethodCall>(); }
 inline bool is_call(const Expression& expression) {

@@ -82,7 +82,7 @@ void Scopes::open_loop(Span span, int hidden_slots, bool last_is_closed) {
   for (int slot = 1; slot <= hidden_slots; ++slot) {
     auto* hidden = chunk_.arena.make<Variable>();
     hidden->span = span;
-    hidden->name = "(for state)";
+    hidden->name = loop_state_name;
     if (slot == hidden_slots && last_is_closed) hidden->attribute = Attribute::close;
     declare(*hidden);
   }

@@ -169,26 +169,18 @@ inline bool is_leaf(const ast::Expression& expression) {
 
 // Null unless the expression is a local variable, perhaps in parentheses.
 inline const ast::Name* as_local(const ast::Expression& expression) {
-  const ast::Expression* inner = &expression;
-  while (const auto* paren = inner->try_as<ast::Paren>()) inner = paren->inner;
-  const auto* name = inner->try_as<ast::Name>();
-  return name != nullptr && !name->global && name->storage == ast::Storage::local ? name : nullptr;
+  return as_variable(without_parentheses(expression), ast::Storage::local);
 }
 
 inline const ast::Name* as_upvalue(const ast::Expression& expression) {
-  const auto* name = expression.try_as<ast::Name>();
-  return name != nullptr && !name->global && name->storage == ast::Storage::upvalue ? name
-                                                                                    : nullptr;
+  return as_variable(expression, ast::Storage::upvalue);
 }
 
 // Whether the expression is a string literal, or a constant that stands for one.
 inline bool is_literal_string(const ast::Expression& expression) {
-  const ast::Expression* inner = &expression;
-  while (const auto* paren = inner->try_as<ast::Paren>()) inner = paren->inner;
-  if (const auto* name = inner->try_as<ast::Name>()) {
-    if (!name->global && name->storage == ast::Storage::constant) inner = name->variable->constant;
-  }
-  return inner->is<ast::String>();
+  const ast::Expression& inner = without_parentheses(expression);
+  const ast::Name* name = as_variable(inner, ast::Storage::constant);
+  return (name != nullptr ? *name->variable->constant : inner).is<ast::String>();
 }
 
 inline Value Activation::variable(const ast::Name& name) {

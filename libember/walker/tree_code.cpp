@@ -14,9 +14,6 @@ using ast::Kind;
 
 namespace {
 
-constexpr std::string_view loop_state_name = "(for state)";
-
-Span on_line(Span span, std::uint32_t line) { return {span.begin, span.end, line}; }
 Span end_of(Span span, std::uint32_t line) { return {span.end, span.end, line}; }
 
 Metamethod event_of(ast::BinaryOperator op) {
@@ -76,11 +73,11 @@ std::string_view name_in(const ast::Block& block, int slot) {
 std::string_view name_in_loop(const ast::Node& node, bool inside_body, int slot) {
   if (const auto* loop = node.try_as<ast::NumericFor>()) {
     const int first = loop->variable->slot;
-    if (slot < first && slot >= first - ast::numeric_for_slots) return loop_state_name;
+    if (slot < first && slot >= first - ast::numeric_for_slots) return ast::loop_state_name;
     if (slot == first && inside_body) return loop->variable->name;
   } else if (const auto* loop = node.try_as<ast::GenericFor>()) {
     const int first = loop->variables[0].slot;
-    if (slot < first && slot >= first - ast::generic_for_slots) return loop_state_name;
+    if (slot < first && slot >= first - ast::generic_for_slots) return ast::loop_state_name;
     if (inside_body) return name_in(loop->variables, slot);
   }
   return {};
@@ -205,7 +202,7 @@ Origin TreeCode::named_origin(Position position, int operand) const {
     }
     case Kind::generic_for: {
       const Span span = node.as<ast::GenericFor>().values[0].span;
-      if (position.phase() == Phase::enter) return {OriginKind::local, loop_state_name, span};
+      if (position.phase() == Phase::enter) return {OriginKind::local, ast::loop_state_name, span};
       return {OriginKind::for_iterator, origin_word(OriginKind::for_iterator), span};
     }
     default: return {};
