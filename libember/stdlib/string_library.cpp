@@ -124,7 +124,12 @@ Outcome string_arithmetic(NativeCall call) {
   const Value right = call.has(2) ? call[2] : left;
   const Value x = to_number(state, left);
   const Value y = to_number(state, right);
-  if (!x.is_nil() && !y.is_nil()) return call.result(arithmetic(call.thread(), operation, x, y));
+  if (!x.is_nil() && !y.is_nil()) {
+    const auto result = number_arithmetic(operation, x.as_number(), y.as_number());
+    // Without a result, the runtime has the error to raise.
+    return call.result(result ? Value::number(*result)
+                              : arithmetic(call.thread(), operation, x, y));
+  }
 
   constexpr Metamethod event = metamethod_for(operation);
   const Value handler = right.is_string() ? Value() : state.metamethod(right, event);

@@ -1,3 +1,4 @@
+// Remainders of floats, in a time that does not grow with the operands.
 #include "support/arithmetic.h"
 
 #include <algorithm>
@@ -5,15 +6,6 @@
 
 namespace ember {
 namespace {
-
-double as_float(Number number) {
-  return std::visit([](auto value) { return static_cast<double>(value); }, number);
-}
-
-std::optional<Integer> as_integer(Number number) {
-  if (const auto* integer = std::get_if<Integer>(&number)) return *integer;
-  return exact_integer(std::get<double>(number));
-}
 
 using Wide = unsigned __int128;
 
@@ -61,18 +53,6 @@ double float_modulo(double left, double right) {
   const double remainder = float_remainder(left, right);
   return (remainder > 0 && right < 0) || (remainder < 0 && right > 0) ? remainder + right
                                                                       : remainder;
-}
-
-std::optional<Number> number_arithmetic(Arithmetic operation, Number left, Number right) {
-  const bool both_integers =
-      std::holds_alternative<Integer>(left) && std::holds_alternative<Integer>(right);
-  if (!is_bitwise(operation) && (!both_integers || always_gives_float(operation))) {
-    return float_arithmetic(operation, as_float(left), as_float(right));
-  }
-  const auto x = as_integer(left);
-  const auto y = as_integer(right);
-  if (!x || !y || (rejects_integer_zero(operation) && *y == 0)) return std::nullopt;
-  return integer_arithmetic(operation, *x, *y);
 }
 
 }  // namespace ember

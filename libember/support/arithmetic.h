@@ -140,8 +140,27 @@ inline bool number_less_equal(double left, Integer right) {
   return !std::isnan(left) && !number_less(right, left);
 }
 
+constexpr double as_float(Number number) {
+  return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
+constexpr std::optional<Integer> as_integer(Number number) {
+  if (const auto* integer = std::get_if<Integer>(&number)) return *integer;
+  return exact_integer(std::get<double>(number));
+}
+
 // Nothing where Lua raises an error: an integer division by zero, or a bitwise operation on a float
 // that is not an integer. Unary operations take their operand twice.
-std::optional<Number> number_arithmetic(Arithmetic operation, Number left, Number right);
+inline std::optional<Number> number_arithmetic(Arithmetic operation, Number left, Number right) {
+  const bool both_integers =
+      std::holds_alternative<Integer>(left) && std::holds_alternative<Integer>(right);
+  if (!is_bitwise(operation) && (!both_integers || always_gives_float(operation))) {
+    return float_arithmetic(operation, as_float(left), as_float(right));
+  }
+  const auto x = as_integer(left);
+  const auto y = as_integer(right);
+  if (!x || !y || (rejects_integer_zero(operation) && *y == 0)) return std::nullopt;
+  return integer_arithmetic(operation, *x, *y);
+}
 
 }  // namespace ember

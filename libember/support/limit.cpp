@@ -28,9 +28,7 @@ std::optional<std::uint64_t> parse_limit(std::string_view name, std::string_view
     digits.pop_back();
   }
   if (const auto number = parse_number(digits)) {
-    const auto* integer = std::get_if<Integer>(&*number);
-    const double value =
-        scale * (integer ? static_cast<double>(*integer) : std::get<double>(*number));
+    const double value = scale * as_float(*number);
     const bool whole = scale != 1 || value == std::floor(value);
     if (whole && value >= 0 && value <= 1e18) return static_cast<std::uint64_t>(std::round(value));
   }

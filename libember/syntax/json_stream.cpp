@@ -141,7 +141,7 @@ Integer JsonReader::integer(const JsonValue& object, std::string_view name) cons
 double JsonReader::floating(const JsonValue& object, std::string_view name) const {
   const std::optional<Number> number = number_of(member(object, name));
   if (!number) fail_type(object, name, "a number");
-  return std::visit([](auto value) { return static_cast<double>(value); }, *number);
+  return as_float(*number);
 }
 
 bool JsonReader::flag(const JsonValue& object, std::string_view name) const {

@@ -48,8 +48,6 @@ Integer read_integer(StreamScanner& scanner) {
   return std::get<Integer>(number);
 }
 
-double read_float(StreamScanner& scanner) {
-  return std::visit([](auto value) { return static_cast<double>(value); }, scanner.number());
-}
+double read_float(StreamScanner& scanner) { return as_float(scanner.number()); }
 
 }  // namespace ember
