@@ -39,10 +39,17 @@ template <>
 template <>
 inline void rapidjson::Reader::ScanCopyUnescapedString(ember::Input& input,
                                                        ember::Input& /*same*/) {
-  const std::size_t length = ember::unescaped_length({input.src_, input.end});
-  if (input.dst_ != input.src_) std::memmove(input.dst_, input.src_, length);
-  input.src_ += length;
-  input.dst_ += length;
+  char* from = input.src_;
+  char* to = input.dst_;
+  for (std::uint64_t word = 0; input.end - from >= 8; from += 8, to += 8) {
+    word = ember::read_word<std::uint64_t>(from);
+    if (ember::flag_escaped_bytes(word) != 0) break;
+    std::memcpy(to, &word, 8);
+  }
+  // The processor runs ahead through this loop, where it would have to wait for a computed length.
+  while (*from != '"' && *from != '\\' && static_cast<unsigned char>(*from) >= ' ') *to++ = *from++;
+  input.src_ = from;
+  input.dst_ = to;
 }
 
 namespace ember {

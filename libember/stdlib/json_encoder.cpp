@@ -22,18 +22,61 @@ struct Output {
   StringBuilder text;
 };
 
+// How a string spells one byte.
+struct Spelling {
+  std::array<char, 7> text;
+  std::uint8_t length;
+};
+
+constexpr auto spellings = [] {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  std::array<Spelling, 256> table{};
+  for (int byte = 0; byte < 256; ++byte) {
+    table[byte] = byte < ' '
+                      ? Spelling{{'\\', 'u', '0', '0', digits[byte / 16], digits[byte % 16]}, 6}
+                      : Spelling{{static_cast<char>(byte)}, 1};
+  }
+  for (const char letter : std::string_view("bfnrt\\\"")) {
+    table[*characters::simple_escape(letter)] = {{'\\', letter}, 2};
+  }
+  return table;
+}();
+
+// Every byte stores a whole Spelling, and the next overwrites the excess, so nothing branches.
+char* spell(char* out, std::string_view bytes) {
+  for (const unsigned char byte : bytes) {
+    std::memcpy(out, &spellings[byte], sizeof(Spelling));
+    out += spellings[byte].length;
+  }
+  return out;
+}
+
+void append_escaped(StringBuilder& text, std::string_view bytes) {
+  constexpr std::size_t word_size = sizeof(std::uint64_t);
+  constexpr std::size_t batch_size = 4 * word_size;
+  while (!bytes.empty()) {
+    std::string_view batch = bytes.substr(0, batch_size);
+    bytes.remove_prefix(batch.size());
+    char* const begin = text.reserve(batch.size() * sizeof(Spelling));
+    char* out = begin;
+    for (; batch.size() >= word_size; batch.remove_prefix(word_size)) {
+      const std::string_view word = batch.substr(0, word_size);
+      const bool is_plain = flag_escaped_bytes(read_word<std::uint64_t>(&word[0])) == 0;
+      out = is_plain ? copy_bytes(out, word) : spell(out, word);
+    }
+    text.advance(static_cast<std::size_t>(spell(out, batch) - begin));
+  }
+}
+
 }  // namespace
 }  // namespace ember
 
-// RapidJSON's hook for writing the ordinary bytes of a string in bulk.
+// RapidJSON's hook for writing a string's bytes in bulk. This takes them all, escapes included.
 template <>
 inline bool rapidjson::Writer<ember::Output>::ScanWriteUnescapedString(StringStream& input,
                                                                        std::size_t length) {
-  const std::string_view rest(input.src_, length - input.Tell());
-  const std::size_t plain = ember::unescaped_length(rest);
-  os_->text.append(rest.substr(0, plain));
-  input.src_ += plain;
-  return plain < rest.size();
+  ember::append_escaped(os_->text, {input.src_, length});
+  return false;
 }
 
 namespace ember {

@@ -37,3 +37,19 @@ for _ = 1, 2000 do
 end
 print(changed)
 -- expect: 0
+
+-- Every ASCII byte, at every place in a word.
+local named = { ["\b"] = "\\b", ["\f"] = "\\f", ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t", ['"'] = '\\"', ["\\"] = "\\\\" }
+local wrong = 0
+for code = 0, 127 do
+  local byte = string.char(code)
+  local spelling = named[byte] or code < 32 and ("\\u%04X"):format(code) or byte
+  for length = 0, 40 do
+    local padding = ("é"):rep(length // 2) .. ("x"):rep(length % 2)
+    local text = padding .. byte .. padding .. byte:rep(length)
+    local encoded = json.encode(text)
+    if encoded ~= '"' .. padding .. spelling .. padding .. spelling:rep(length) .. '"' then wrong = wrong + 1 end
+    if json.decode(encoded) ~= text then wrong = wrong + 1 end
+  end
+end
+print(wrong) -- expect: 0
