@@ -11,7 +11,7 @@ namespace ember {
 // go, which costs far less than a fault on each.
 void Arena::grow(std::size_t needed) {
   constexpr std::size_t page = 4096;
-  constexpr std::size_t smallest_block = 2048;
+  constexpr std::size_t smallest_block = 1024;  // The most that malloc keeps at hand.
   constexpr std::size_t largest_block = std::size_t{1} << 19;
   std::size_t size = std::max(needed, std::clamp(size_, smallest_block, largest_block));
   const bool is_large = size >= largest_block;

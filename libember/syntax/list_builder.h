@@ -11,7 +11,7 @@ namespace ember {
 
 class ListBuilder {
 public:
-  explicit ListBuilder(Arena& arena) : arena_(arena) {}
+  explicit ListBuilder(Arena& arena) : arena_(arena) { nodes_.reserve(32); }
 
   // Starts a list; hand the result to `finish`.
   std::size_t mark() const { return nodes_.size(); }
