@@ -50,6 +50,13 @@ std::string_view template_root(std::string_view pattern) {
   return slash == std::string_view::npos ? "." : pattern.substr(0, slash + 1);
 }
 
+// Resolving loses two things that make the system refuse a path: being empty, and a last slash.
+std::string path_to_use(std::string_view path, const std::string& resolved) {
+  const std::string written = c_string(path, PATH_MAX);
+  if (written.empty()) return "";
+  return written.ends_with('/') ? resolved + '/' : resolved;
+}
+
 bool is_module_name(std::string_view path) {
   return path.ends_with(".ember") || path.ends_with(".lua") || path.ends_with(".embc");
 }
@@ -151,14 +158,14 @@ std::FILE* Access::open_file(std::string_view path, std::string_view mode) const
   const bool unlimited = (!reads || grants_.read.all) && (!writes || grants_.write.all);
   const std::string name = system_path(path);
   const auto judge = [&] {
-    std::string resolved = resolve(name, LastLink::follow);
+    const std::string resolved = resolve(name, LastLink::follow);
     if (writes && !may_write(resolved)) {
       refuse(formatted("writing '{}'", name), unlimited ? "--allow-all" : "--allow-write");
     }
     if (reads && !may_read(resolved)) {
       refuse(formatted("reading '{}'", name), unlimited ? "--allow-all" : "--allow-read");
     }
-    return resolved;
+    return path_to_use(name, resolved);
   };
   if (writes) call_.state().charge(creation_cost);
   const std::array<char, 4> closed_on_exec = {mode.front(), 'e', updates ? '+' : '\0', '\0'};
@@ -189,7 +196,8 @@ std::string Access::entry_to_change(std::string_view path) const {
 
 bool Access::remove_file(std::string_view path) const {
   const std::string resolved = entry_to_change(path);
-  return std::remove((grants_.write.all ? system_path(path) : resolved).c_str()) == 0;
+  return std::remove(
+             (grants_.write.all ? system_path(path) : path_to_use(path, resolved)).c_str()) == 0;
 }
 
 bool Access::rename_file(std::string_view from, std::string_view to) const {
@@ -205,7 +213,7 @@ bool Access::rename_file(std::string_view from, std::string_view to) const {
   }
   if (grants_.write.all)
     return std::rename(system_path(from).c_str(), system_path(to).c_str()) == 0;
-  return std::rename(source.c_str(), target.c_str()) == 0;
+  return std::rename(path_to_use(from, source).c_str(), path_to_use(to, target).c_str()) == 0;
 }
 
 std::string Access::create_temporary_file() const {

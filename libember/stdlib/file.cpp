@@ -108,12 +108,13 @@ void write_warning(State& state, std::string_view message) {
   writer.finish();
 }
 
-Outcome system_result(const NativeCall& call, bool succeeded, std::string_view name) {
+Outcome system_result(const NativeCall& call, bool succeeded,
+                      std::optional<std::string_view> name) {
   const int error = errno;
   if (succeeded) return call.result(Value::boolean(true));
   call.push({});
   call.push_text(
-      formatted("{}{}{}", excerpt_of(name), name.empty() ? "" : ": ", std::strerror(error)));
+      formatted("{}{}{}", excerpt_of(name.value_or("")), name ? ": " : "", std::strerror(error)));
   call.push(Value::integer(error));
   return Outcome::values(3);
 }

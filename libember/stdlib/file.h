@@ -93,8 +93,9 @@ File* push_file(Thread& thread, Environment& environment, File::Kind kind);
 // Writes "Lua warning: MESSAGE" to the standard error.
 void write_warning(State& state, std::string_view message);
 
-// Lua's results for a system call: true; or nil, a message and `errno`. The name may be empty.
-Outcome system_result(const NativeCall& call, bool succeeded, std::string_view name = {});
+// Lua's results for a system call: true; or nil, a message and `errno`.
+Outcome system_result(const NativeCall& call, bool succeeded,
+                      std::optional<std::string_view> name = {});
 // The same for a command's wait status: true or nil, "exit" or "signal", and the number.
 Outcome command_result(const NativeCall& call, int status);
 

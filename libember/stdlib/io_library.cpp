@@ -40,7 +40,7 @@ File& push_closed_file(const NativeCall& call, File::Kind kind = File::Kind::ord
   return *push_file(call.thread(), environment_of(call), kind);
 }
 
-Outcome opened(const NativeCall& call, const File& file, std::string_view name) {
+Outcome opened(const NativeCall& call, const File& file, std::optional<std::string_view> name) {
   return file.stream != nullptr ? Outcome::values(1) : system_result(call, false, name);
 }
 
