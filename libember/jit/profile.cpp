@@ -120,11 +120,9 @@ std::uint64_t feedback_of(const Function& function, std::size_t offset) {
   const FieldCache& cache = *pc.cache;
   const auto inherited = std::count_if(cache.entries.begin(), cache.entries.end(),
                                        [](const auto& each) { return each.metatable != nullptr; });
-  const auto shaped = std::count_if(cache.parents.begin(), cache.parents.end(),
-                                    [](const auto& each) { return each.grown != nullptr; });
   return pc.seen | 1U << 16 | (cache.megamorphic ? 1U << 17 : 0) |
          (cache.saw_dictionary ? 1U << 18 : 0) | std::uint64_t{cache.replacements} << 24 |
-         static_cast<std::uint64_t>(inherited) << 32 | (cache.parents.size() + shaped) << 40;
+         static_cast<std::uint64_t>(inherited) << 32;
 }
 
 }  // namespace ember::jit

@@ -139,10 +139,6 @@ void Translator::translate_get_field(Tagged object, String* key, int result) {
         table, [&] { get_from_dictionary(table, key, result); }, shapes,
         [&](Shape* shape) { get_from_shape(table, shape, key, result); });
   }
-  if (cache != nullptr && !cache->parents.empty() &&
-      cache->parents.size() <= FieldCache::max_entries) {
-    return get_from_parent(table, key, result);
-  }
   const auto has_shape = [](const CacheEntry& entry) { return entry.shape != nullptr; };
   if ((fixed != nullptr && fixed->is_dictionary()) ||
       (cache != nullptr && !cache->megamorphic &&
@@ -179,7 +175,8 @@ std::vector<Table*> Translator::expected_metatables(Ref metatable, const Shape* 
   std::vector<Table*> metatables;
   if (const FieldCache* cache = linked().cache) {
     for (const CacheEntry& entry : cache->entries) {
-      if (entry.shape == shape && entry.metatable != nullptr) metatables.push_back(entry.metatable);
+      if (entry.shape == shape && entry.metatable != nullptr && !entry.is_by_parent)
+        metatables.push_back(entry.metatable);
     }
   }
   if (metatables.empty()) metatables.push_back(nullptr);
@@ -192,9 +189,10 @@ void Translator::get_unless_nil(Ref table, const Shape* shape, String* key, Tagg
   if (builder_.decide(is(value, Tag::nil)) == false) return assign(result, value);
   const Ref metatable = metatable_of(table);
   const std::vector<Table*> metatables = expected_metatables(metatable, shape);
+  const bool goes_by_parent = !expected_parents(metatable, shape).empty();
   const auto inherited =
       metatables[0] != nullptr ? watch(metatables[0], key, Reach::metatable) : Value();
-  if (metatables.size() > 1 || !inherited || !inherited->is_nil()) {
+  if (goes_by_parent || metatables.size() > 1 || !inherited || !inherited->is_nil()) {
     return if_else(
         is(value, Tag::nil), [&] { get_inherited(metatable, shape, key, result); },
         [&] { assign(result, value); });
@@ -206,51 +204,67 @@ void Translator::get_unless_nil(Ref table, const Shape* shape, String* key, Tagg
 }
 
 void Translator::get_inherited(Ref metatable, const Shape* shape, String* key, int result) {
-  dispatch(metatable, expected_metatables(metatable, shape), [&](Table* known) {
-    const auto value = known != nullptr ? watch(known, key, Reach::metatable) : Value();
+  const auto give = [&](std::optional<Value> value) {
     value ? assign(result, constant(*value)) : exit();
-  });
+  };
+  const std::vector<Table*> parents = expected_parents(metatable, shape);
+  if (parents.empty()) {
+    return dispatch(metatable, expected_metatables(metatable, shape), [&](Table* known) {
+      give(known != nullptr ? watch(known, key, Reach::metatable) : Value());
+    });
+  }
+  guard(!is_zero(metatable));
+  dispatch(load_parent(metatable), parents,
+           [&](Table* known) { give(watch(known, key, Reach::parent)); });
 }
 
-// For objects that each have a metatable of their own: the class is what its `__index` names.
-void Translator::get_from_parent(Ref table, String* key, int result) {
-  std::vector<Shape*> shapes;
+// Empty unless some objects of this shape each have a metatable of their own.
+std::vector<Table*> Translator::expected_parents(Ref metatable, const Shape* shape) {
+  const FieldCache* cache = linked().cache;
+  if (cache == nullptr || builder_.constant_of(metatable)) return {};
   std::vector<Table*> parents;
-  Shape* layout = nullptr;
-  for (const CacheEntry& entry : linked().cache->parents) {
-    add_new(shapes, entry.shape);
-    add_new(parents, entry.inherited.as_table());
-    if (entry.grown != nullptr) layout = entry.grown;
+  bool has_many = false;
+  for (const CacheEntry& entry : cache->entries) {
+    if (entry.shape != shape || entry.metatable == nullptr) continue;
+    Table* parent =
+        entry.is_by_parent ? entry.metatable : parent_named_by(state_, *entry.metatable);
+    if (parent == nullptr) return {};
+    add_new(parents, parent);
+    has_many |= (parent->flags & Table::has_many_metatables) != 0;
   }
-  dispatch(load_member(Memory::shape, table, offsetof(Table, shape)), shapes, [](Shape*) {});
-  const Ref metatable = metatable_of(table);
-  guard(!is_zero(metatable));
+  return has_many ? parents : std::vector<Table*>();
+}
 
-  String* index = state_.name_of(Metamethod::index);
+// The few such metatables that were watched before their kind was known are dictionaries.
+Ref Translator::load_parent(Ref metatable) {
+  String* name = state_.name_of(Metamethod::index);
+  const Ref key = object(name);
+  if (const auto known = recall(Memory::field, metatable, key)) return expect(*known, Tag::table);
+  const auto& entries = linked().cache->entries;
+  const auto shaped = std::find_if(entries.begin(), entries.end(),
+                                   [](const CacheEntry& entry) { return entry.grown != nullptr; });
+  Shape* layout = shaped != entries.end() ? shaped->grown : nullptr;
   const int spare = active_->base + active_->function.prototype.register_count;
-  const auto take_parent = [&](Address address) {
+  const auto take = [&](Address address) {
     write(spare, {tag(Tag::table), expect(load_any_value(address), Tag::table)});
   };
-
-  if (layout == nullptr) layout = state_.shapes.empty;
-  if_else(
-      {Condition::equal, load_member(Memory::shape, metatable, offsetof(Table, shape)),
-       object(layout)},
-      [&] {
-        if (layout->find(index) < 0) return exit();
-        take_parent({load_member(Memory::slots, metatable, offsetof(Table, slots)),
-                     slot_address(layout->find(index)).offset});
-      },
-      [&] {
-        guard(is_dictionary(metatable));
-        take_parent({find_entry(metatable, object(index))});
-      });
-  const Ref parent = read(spare).payload;
+  const auto search = [&] { take({find_name(metatable, key)}); };
+  if (layout == nullptr) {
+    search();
+  } else {
+    if_else(
+        {Condition::equal, load_member(Memory::shape, metatable, offsetof(Table, shape)),
+         object(layout)},
+        [&] {
+          take({load_member(Memory::slots, metatable, offsetof(Table, slots)),
+                slot_address(layout->find(name)).offset});
+        },
+        search);
+  }
+  const Tagged parent = read(spare);
   slot(spare) = {};
-  dispatch(parent, parents, [&](Table* known) {
-    const auto value = watch(known, key, Reach::parent);
-    value ? assign(result, constant(*value)) : exit();
-  });
+  note(Memory::field, metatable, key, parent);
+  return parent.payload;
 }
 
 void Translator::get_by_lookup(Tagged object, String* key, int result) {

@@ -273,7 +273,8 @@ private:
   template <typename Dictionaries, typename Case>
   void by_storage(Ref table, Dictionaries dictionaries, const std::vector<Shape*>& shapes,
                   Case translate_case);
-  void get_from_parent(Ref table, String* key, int result);
+  std::vector<Table*> expected_parents(Ref metatable, const Shape* shape);
+  Ref load_parent(Ref metatable);
   void get_inherited(Ref metatable, const Shape* shape, String* key, int result);
   void get_from_dictionary(Ref table, String* key, int result);
   void get_by_lookup(Tagged object, String* key, int result);

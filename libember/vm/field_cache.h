@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/table.h"
+#include "runtime/state.h"
 
 namespace ember {
 
@@ -11,6 +11,9 @@ namespace ember {
 struct CacheEntry {
   Shape* shape = nullptr;  // Null for a dictionary or a string.
   int slot = -1;           // Where the shape keeps the key, if it does.
+  // Objects that each have a metatable of their own may still share a parent, the table that its
+  // `__index` names. Then `metatable` below is that parent, and `grown` is the metatable's shape.
+  bool is_by_parent = false;
   Shape* grown = nullptr;  // For a write: the shape after adding the key.
   // For a read that went on to this metatable: the result, which holds while the epoch does.
   // Both are weak.
@@ -18,6 +21,12 @@ struct CacheEntry {
   std::uint64_t epoch = 0;
   Value inherited;
 };
+
+// Null unless the metatable's `__index` is a table.
+[[gnu::always_inline]] inline Table* parent_named_by(const State& state, const Table& metatable) {
+  const Value* parent = metatable.find_field(state.name_of(Metamethod::index));
+  return parent != nullptr && parent->is_table() ? parent->as_table() : nullptr;
+}
 
 struct FieldCache {
   static constexpr std::size_t max_entries = 8;
@@ -40,14 +49,10 @@ struct FieldCache {
   bool saw_dictionary = false;
   bool megamorphic = false;  // Too many kinds to list, or lookups that cannot be cached.
   std::uint8_t replacements = 0;
-  // What a megamorphic read goes on learning, all of it weak; see megamorphic.cpp. Here
-  // `metatable` is the parent: the table that `__index` names.
+  // What a megamorphic read goes on learning, by parent; see megamorphic.cpp.
   std::vector<CacheEntry> hashed;
   std::uint8_t hashed_count = 0;
   std::uint8_t lessons_left = 255;
-  // For the JIT. Objects that each have a metatable of their own may still share the table that its
-  // `__index` names: here `inherited` is that table, and `grown` the metatable's shape.
-  std::vector<CacheEntry> parents;
 };
 
 }  // namespace ember

@@ -46,7 +46,9 @@ EMBER_QUICK_HANDLER(get_polymorphic) {
     if (entry.slot >= 0 && !table->slots[entry.slot].is_nil())
       EMBER_DELIVER(table->slots[entry.slot]);
     if (table->metatable == nullptr) EMBER_DELIVER(nil_value);
-    if (is_current(entry, table->metatable, thread)) EMBER_DELIVER(entry.inherited);
+    const Table* holder =
+        entry.is_by_parent ? parent_named_by(thread->state, *table->metatable) : table->metatable;
+    if (holder != nullptr && is_current(entry, holder, thread)) EMBER_DELIVER(entry.inherited);
   }
   EMBER_DEFER(generic_handler);
 }
@@ -97,8 +99,9 @@ std::string_view state_name(const FieldCache& cache) {
 
 void add_entry(State& state, Function& function, FieldCache& cache, const CacheEntry& entry) {
   const auto known = std::find_if(cache.entries.begin(), cache.entries.end(), [&](const auto& old) {
-    return old.shape == entry.shape && (old.metatable == entry.metatable ||
-                                        old.metatable == nullptr || entry.metatable == nullptr);
+    return old.shape == entry.shape &&
+           ((old.metatable == entry.metatable && old.is_by_parent == entry.is_by_parent) ||
+            old.metatable == nullptr || entry.metatable == nullptr);
   });
   if (known != cache.entries.end()) {
     if (entry.metatable != nullptr) *known = entry;
@@ -112,18 +115,20 @@ void add_entry(State& state, Function& function, FieldCache& cache, const CacheE
   state.heap.remember(&function);
 }
 
-// Whether objects seem to get a metatable each, as from `setmetatable(o, {__index = Class})`. What
-// one instruction finds out saves every other from being compiled for a few of them.
-bool is_one_of_many(State& state, const FieldCache& cache, Table* metatable) {
-  const Value parent = state.metamethod_in(metatable, Metamethod::index);
-  if (!parent.is_table() || parent.as_table() == metatable) return false;
+// The parent, if objects seem to reach it through a metatable each, as they do after
+// `setmetatable(o, {__index = Class})`. What one instruction finds out serves every other.
+Table* find_shared_parent(State& state, FieldCache& cache, const Table& metatable) {
+  Table* parent = parent_named_by(state, metatable);
+  if (parent == nullptr || parent == &metatable) return nullptr;
   const auto is_twin = [&](const CacheEntry& entry) {
-    return entry.metatable != metatable &&
-           is_same_value(state.metamethod_in(entry.metatable, Metamethod::index), parent);
+    return entry.metatable != nullptr && entry.metatable != &metatable && !entry.is_by_parent &&
+           parent_named_by(state, *entry.metatable) == parent;
   };
   if (std::count_if(cache.entries.begin(), cache.entries.end(), is_twin) >= 2)
-    parent.as_table()->flags |= Table::has_many_metatables;
-  return (parent.as_table()->flags & Table::has_many_metatables) != 0;
+    parent->flags |= Table::has_many_metatables;
+  if ((parent->flags & Table::has_many_metatables) == 0) return nullptr;
+  std::erase_if(cache.entries, is_twin);
+  return parent;
 }
 
 void learn_read(const Site& site, FieldCache& cache, const Value& object) {
@@ -133,14 +138,19 @@ void learn_read(const Site& site, FieldCache& cache, const Value& object) {
   CacheEntry entry;
   entry.epoch = state.watch_epoch;
   if (!has_it && metatable != nullptr) {
-    const auto inherited = is_one_of_many(state, cache, metatable)
-                               ? std::nullopt
-                               : watch_inherited(state, metatable, cache.key);
+    Table* parent = object.is_table() ? find_shared_parent(state, cache, *metatable) : nullptr;
+    const auto inherited = parent != nullptr ? watch_lookup(state, parent, cache.key, 1)
+                                             : watch_inherited(state, metatable, cache.key);
     if (!inherited || (!object.is_table() && (!object.is_string() || inherited->is_nil()))) {
       cache.megamorphic = true;
       return;
     }
-    entry = {nullptr, -1, nullptr, metatable, state.watch_epoch, *inherited};
+    entry = {nullptr, -1, false, nullptr, metatable, state.watch_epoch, *inherited};
+    if (parent != nullptr) {
+      entry.is_by_parent = true;
+      entry.metatable = parent;
+      entry.grown = metatable->is_dictionary() ? nullptr : metatable->shape;
+    }
   } else if (!object.is_table()) {
     return;
   }
@@ -200,6 +210,7 @@ void install_read(const Site& site, const FieldCache& cache) {
   if (pc.first_kinds() == seen::string)
     return install(site, fusible_with_copies<get_from_string<Kind>>);
   if (cache.entries.size() > 1 || cache.saw_dictionary || entry.shape == nullptr ||
+      entry.is_by_parent || cache.entries[0].is_by_parent ||
       (entry.slot >= 0 && cache.entries[0].metatable != nullptr) ||
       entry.metatable != cache.entries[0].metatable) {
     return install(site, fusible_with_copies<get_polymorphic<Kind>>);

@@ -182,11 +182,9 @@ void Function::trace(Marker& marker) {
   for (const auto& cache : caches_) {
     marker.mark_object(cache->latest.shape);
     marker.mark_object(cache->latest.grown);
-    for (const auto* entries : {&cache->entries, &cache->parents}) {
-      for (const CacheEntry& entry : *entries) {
-        marker.mark_object(entry.shape);
-        marker.mark_object(entry.grown);
-      }
+    for (const CacheEntry& entry : cache->entries) {
+      marker.mark_object(entry.shape);
+      marker.mark_object(entry.grown);
     }
   }
   marker.holds_weak_pointers(*this);
@@ -199,12 +197,12 @@ void Function::forget_dead(const Marker& marker) {
   };
   for (const auto& cache : caches_) {
     std::erase_if(cache->entries, is_stale);
-    std::erase_if(cache->parents, is_stale);
     if (std::any_of(cache->hashed.begin(), cache->hashed.end(), is_stale)) {
       std::fill(cache->hashed.begin(), cache->hashed.end(), CacheEntry{});
       cache->hashed_count = 0;
     }
-    if (is_stale(cache->latest)) cache->latest = {cache->latest.shape, -1, nullptr, nullptr, 0, {}};
+    if (is_stale(cache->latest))
+      cache->latest = {cache->latest.shape, -1, false, nullptr, nullptr, 0, {}};
   }
   if (marker.is_dead(first_closure)) first_closure = nullptr;
   std::erase_if(metatables_met_, [&](const auto& met) { return marker.is_dead(met.second); });

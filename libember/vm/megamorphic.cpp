@@ -1,10 +1,7 @@
 // Reading a field where the instruction has met too many kinds of table to list. A table's own
 // field is simply looked up, and so is its parent, the table that its `__index` names. What the
 // first few dozen parents give is kept in a small hash table.
-#include <algorithm>
-
 #include "runtime/watch.h"
-#include "vm/machine.h"
 #include "vm/semantics.h"
 #include "vm/specialize.h"
 
@@ -49,12 +46,11 @@ EMBER_HANDLER(get_megamorphic) {
 void learn(const Site& site, FieldCache& cache, Table* metatable) {
   State& state = site.thread.state;
   --cache.lessons_left;
-  const Value index = state.metamethod_in(metatable, Metamethod::index);
-  if (!index.is_table()) return;
-  Table* parent = index.as_table();
+  Table* parent = parent_named_by(state, *metatable);
+  if (parent == nullptr) return;
   const auto inherited = watch_lookup(state, parent, cache.key, 1);
   if (!inherited) return;
-  const CacheEntry learned{nullptr, -1, nullptr, parent, state.watch_epoch, *inherited};
+  const CacheEntry learned{nullptr, -1, true, nullptr, parent, state.watch_epoch, *inherited};
   if (cache.hashed.empty()) {
     const Pin pinned_parent(state.heap, parent);
     const Pin pinned_value(state.heap, learned.inherited);
@@ -71,30 +67,10 @@ void learn(const Site& site, FieldCache& cache, Table* metatable) {
   state.heap.remember(&site.function);
 }
 
-void note_parent(const Site& site, FieldCache& cache, const Table& table) {
-  State& state = site.thread.state;
-  const Value parent = state.metamethod_in(table.metatable, Metamethod::index);
-  if (!parent.is_table() || table.is_dictionary() || table.shape->find(cache.key) >= 0) return;
-  Shape* layout = table.metatable->is_dictionary() ? nullptr : table.metatable->shape;
-  const auto known =
-      std::find_if(cache.parents.begin(), cache.parents.end(), [&](const auto& each) {
-        return each.shape == table.shape && each.inherited.as_table() == parent.as_table();
-      });
-  if (known != cache.parents.end()) {
-    if (layout != nullptr) known->grown = layout;
-  } else if (cache.parents.size() <= FieldCache::max_entries) {
-    cache.parents.push_back({table.shape, -1, layout, nullptr, 0, parent});
-  }
-  state.heap.remember(&site.function);
-}
-
 template <Access Kind>
 void specialize_read(const Site& site) {
   FieldCache& cache = *site.pc->cache;
   const Value object = object_at<Kind>(site.thread.frame->base, site.pc->b);
-  if (object.is_table() && site.function.machine.optimizer != nullptr) {
-    note_parent(site, cache, *object.as_table());
-  }
   if (cache.lessons_left > 0 && object.is_table() && object.as_table()->metatable != nullptr &&
       object.as_table()->get_field(cache.key).is_nil()) {
     learn(site, cache, object.as_table()->metatable);

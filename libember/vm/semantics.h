@@ -64,9 +64,9 @@ const Value* find_inherited(const State& state, const Table* metatable, Value ke
 [[gnu::always_inline]] inline const Value* find_cached_inherited(const State& state,
                                                                  FieldCache& cache,
                                                                  const Table& metatable) {
-  const Value* parent = metatable.find_field(state.name_of(Metamethod::index));
-  if (parent == nullptr || !parent->is_table() || cache.hashed.empty()) return nullptr;
-  const CacheEntry* entry = cache.find_hashed(parent->as_table());
+  const Table* parent = parent_named_by(state, metatable);
+  if (parent == nullptr || cache.hashed.empty()) return nullptr;
+  const CacheEntry* entry = cache.find_hashed(parent);
   return entry->epoch == state.watch_epoch ? &entry->inherited : nullptr;
 }
 
