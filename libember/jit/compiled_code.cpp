@@ -14,8 +14,6 @@
 namespace ember::jit {
 namespace {
 
-constexpr std::size_t system_page_size = 4096;
-
 EMBER_HANDLER(resume_in_interpreter) {
   pc = pc->fallback;
   EMBER_DISPATCH();
@@ -127,13 +125,14 @@ CodePages::~CodePages() {
   if (memory_ != nullptr) munmap(memory_, size_);
 }
 
-bool CodePages::install(std::span<const std::uint8_t> code) {
-  void* memory = mmap(nullptr, code.size(), PROT_READ | PROT_WRITE,
+bool CodePages::install(std::span<const std::uint8_t> code, std::size_t offset) {
+  void* memory = mmap(nullptr, offset + code.size(), PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
   if (memory == MAP_FAILED) return false;
   memory_ = memory;
-  size_ = code.size();
-  std::memcpy(memory_, code.data(), size_);
+  start_ = offset;
+  size_ = offset + code.size();
+  std::memcpy(static_cast<char*>(memory_) + offset, code.data(), code.size());
   return mprotect(memory_, size_, PROT_READ | PROT_EXEC) == 0;
 }
 
@@ -156,8 +155,8 @@ bool CompiledCode::depends_on(const Object* object, const String* key, bool any_
 }
 
 std::size_t CompiledCode::memory_size() const {
-  std::size_t bytes = pages.bytes().size() + system_page_size + steps.size() * sizeof(Linked) +
-                      frames.size() * sizeof(InlinedFrame);
+  std::size_t bytes = pages.bytes().size() + 2 * CodePages::page_size +
+                      steps.size() * sizeof(Linked) + frames.size() * sizeof(InlinedFrame);
   for (const Exit& exit : exits) bytes += sizeof exit + exit.slots.size() * sizeof(Exit::Slot);
   return bytes;
 }

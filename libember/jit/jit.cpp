@@ -24,6 +24,7 @@ constexpr std::uint32_t least_convincing_exits = 8;
 constexpr int max_discards = 24;
 constexpr std::size_t max_code_bytes = std::size_t{64} << 20;
 constexpr std::size_t max_kept_nodes = 4096;
+constexpr std::size_t stagger = std::size_t{11} * 64;
 constexpr std::size_t buffer_size = std::size_t{1} << 20;
 
 std::string place_text(const Function& function, std::size_t offset) {
@@ -39,13 +40,10 @@ std::string title_of(const CompiledCode& code) {
   return "loop in " + place_text(function, function.offset_of(code.entry));
 }
 
-// Many a variable starts as the integer 0 and is a float ever after. A quarter of the way to being
-// hot, what has met both kinds starts again, so that it is compiled for what it still meets.
-void forget_mixed_numbers(Function& function, const Linked* entry) {
-  const bool is_loop = entry != &function.prologue;
-  const std::size_t end = is_loop ? function.offset_of(entry) : function.code.size();
-  for (std::size_t offset = is_loop ? *jump_target(function.instruction_at(entry)) : 0;
-       offset < end; ++offset) {
+// Many a variable starts as the integer 0 and is a float ever after. An instruction that has met
+// both kinds starts again, so that it is compiled for what it still meets.
+void forget_mixed_numbers(Function& function, std::size_t first, std::size_t end) {
+  for (std::size_t offset = first; offset < std::min(end, function.code.size()); ++offset) {
     const Linked& pc = function.code[offset];
     const Opcode opcode = function.prototype.code[offset].opcode;
     const bool compares = opcode >= Opcode::if_equal && opcode <= Opcode::if_not_at_most;
@@ -121,9 +119,13 @@ void Jit::became_hot(Thread& thread, Function& function, Linked* pc) {
       !processor_is_supported()) {
     return stop_counting(function, pc);
   }
-  // The instruction has no other use for its payload.
+  // The first report comes a quarter of the way. The instruction has no other use for its payload.
   if (const bool is_warm = std::exchange(pc->payload, 1) == 0; is_warm && threshold_ > 0) {
-    if (function.optimizer_data == nullptr) forget_mixed_numbers(function, pc);
+    const bool is_loop = pc != &function.prologue;
+    if (function.optimizer_data == nullptr) {
+      forget_mixed_numbers(function, is_loop ? *jump_target(function.instruction_at(pc)) : 0,
+                           is_loop ? function.offset_of(pc) : function.code.size());
+    }
     return count_again(function, pc, threshold_ - first_heat - 1);
   }
   if (!has_room()) return count_again(function, pc, std::int64_t{100} * default_threshold);
@@ -159,13 +161,15 @@ bool Jit::compile(CompiledCode& code, const Value* base) {
     if (state.traces.jit) state.traces.write(formatted("jit: {} is too large", title_of(code)));
     return false;
   }
-  refused_ = !code.pages.install({buffer_.data(), emitted.size});
+  // If every piece began a page, they would all compete for the same few lines of each cache.
+  const std::size_t offset = compilations_++ * stagger % CodePages::page_size;
+  refused_ = !code.pages.install({buffer_.data(), emitted.size}, offset);
   if (refused_) return false;
 
   code.patience = options.threshold ? 2 + std::min(threshold_, 50)
                                     : static_cast<int>(graph.nodes.size()) * exits_per_node;
   code.frames = std::move(graph.frames);
-  for (const auto& [step, offset] : emitted.steps) step->handler = code.pages.handler_at(offset);
+  for (const auto& [step, place] : emitted.steps) step->handler = code.pages.handler_at(place);
   code.entry->handler = code.pages.handler_at(0);
   if (state.traces.jit) {
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
@@ -201,6 +205,8 @@ void Jit::note_exit(Exit& exit) {
     const bool has_learnt = each.feedback != feedback_of(*blamed, offset);
     if (!has_learnt || (doubt != Doubt::feedback && doubt != Doubt::shortcut))
       profile_of(*blamed).add_doubt(offset, doubt);
+    // A load is checked for the sake of an instruction soon after it.
+    if (doubt == Doubt::result_type) forget_mixed_numbers(*blamed, offset, offset + 8);
   }
   exit.owner->discard("a guard keeps failing");
 }

@@ -42,6 +42,7 @@ private:
   std::int32_t threshold_;
   std::unordered_set<CompiledCode*> installed_;
   std::size_t code_bytes_ = 0;
+  std::size_t compilations_ = 0;
   bool refused_ = false;  // The system gives no executable memory.
   // Both are kept for their memory, which is dear to touch for the first time.
   std::vector<std::uint8_t> buffer_;

@@ -111,8 +111,11 @@ void Translator::call_value(const Call& call) {
     }
   }
 
-  if (native != nullptr && native->intrinsic == Intrinsic::pcall && inline_protected_call(call))
+  const Intrinsic intrinsic = native != nullptr ? native->intrinsic : Intrinsic::none;
+  if ((intrinsic == Intrinsic::pcall || intrinsic == Intrinsic::xpcall) &&
+      inline_protected_call(call, intrinsic == Intrinsic::xpcall)) {
     return;
+  }
   if (call_in_place(call, native) || call_table_by_metamethod(call)) return;
 
   Function* function =

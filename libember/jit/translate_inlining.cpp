@@ -71,7 +71,7 @@ void Translator::inline_call(const Call& call, Function& function, int caller_fr
              frame.depth + 1,
              0,
              nullptr,
-             is_protected ? &steps::finish_pcall : &linked(),
+             is_protected ? call.return_to : &linked(),
              call.return_to,
              static_cast<std::int16_t>(call.wanted)};
   }
@@ -109,12 +109,14 @@ void Translator::inline_call(const Call& call, Function& function, int caller_fr
 }
 
 // An error is raised only once the frames are real, and then finds that of `pcall` among them.
-bool Translator::inline_protected_call(const Call& call) {
-  if (call.is_tail || call.count < 1 || doubts(Doubt::inlining) ||
+bool Translator::inline_protected_call(const Call& call, bool has_handler) {
+  const int skipped = has_handler ? 2 : 1;
+  if (call.is_tail || call.count < skipped || doubts(Doubt::inlining) ||
       instruction().opcode != Opcode::call)
     return false;
   Function* function = linked_function(expect_code(read(call.slot + 1), !doubts(Doubt::feedback)));
-  const Call inner{call.slot + 1, call.count - 1, all_results, false, &steps::finish_pcall};
+  const Call inner{call.slot + skipped, call.count - skipped, all_results, false,
+                   has_handler ? &steps::finish_xpcall : &steps::finish_pcall};
   if (function == nullptr || !should_inline(inner, *function)) return false;
 
   // The frame records these, for an error to restore.
@@ -127,6 +129,14 @@ bool Translator::inline_protected_call(const Call& call) {
   expect_member(offsetof(Thread, unyieldable_calls), 4, unyieldable_calls);
   expect_member(offsetof(Thread, handling_error), 1, 0);
   expect_member(offsetof(Thread, hook.running), 1, 0);
+  if (has_handler) {
+    const Tagged handler = read(call.slot + 2);
+    guard({Condition::below, builder_.add(handler.tag, -static_cast<int>(Tag::closure)),
+           builder_.word(2)},
+          Doubt::inlining);
+    write(inner.slot, read(call.slot + 1));
+    write(call.slot + 1, handler);
+  }
   graph_.frames.push_back({active_->frame, graph_.frames[active_->frame].depth + 1, call.slot + 1,
                            nullptr, &linked(), call.return_to,
                            static_cast<std::int16_t>(call.wanted), 0, unyieldable_calls});
@@ -136,15 +146,16 @@ bool Translator::inline_protected_call(const Call& call) {
   if (path_.dead) return true;
 
   // Passing on many results is charged for, so their number must be known, and small.
-  const int count = path_.top - call.slot;
+  const int count = path_.top - inner.slot + 1;
   if (path_.top < 0 || count > static_cast<int>(State::values_per_instruction)) {
     lessons_.not_inlined.insert(call_site);
     lessons_.learnt = true;
     return true;
   }
   write(call.slot, constant(Value::boolean(true)));
-  for (int index = count; index < call.wanted; ++index) write(call.slot + index, constant({}));
-  if (call.wanted != all_results) path_.top = -1;
+  for (int index = 1; index < std::max(count, call.wanted); ++index)
+    write(call.slot + index, index < count ? read(inner.slot + index - 1) : constant({}));
+  path_.top = call.wanted == all_results ? call.slot + count : -1;
   return true;
 }
 

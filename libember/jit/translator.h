@@ -333,7 +333,7 @@ private:
   void call_closure(const Call& call, Function& function);
   bool should_inline(const Call& call, Function& function);
   void inline_call(const Call& call, Function& function, int caller_frame);
-  bool inline_protected_call(const Call& call);
+  bool inline_protected_call(const Call& call, bool has_handler);
   Code* expect_code(Tagged callee, bool trusts_feedback);
   Ref quick_entry(const Call& call, int base, Paths& others);
   void mark_tail_called();

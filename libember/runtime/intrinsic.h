@@ -14,6 +14,7 @@ enum class Intrinsic : std::uint8_t {
   set_metatable,
   table_insert,
   table_remove,
+  xpcall,
   // This and all below change nothing that a script can see, until nothing more can fail. So
   // compiled code can call them in place, and have the interpreter start again if that goes wrong.
   repeatable,

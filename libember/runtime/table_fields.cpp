@@ -10,6 +10,7 @@
 namespace ember {
 namespace {
 
+constexpr std::size_t max_room_for_churn = 1024;
 constexpr std::size_t max_hinted_slots = 24;
 constexpr std::size_t max_hinted_computed_slots = 8;
 
@@ -189,7 +190,8 @@ void Table::resize_dictionary(State& state, std::size_t extra) {
     entries = old->capacity > Shape::max_keys ? old->live_entries()
                                               : std::span(old->entries(), old->used);
     wanted = std::count_if(entries.begin(), entries.end(), is_kept);
-    wanted += wanted / 4;  // Or a nearly full table that churns would be rebuilt at every step.
+    // A table that churns must not be rebuilt at every step, and a small one can afford more.
+    wanted += wanted / 4 + std::min({old->used - wanted, wanted, max_room_for_churn});
   } else if (shape->metamethods != 0) {
     for (int slot = 0; slot < shape->count; ++slot) {
       if (!is_metamethod_name(shape->key_at(slot))) continue;

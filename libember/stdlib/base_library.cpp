@@ -234,7 +234,7 @@ constexpr auto functions = std::to_array<LibraryFunction>({
     {"tostring", to_string, Intrinsic::repeatable},
     {"type", type, Intrinsic::type},
     {"warn", warn},
-    {"xpcall", protected_call_with_handler},
+    {"xpcall", protected_call_with_handler, Intrinsic::xpcall},
 });
 constexpr LibraryFunction pairs_function{"pairs", pairs, Intrinsic::pairs};
 constexpr LibraryFunction ipairs_function{"ipairs", ipairs, Intrinsic::ipairs};

@@ -223,8 +223,9 @@ EMBER_HANDLER(run_native_handler) {
 void note_call_target(const Site& site, const Value& callee) {
   Linked& pc = *site.pc;
   // What `pcall` calls is of more interest than `pcall`.
-  const bool protects = is_intrinsic(callee, Intrinsic::pcall) && site.instruction.b > 0 &&
-                        site.instruction.opcode == Opcode::call;
+  const bool protects =
+      (is_intrinsic(callee, Intrinsic::pcall) || is_intrinsic(callee, Intrinsic::xpcall)) &&
+      site.instruction.b > 0 && site.instruction.opcode == Opcode::call;
   const Value called = protects ? site.operand(site.instruction.a + 1) : callee;
   Code* code = called.is_closure() ? called.as_closure()->code : nullptr;
   Object* target = callee.is_function() ? callee.as_object() : nullptr;

@@ -45,7 +45,8 @@ local forms = {
   any = { "NUMBER", "NUMBER", "STRING", "TABLE", "TEST", "TABLE[KEY]", "TABLE[INDEX]", "TABLE.x", "TABLE.y", "TABLE.size",
     "rawget(TABLE, KEY)", "(ANY or ANY)", "(MANY)", "(function() return ANY end)()", "table.remove(TABLE)" },
   many = { "ANY", "same(ANY, ANY)", "pass(same, MANY)", "pass(type, ANY)", "pcall(same, ANY)", "select(2, 0, ANY, MANY)",
-    "pcall(function() return ANY + 1 end)", "STRING:byte(INDEX, INDEX)", "STRING:find('b')", "new(NUMBER, 1):sum()",
+    "pcall(function() return ANY + 1 end)", "xpcall(function(x) return x + 1, ANY end, type, ANY)", "STRING:byte(INDEX, INDEX)",
+    "STRING:find('b')", "new(NUMBER, 1):sum()",
     "proxy()(ANY)" },
 }
 
