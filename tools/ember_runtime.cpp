@@ -18,6 +18,7 @@ int run_bundle(CommandLine& line, const Words& words) {
         "`ember compile --executable` makes one; cutting or stripping it removes the program");
   }
   line.take_flags(bundle->flags, script_flags);
+  keep_freed_pages();
   RunOptions options = read_run_flags(line);
   options.input = read_input_flag(line);
   options.modules = std::move(bundle->modules);

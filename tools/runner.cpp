@@ -1,6 +1,7 @@
 // Gets a script ready to run from a stage's command line.
 #include "runner.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include "script_options.h"
@@ -39,7 +40,15 @@ std::string script_path(const Stage& stage, const Source& source) {
   return path.empty() ? recorded_path(source) : path;
 }
 
+// Each collection frees large arrays and strings all at once. Left to itself, malloc would hand
+// their pages back, and fault them in again a moment later.
+void keep_freed_pages() {
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+}
+
 RunOptions prepare_run(Stage& stage, const Source& source) {
+  keep_freed_pages();
   const CommandLine& line = stage.line();
   stage.input().close();
   RunOptions options = read_run_flags(line);

@@ -8,6 +8,8 @@ namespace ember::tools {
 
 // Opens no file, so it leaves `input` out.
 RunOptions read_run_flags(const CommandLine& line);
+// Tunes malloc for running scripts.
+void keep_freed_pages();
 
 // The script's file, beside which `require` looks. Empty if there is none.
 std::string script_path(const Stage& stage, const Source& source);
