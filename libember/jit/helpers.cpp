@@ -59,12 +59,10 @@ Word refuel(State& state, Word avoids_allocating) noexcept {
     state.heap.count_avoided(avoided_per_slice);
     if (state.heap.is_due(0)) return 0;
   }
-  if (meter.must_stop() || meter.remaining() < fuel_margin || state.heap.has_pending_finalizers() ||
-      state.at_next_refill != nullptr) {
-    return 0;
-  }
-  meter.refill();
-  return 1;
+  const bool needs_interpreter = meter.remaining() < fuel_margin ||
+                                 state.heap.has_pending_finalizers() ||
+                                 state.at_next_refill != nullptr;
+  return !needs_interpreter && meter.try_refill() ? 1 : 0;
 }
 
 Word refill(State& state, Word size) noexcept {

@@ -22,13 +22,18 @@ void Meter::reset(std::int64_t limit) {
   interrupt_.store(false, std::memory_order_relaxed);
 }
 
-void Meter::refill() {
-  if (halted_) halt(*halted_);
+bool Meter::try_refill() noexcept {
   const std::int64_t left = remaining();
-  if (left < 0) halt(DiagnosticKind::instruction_budget);
-  if (interrupt_.load()) halt(DiagnosticKind::interrupted);
+  if (halted_ || left < 0 || interrupt_.load()) return false;
   fuel = std::min(left, slice);
   reserve_ = left - fuel;
+  return true;
+}
+
+void Meter::refill() {
+  if (try_refill()) return;
+  halt(halted_.value_or(remaining() < 0 ? DiagnosticKind::instruction_budget
+                                        : DiagnosticKind::interrupted));
 }
 
 void Meter::halt(DiagnosticKind kind) {

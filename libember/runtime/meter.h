@@ -24,9 +24,10 @@ public:
 
   // Throws Halt if the budget is overdrawn or the run was interrupted or halted.
   void refill();
+  // The same, but it gives false instead, for code that no exception may pass through.
+  bool try_refill() noexcept;
   // Throws Halt, now and at every refill until the next reset.
   [[noreturn]] void halt(DiagnosticKind kind);
-  bool must_stop() const { return halted_ || remaining() < 0 || interrupt_.load(); }
   // Empties the slice without changing the count, so that the next check comes here.
   void request_poll();
 

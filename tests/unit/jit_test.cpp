@@ -5,6 +5,8 @@
 #include <thread>
 
 #include "ember/engine.h"
+#include "runtime/error.h"
+#include "runtime/meter.h"
 
 using namespace ember;
 
@@ -12,7 +14,8 @@ namespace {
 
 boost::test_tools::assertion_result has_jit(boost::unit_test::test_unit_id /*test*/) {
 #ifdef __x86_64__
-  return __builtin_cpu_supports("avx") != 0 && __builtin_cpu_supports("bmi2") != 0;
+  return __builtin_cpu_supports("avx") != 0 && __builtin_cpu_supports("fma") != 0 &&
+         __builtin_cpu_supports("bmi2") != 0;
 #else
   return false;
 #endif
@@ -58,6 +61,18 @@ BOOST_AUTO_TEST_CASE(another_thread_can_interrupt_it) {
   interrupter.join();
   BOOST_TEST(was_compiled);
   BOOST_TEST(engine.evaluate<int>("return 6 * 7") == 42);
+}
+
+// Compiled code has no frames that an exception could unwind.
+BOOST_AUTO_TEST_CASE(it_can_refuel_without_an_exception) {
+  Meter meter;
+  meter.reset(100);
+  BOOST_TEST(meter.try_refill());
+  BOOST_TEST(meter.fuel == 100);
+  meter.interrupt();
+  BOOST_TEST(!meter.try_refill());
+  BOOST_CHECK_EXCEPTION(meter.refill(), Halt,
+                        [](const Halt& halt) { return halt.kind == DiagnosticKind::interrupted; });
 }
 
 BOOST_AUTO_TEST_SUITE_END()
