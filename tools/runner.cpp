@@ -1,8 +1,9 @@
 // Gets a script ready to run from a stage's command line.
 #include "runner.h"
 
-#include <malloc.h>
 #include <unistd.h>
+
+#include <cstdlib>
 
 #include "script_options.h"
 #include "support/descriptor.h"
@@ -40,11 +41,12 @@ std::string script_path(const Stage& stage, const Source& source) {
   return path.empty() ? recorded_path(source) : path;
 }
 
-// Each collection frees large arrays and strings all at once. Left to itself, malloc would hand
-// their pages back, and fault them in again a moment later.
+// Each collection frees large arrays and strings all at once, and malloc would hand their pages
+// back only to fault them in again. It keeps twice as much as the largest block that it has seen
+// freed, and unlike `mallopt`, showing it one leaves it free to adapt further.
 void keep_freed_pages() {
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);
-  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  void* volatile block = std::malloc(8 << 20);
+  std::free(block);
 }
 
 RunOptions prepare_run(Stage& stage, const Source& source) {
