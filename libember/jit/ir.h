@@ -177,15 +177,20 @@ struct Snapshot {
 
 // What the next compilation should stop assuming about an instruction, if an exit is taken often.
 enum class Doubt : std::uint8_t {
-  none = 0,      // Nothing is wrong: the heap or the fuel needs attention.
-  feedback = 1,  // Unless the interpreter has learnt more, assume nothing about the operands.
-  result_type = 2,
-  constant = 4,
+  none = 0,         // Nothing is wrong: the heap or the fuel needs attention.
+  feedback = 1,     // Unless the interpreter has learnt more, assume nothing about the operands.
+  result_type = 2,  // A loaded value has the type that its user demands.
+  constant = 4,     // Something stays as it was, or within the usual range.
   result_count = 8,
-  inlining = 16,
+  inlining = 16,  // The call needs no real frame.
   shortcut = 32,  // The instruction's quickest form, such as an intrinsic.
   entry_types = 64,
   stack_room = 128,  // Nothing is wrong, but the stacks must grow first.
+
+  // These share a bit with a doubt that the same instruction seldom has.
+  own_field = result_count,  // Before trying a metamethod, the table can be searched inline.
+  slot_room = inlining,      // The table has room for another field.
+  raw_equality = inlining,   // No `__eq` takes part.
 };
 
 struct Blame {

@@ -88,10 +88,8 @@ void Translator::call_value(const Call& call) {
 
   const Linked& pc = linked();
   const bool trusted = !doubts(Doubt::feedback) && !pc.has_seen(seen::metamethod);
-  const auto made_here =
-      recall(Memory::unchanging, callee.payload, builder_.word(offsetof(Closure, code)));
-  if (trusted && !made_here && !pc.has_seen(seen::many_targets) && pc.target != nullptr &&
-      !graph_.is_constant(callee.payload)) {
+  if (trusted && code_made_here(callee) == nullptr && !pc.has_seen(seen::many_targets) &&
+      pc.target != nullptr && !graph_.is_constant(callee.payload)) {
     const Tag type = pc.target->kind == ObjectKind::closure ? Tag::closure : Tag::native;
     guard({Condition::equal, expect(callee, type), object(pc.target)});
     callee = read(call.slot);
@@ -123,14 +121,19 @@ void Translator::call_value(const Call& call) {
   function != nullptr ? call_closure(call, *function) : call_really(call, nullptr);
 }
 
+// Null unless the compiled code has just made this closure itself.
+Code* Translator::code_made_here(Tagged callee) {
+  const auto code =
+      recall(Memory::unchanging, callee.payload, builder_.word(offsetof(Closure, code)));
+  return code ? reinterpret_cast<Code*>(builder_.constant_of(code->payload).value_or(0)) : nullptr;
+}
+
 // Null unless the callee is known, or can be expected, to be a closure of one function.
 Code* Translator::expect_code(Tagged callee, bool trusts_feedback) {
   if (known_tag(callee) == Tag::closure) {
     if (const auto* closure = known_object<Closure>(callee.payload, ObjectKind::closure))
       return closure->code;
-    if (const auto made_here =
-            recall(Memory::unchanging, callee.payload, builder_.word(offsetof(Closure, code))))
-      return reinterpret_cast<Code*>(builder_.constant_of(made_here->payload).value_or(0));
+    if (Code* code = code_made_here(callee)) return code;
   }
   Code* code = linked().code;
   if (!trusts_feedback || linked().has_seen(seen::many_codes) || code == nullptr) return nullptr;

@@ -29,7 +29,7 @@ void Translator::compare_for_equality(Tagged left, unsigned left_kinds, Tagged r
   const unsigned both = kinds_of(left, kinds) & kinds_of(right, kinds);
   const auto call_equal = [&] {
     const Ref answer = call_helper(
-        helpers::equal, {left.tag, word_of(left), right.tag, word_of(right)}, Doubt::inlining);
+        helpers::equal, {left.tag, word_of(left), right.tag, word_of(right)}, Doubt::raw_equality);
     branch_on({Condition::equal, answer, builder_.word(2)});
   };
   const auto is_surely_not_number = [&](Tagged value) {
@@ -135,7 +135,7 @@ void Translator::translate_comparison() {
     }
     return operate();
   }
-  if (is_equality && doubts(Doubt::inlining)) return operate();
+  if (is_equality && doubts(Doubt::raw_equality)) return operate();
   if (doubts(Doubt::feedback))
     return is_equality ? compare_for_equality(left, seen::kinds, right, seen::kinds) : operate();
   if (only_numbers) {

@@ -65,14 +65,14 @@ void Translator::set_in_shape(Ref table, Shape* shape, String* key, Tagged value
   const Test has_room{Condition::less, builder_.word(shape->count),
                       load_member(Memory::slot_capacity, table, offsetof(Table, slot_capacity), 1)};
   if (grown == nullptr || builder_.decide(has_room) == false ||
-      (!builder_.decide(has_room) && doubts(Doubt::inlining)))
+      (!builder_.decide(has_room) && doubts(Doubt::slot_room)))
     return set_by_lookup(table, key, value);
   Paths done;
   if (!initializes) {
     guard(lacks(metatable_of(table), Metamethod::new_index));
     divert(is(value, Tag::nil), done);
   }
-  guard(has_room, Doubt::inlining);
+  guard(has_room, Doubt::slot_room);
   store(0);
   store_member(Memory::shape, table, offsetof(Table, shape), object(grown));
   barrier(table, {tag(Tag::table), object(grown)});
@@ -97,9 +97,7 @@ void Translator::set_in_dictionary(Ref table, String* key, Tagged value) {
 
 void Translator::set_by_lookup(Ref table, String* key, Tagged value) {
   Paths done;
-  const auto known = recall(Memory::shape, table);
-  const auto* shape = known ? known_object<Shape>(known->payload, ObjectKind::shape) : nullptr;
-  if (shape == nullptr || shape->find(key) >= 0) {
+  if (const Shape* shape = known_shape(table); shape == nullptr || shape->find(key) >= 0) {
     Paths others;
     divert(has_flag(table, Table::watched), others);
     replace_value(table, find_name(table, object(key)), value, others);

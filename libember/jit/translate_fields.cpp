@@ -80,11 +80,14 @@ std::optional<Value> Translator::watch_constant_field(Ref table, String* key) {
   return watch(fixed, key, Reach::own);
 }
 
+Shape* Translator::known_shape(Ref table) {
+  const auto known = recall(Memory::shape, table);
+  return known ? known_object<Shape>(known->payload, ObjectKind::shape) : nullptr;
+}
+
 // Empty if the table had better be treated as a dictionary, or as anything at all.
 std::vector<Shape*> Translator::expected_shapes(Ref table) {
-  const auto known = recall(Memory::shape, table);
-  if (auto* shape = known ? known_object<Shape>(known->payload, ObjectKind::shape) : nullptr)
-    return {shape};
+  if (Shape* shape = known_shape(table)) return {shape};
   const FieldCache* cache = linked().cache;
   const auto* fixed = known_object<Table>(table, ObjectKind::table);
   if (fixed != nullptr && fixed->is_dictionary()) return {};
@@ -268,12 +271,12 @@ Ref Translator::load_parent(Ref metatable) {
 }
 
 void Translator::get_by_lookup(Tagged object, String* key, int result) {
-  if (kinds_of(object, linked().first_kinds()) != seen::table || doubts(Doubt::result_count)) {
+  if (kinds_of(object, linked().first_kinds()) != seen::table || doubts(Doubt::own_field)) {
     const Ref found = call_helper(
         helpers::get_field, {object.tag, word_of(object), this->object(key)}, Doubt::shortcut);
     return assign(result, load_value({found}));
   }
-  const Ref table = expect(object, Tag::table, Doubt::result_count);
+  const Ref table = expect(object, Tag::table, Doubt::own_field);
   const Tagged own = load_any_value({find_name(table, this->object(key))});
   Paths done;
   Paths present;

@@ -81,14 +81,13 @@ bool Translator::call_table_by_metamethod(const Call& call) {
 
 // Zero unless the object is a table and the keys are of one plain kind.
 Ref Translator::find_own_place(Tagged object, Tagged key) {
-  if (kinds_of(object, linked().first_kinds()) != seen::table || doubts(Doubt::result_count))
-    return 0;
-  const Ref table = expect(object, Tag::table, Doubt::result_count);
+  if (kinds_of(object, linked().first_kinds()) != seen::table || doubts(Doubt::own_field)) return 0;
+  const Ref table = expect(object, Tag::table, Doubt::own_field);
   if (String* name = field_key(active_->function, instruction()))
     return find_name(table, this->object(name));
   const unsigned key_kinds = kinds_of(key, linked().second_kinds());
-  if (key_kinds != seen::integer) return find_place(table, key, key_kinds, Doubt::result_count);
-  const Ref index = expect(key, Tag::integer, Doubt::result_count);
+  if (key_kinds != seen::integer) return find_place(table, key, key_kinds, Doubt::own_field);
+  const Ref index = expect(key, Tag::integer, Doubt::own_field);
   const Address item = item_address(table, index);
   const Ref bytes = builder_.binary(Operation::multiply, index, builder_.word(item.scale));
   const Ref in_items = builder_.add(builder_.binary(Operation::add, item.base, bytes), item.offset);
@@ -112,7 +111,7 @@ void Translator::set_by_metamethod(Tagged object, Tagged key, Tagged value) {
   if (place == 0) return operate();
   if_else(
       !is(load_any_value({place}), Tag::nil),
-      [&] { set_by_helper(word_of(object), key, value, Doubt::result_count); },
+      [&] { set_by_helper(word_of(object), key, value, Doubt::own_field); },
       [&] {
         if (!inline_metamethod(Metamethod::new_index, {object, key, value})) operate();
       });

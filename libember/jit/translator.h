@@ -283,6 +283,7 @@ private:
   std::optional<Value> watch(Table* table, String* key, Reach reach);
   std::optional<Value> watch_constant_field(Ref table, String* key);
   Ref find_entry(Ref table, Ref key);
+  Shape* known_shape(Ref table);
   std::vector<Shape*> expected_shapes(Ref table);
   Test lacks(Ref metatable, Metamethod event);
   Ref metatable_of(Ref table);
@@ -334,6 +335,7 @@ private:
   bool should_inline(const Call& call, Function& function);
   void inline_call(const Call& call, Function& function, int caller_frame);
   bool inline_protected_call(const Call& call, bool has_handler);
+  Code* code_made_here(Tagged callee);
   Code* expect_code(Tagged callee, bool trusts_feedback);
   Ref quick_entry(const Call& call, int base, Paths& others);
   void mark_tail_called();
