@@ -18,11 +18,13 @@ subdir('walker')
 subdir('vm')
 subdir('jit')
 subdir('engine')
+subdir('api')
+subdir('repl')
 
 # The linker takes from the other layers what these two need.
 libember = shared_library(
   'ember',
-  link_whole: [engine_library, repl_library],
+  link_whole: [api_library, repl_library],
   dependencies: engine_layer,
   link_args: [
     '-Wl,--gc-sections',

@@ -3,12 +3,12 @@ program_options = dependency('boost', modules: ['program_options'], static: true
 tools_library = static_library(
   'tools',
   files(
-    'command_line.cpp',
-    'files.cpp',
-    'pipeline.cpp',
-    'script_options.cpp',
-    'stage.cpp',
-    'tool.cpp',
+    'common/command_line.cpp',
+    'common/files.cpp',
+    'common/pipeline.cpp',
+    'common/script_options.cpp',
+    'common/stage.cpp',
+    'common/tool.cpp',
   ),
   dependencies: [support_layer, program_options],
   kwargs: layer_options,
@@ -18,11 +18,19 @@ tools_layer = declare_dependency(link_with: tools_library, dependencies: support
 # What needs the engine stays apart, so that the other stages link without it.
 runner_library = static_library(
   'runner',
-  files('bundle.cpp', 'requirements.cpp', 'runner.cpp'),
+  files('common/runner.cpp'),
   dependencies: [tools_layer, engine_layer],
   kwargs: layer_options,
 )
 runner_layer = declare_dependency(link_with: runner_library, dependencies: engine_layer)
+
+bundle_library = static_library(
+  'bundle',
+  files('link/bundle.cpp', 'link/requirements.cpp'),
+  dependencies: [tools_layer, runner_layer],
+  kwargs: layer_options,
+)
+bundle_layer = declare_dependency(link_with: bundle_library, dependencies: runner_layer)
 
 # A stage runs for less time than it would take to load the C++ library, so it carries its own copy.
 # Sanitizers need the shared one.
@@ -35,32 +43,32 @@ if get_option('b_sanitize') == 'none'
 endif
 
 language_server_layer = declare_dependency(
-  sources: files('editor_file.cpp', 'language_server.cpp'),
+  sources: files('lsp/editor_file.cpp', 'lsp/language_server.cpp'),
   dependencies: analysis_layer,
 )
 
 native_listing_layer = declare_dependency(
-  sources: files('native_listing.cpp'),
+  sources: files('native/native_listing.cpp'),
   dependencies: cpp.find_library('Zydis', has_headers: 'Zydis/Zydis.h'),
 )
 
-# ember-NAME is built from ember_NAME.cpp and these layers.
-stage_layers = {
-  'check': [analysis_layer],
-  'lsp': [language_server_layer],
-  'lex': [syntax_layer],
-  'parse': [syntax_layer],
-  'compile': [compiler_layer],
-  'vm': [runner_layer],
-  'interp': [runner_layer],
-  'native': [runner_layer, native_listing_layer],
-  'link': [runner_layer],
-  'runtime': [runner_layer],
+# Each executable ember-NAME: the folder that holds its ember_NAME.cpp, and the layers that it links.
+programs = {
+  'lex': ['stages', syntax_layer],
+  'parse': ['stages', syntax_layer],
+  'compile': ['stages', compiler_layer],
+  'vm': ['stages', runner_layer],
+  'interp': ['stages', runner_layer],
+  'check': ['check', analysis_layer],
+  'lsp': ['lsp', language_server_layer],
+  'native': ['native', [runner_layer, native_listing_layer]],
+  'link': ['link', bundle_layer],
+  'runtime': ['link', bundle_layer],
 }
 
 driver = executable(
   'ember',
-  files('ember.cpp', 'line_editor.cpp', 'plan.cpp', 'repl_terminal.cpp'),
+  files('driver/ember.cpp', 'driver/line_editor.cpp', 'driver/plan.cpp', 'driver/repl_terminal.cpp'),
   link_with: libember,
   dependencies: [tools_layer, dependency('libedit')],
   link_args: ['-Wl,--gc-sections'],
@@ -68,11 +76,11 @@ driver = executable(
   install_rpath: '$ORIGIN' / '..' / get_option('libdir'),
 )
 executables = [driver]
-foreach name, layers : stage_layers
+foreach name, program : programs
   executables += executable(
     'ember-' + name,
-    'ember_' + name + '.cpp',
-    dependencies: [tools_layer, layers],
+    program[0] / 'ember_' + name + '.cpp',
+    dependencies: [tools_layer, program[1]],
     link_args: name in ['lex', 'parse', 'compile'] ? writer_link_arguments : stage_link_arguments,
     install: true,
   )

@@ -3,8 +3,8 @@
 
 #include "bytecode/bytecode_stream.h"
 #include "stdlib/loading.h"
-#include "syntax/ast_stream.h"
-#include "syntax/token_stream.h"
+#include "syntax/formats/ast_stream.h"
+#include "syntax/formats/token_stream.h"
 
 namespace ember {
 

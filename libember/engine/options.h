@@ -29,9 +29,11 @@ struct SessionOptions {
   Traces traces;                          // The session sends them to stderr.
   int instruction_trace_descriptor = -1;  // Takes a line for each instruction; -1 for none.
   bool gc_stress = false;
+  std::uint32_t gc_interval = 0;  // For tests: allocations between forced collections; 0 for none.
   bool jit = true;
   std::optional<std::uint32_t> jit_threshold;
   std::optional<std::uint64_t> jit_stress;  // A seed; see jit::Options.
+  std::string jit_without;                  // Names of optimisations, split by commas.
   std::function<void(const jit::Listing&)> on_compiled;
   std::optional<std::int64_t> seed;
   std::string script_path;  // `require` looks in its folder first. Empty if there is no file.

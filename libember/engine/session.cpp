@@ -36,9 +36,12 @@ Session::Session(const SessionOptions& options, BackendKind backend)
   machine_ = std::make_unique<Machine>(*state_);
   machine_->shares_every_capture = options.grants.debug || options.traces.upvalues;
   if (options.jit && backend == BackendKind::vm) {
-    optimizer_ = jit::attach_optimizer(
-        *state_, *machine_,
-        {options.jit_threshold, options.grants.debug, options.jit_stress, options.on_compiled});
+    optimizer_ = jit::attach_optimizer(*state_, *machine_,
+                                       {.threshold = options.jit_threshold,
+                                        .exact_locals = options.grants.debug,
+                                        .stress_seed = options.jit_stress,
+                                        .without = options.jit_without,
+                                        .on_compiled = options.on_compiled});
   }
   walker_ = std::make_unique<Walker>(*state_);
   set_backend(backend);

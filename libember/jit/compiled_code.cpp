@@ -8,7 +8,7 @@
 #include <new>
 
 #include "jit/jit.h"
-#include "runtime/marker.h"
+#include "runtime/heap/marker.h"
 #include "vm/control.h"
 
 namespace ember::jit {
@@ -90,7 +90,7 @@ bool make_room(Thread& thread, const CompiledCode& code) {
 
 // The interpreter may never get to allocate before the code is entered again, so the exit collects.
 // Stale temporaries above the live registers must not keep anything alive.
-void collect_if_due(Thread& thread, Jit& jit, const Linked* pc) {
+void collect_if_due(Thread& thread, Jit& jit, const VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
   if (!thread.state.heap.is_due(0) || takes_all_values(function.instruction_at(pc))) return;
   const RegisterSet& live = jit.profile_of(function).live[function.offset_of(pc)];
@@ -100,13 +100,13 @@ void collect_if_due(Thread& thread, Jit& jit, const Linked* pc) {
   thread.state.heap.make_room(0);
 }
 
-Linked* take_exit(Thread& thread, Linked* record) {
+VmInstruction* take_exit(Thread& thread, VmInstruction* record) {
   Exit& exit = *reinterpret_cast<Exit*>(record);
   CompiledCode& code = *exit.owner;
-  Linked* pc = exit.pc;
+  VmInstruction* pc = exit.pc;
   restore_stack(thread, exit);
   if (exit.blame.doubt == Doubt::stack_room) {
-    Linked* entry = code.entry;
+    VmInstruction* entry = code.entry;
     if (make_room(thread, code)) return entry;
   } else {
     code.jit.note_exit(exit);
@@ -136,7 +136,7 @@ bool CodePages::install(std::span<const std::uint8_t> code, std::size_t offset) 
   return mprotect(memory_, size_, PROT_READ | PROT_EXEC) == 0;
 }
 
-CompiledCode::CompiledCode(Jit& jit, Function& function, Linked* entry)
+CompiledCode::CompiledCode(Jit& jit, Function& function, VmInstruction* entry)
     : jit(jit), function(function), entry(entry) {}
 
 CompiledCode::~CompiledCode() { jit.forget(*this); }
@@ -144,7 +144,7 @@ CompiledCode::~CompiledCode() { jit.forget(*this); }
 void CompiledCode::discard(std::string_view reason) {
   if (discarded) return;
   discarded = true;
-  for (Linked& step : steps) step.handler = resume_in_interpreter;
+  for (VmInstruction& step : steps) step.handler = resume_in_interpreter;
   jit.note_discarded(*this, reason);
 }
 
@@ -156,7 +156,7 @@ bool CompiledCode::depends_on(const Object* object, const String* key, bool any_
 
 std::size_t CompiledCode::memory_size() const {
   std::size_t bytes = pages.bytes().size() + 2 * CodePages::page_size +
-                      steps.size() * sizeof(Linked) + frames.size() * sizeof(InlinedFrame);
+                      steps.size() * sizeof(VmInstruction) + frames.size() * sizeof(InlinedFrame);
   for (const Exit& exit : exits) bytes += sizeof exit + exit.slots.size() * sizeof(Exit::Slot);
   return bytes;
 }

@@ -46,7 +46,7 @@ struct Exit {
   std::vector<Slot> slots;
   std::vector<Sunk> objects;
   int frame;
-  Linked* pc;
+  VmInstruction* pc;
   int unspent_fuel;
   int top;
   Blame blame;
@@ -82,7 +82,7 @@ private:
 // It outlives being discarded for as long as a frame may still return into it.
 class CompiledCode : public Resource {
 public:
-  CompiledCode(Jit& jit, Function& function, Linked* entry);
+  CompiledCode(Jit& jit, Function& function, VmInstruction* entry);
   ~CompiledCode() override;
 
   // Gives the entry back to the interpreter, and makes waiting frames return there too.
@@ -95,13 +95,13 @@ public:
 
   Jit& jit;
   Function& function;
-  Linked* const entry;  // The prologue, or a back edge.
+  VmInstruction* const entry;  // The prologue, or a back edge.
   bool discarded = false;
   int patience = 0;  // Failed guards left before it is discarded.
 
   CodePages pages;
   std::deque<Exit> exits;
-  std::deque<Linked> steps;
+  std::deque<VmInstruction> steps;
   std::vector<InlinedFrame> frames;
   int stack_slots = 0;  // What the code needs above the base, and above the frame.
   int frame_count = 0;
@@ -112,6 +112,6 @@ public:
 };
 
 // Where a failed guard goes, with `pc` pointing at its Exit and the registers saved.
-Linked* exit_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
+VmInstruction* exit_handler(VmInstruction* pc, Thread* thread, Value* base, std::int64_t fuel);
 
 }  // namespace ember::jit

@@ -43,7 +43,7 @@ template <typename Work>
   return result;
 }
 
-Linked* operate(Thread& thread, Linked* step) {
+VmInstruction* operate(Thread& thread, VmInstruction* step) {
   const Function& function = function_of(thread.frame->base);
   thread.top = frame_end(thread.frame->base);
   const Instruction& instruction = function.instruction_at(as_linked(thread.frame->position));

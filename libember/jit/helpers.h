@@ -55,9 +55,9 @@ Word copy_varargs(State& state, Value* first) noexcept;
 
 // These are handlers, not helpers: the stack is whole.
 // Returns the values from the running function's own slot up to the top.
-Linked* return_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
+VmInstruction* return_handler(VmInstruction* pc, Thread* thread, Value* base, std::int64_t fuel);
 // Runs the frame's current instruction up to its result, which is left just above the frame, and
 // comes back to the step `pc`.
-Linked* operation_handler(Linked* pc, Thread* thread, Value* base, std::int64_t fuel);
+VmInstruction* operation_handler(VmInstruction* pc, Thread* thread, Value* base, std::int64_t fuel);
 
 }  // namespace ember::jit::helpers

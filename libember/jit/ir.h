@@ -15,7 +15,7 @@
 
 namespace ember {
 class Function;
-struct Linked;
+struct VmInstruction;
 }  // namespace ember
 
 namespace ember::jit {
@@ -145,7 +145,7 @@ struct Block {
   BlockIndex dominator = 0;
   std::uint32_t dominator_depth = 0;
   bool is_loop = false;
-  Linked* step = nullptr;  // A call returns here through this step.
+  VmInstruction* step = nullptr;  // A call returns here through this step.
 };
 
 // The frame of an inlined call, which exists only if an exit or a real call needs it.
@@ -154,8 +154,8 @@ struct InlinedFrame {
   int depth = 0;
   int base = 0;  // In slots from the real frame's base.
   Function* function = nullptr;
-  const Linked* call = nullptr;  // The caller's instruction.
-  const Linked* return_to = nullptr;
+  const VmInstruction* call = nullptr;  // The caller's instruction.
+  const VmInstruction* return_to = nullptr;
   std::int16_t wanted = 0;
   std::uint16_t flags = 0;
   std::int32_t vararg_count = 0;
@@ -170,7 +170,7 @@ struct Snapshot {
   };
   List<Slot, 12> slots;
   int frame = 0;
-  Linked* pc = nullptr;
+  VmInstruction* pc = nullptr;
   int unspent_fuel = 0;
   int top = -1;  // Where a run of `all` values ends, if that is known and matters.
 };

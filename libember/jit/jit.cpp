@@ -44,7 +44,7 @@ std::string title_of(const CompiledCode& code) {
 // both kinds starts again, so that it is compiled for what it still meets.
 void forget_mixed_numbers(Function& function, std::size_t first, std::size_t end) {
   for (std::size_t offset = first; offset < std::min(end, function.code.size()); ++offset) {
-    const Linked& pc = function.code[offset];
+    const VmInstruction& pc = function.code[offset];
     const Opcode opcode = function.prototype.code[offset].opcode;
     const bool compares = opcode >= Opcode::if_equal && opcode <= Opcode::if_not_at_most;
     if ((compares || arithmetic_of(opcode)) &&
@@ -96,7 +96,7 @@ bool Jit::has_time() const {
   return options.threshold || work < free_work + state.meter.used_ever() / instructions_per_node;
 }
 
-void Jit::count_again(Function& function, Linked* pc, std::int64_t heat) {
+void Jit::count_again(Function& function, VmInstruction* pc, std::int64_t heat) {
   pc->branch.heat = static_cast<std::int32_t>(std::min<std::int64_t>(heat, 1 << 30));
   if (pc == &function.prologue) {
     pc->handler = counting_prologue;
@@ -105,7 +105,7 @@ void Jit::count_again(Function& function, Linked* pc, std::int64_t heat) {
   }
 }
 
-void Jit::stop_counting(Function& function, Linked* pc) {
+void Jit::stop_counting(Function& function, VmInstruction* pc) {
   if (pc == &function.prologue) {
     count_again(function, pc, 1 << 30);
     function.entry = function.code.data();
@@ -114,7 +114,7 @@ void Jit::stop_counting(Function& function, Linked* pc) {
   }
 }
 
-void Jit::became_hot(Thread& thread, Function& function, Linked* pc) {
+void Jit::became_hot(Thread& thread, Function& function, VmInstruction* pc) {
   if (refused_ || function.code.size() > Profile::max_length || state.traces.host ||
       !processor_is_supported()) {
     return stop_counting(function, pc);

@@ -13,7 +13,7 @@ class Jit : public Optimizer, public WatchListener {
 public:
   Jit(State& state, Options options);
 
-  void became_hot(Thread& thread, Function& function, Linked* pc) override;
+  void became_hot(Thread& thread, Function& function, VmInstruction* pc) override;
   void watched_value_changed(const Table* table, const String* key) override;
   void watched_object_changed(const Object* object) override;
 
@@ -36,8 +36,8 @@ private:
   bool has_time() const;
   bool compile(CompiledCode& code, const Value* base);
   void discard_dependents(const Object* object, const String* key, bool any_key);
-  void count_again(Function& function, Linked* pc, std::int64_t heat);
-  void stop_counting(Function& function, Linked* pc);
+  void count_again(Function& function, VmInstruction* pc, std::int64_t heat);
+  void stop_counting(Function& function, VmInstruction* pc);
 
   std::int32_t threshold_;
   std::unordered_set<CompiledCode*> installed_;
@@ -54,7 +54,8 @@ bool translate(Jit& jit, CompiledCode& code, const Value* base, Graph& graph);
 bool processor_is_supported();
 struct Emitted {
   std::size_t size = 0;
-  std::vector<std::pair<Linked*, std::size_t>> steps;  // And the offset at which each goes on.
+  std::vector<std::pair<VmInstruction*, std::size_t>>
+      steps;  // And the offset at which each goes on.
 };
 bool emit(const Graph& graph, CompiledCode& code, std::span<std::uint8_t> buffer, Emitted& result,
           Listing* listing);

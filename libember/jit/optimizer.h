@@ -35,6 +35,8 @@ struct Options {
   bool exact_locals = false;
   // For tests: leave compiled code at points chosen by this seed.
   std::optional<std::uint64_t> stress_seed;
+  // For tests: the names of optimisations to switch off, split by commas.
+  std::string without;
   std::function<void(const Listing&)> on_compiled;
 };
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "jit/compiled_code.h"
-#include "runtime/marker.h"
+#include "runtime/heap/marker.h"
 
 namespace ember::jit {
 
@@ -113,7 +113,7 @@ String* field_key(const Function& function, const Instruction& instruction) {
 }
 
 std::uint64_t feedback_of(const Function& function, std::size_t offset) {
-  const Linked& pc = function.code[offset];
+  const VmInstruction& pc = function.code[offset];
   const bool has_cache =
       field_key(function, function.prototype.code[offset]) != nullptr && pc.cache != nullptr;
   if (!has_cache) return pc.seen;

@@ -86,7 +86,7 @@ void Translator::call_value(const Call& call) {
     return merge(std::move(done));
   }
 
-  const Linked& pc = linked();
+  const VmInstruction& pc = linked();
   const bool trusted = !doubts(Doubt::feedback) && !pc.has_seen(seen::metamethod);
   if (trusted && code_made_here(callee) == nullptr && !pc.has_seen(seen::many_targets) &&
       pc.target != nullptr && !graph_.is_constant(callee.payload)) {

@@ -16,7 +16,7 @@ constexpr int max_recursive_inlining = 2;
 int executed_length(const Function& function) {
   return static_cast<int>(
       std::count_if(function.code.begin(), function.code.end(),
-                    [](const Linked& each) { return each.has_seen(seen::executed); }));
+                    [](const VmInstruction& each) { return each.has_seen(seen::executed); }));
 }
 
 }  // namespace

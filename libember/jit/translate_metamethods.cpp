@@ -10,7 +10,7 @@ void Translator::operate() {
   if (path_.dead) return;
   const int result = active_->base + active_->function.prototype.register_count;
   flush_all();
-  Linked* step = new_step(&steps::finish_operation);
+  VmInstruction* step = new_step(&steps::finish_operation);
   const Ref frame = push_inlined_frames();
   if (graph_.frames[active_->frame].depth > 0)
     builder_.store({thread_, offsetof(Thread, frame)}, frame);

@@ -41,9 +41,9 @@ Ref Translator::push_inlined_frames() {
   return builder_.add(real_frame, innermost.offset);
 }
 
-Linked* Translator::new_step(const Linked* fallback) {
-  Linked& step = code_.steps.emplace_back(steps::make(nullptr));
-  step.fallback = const_cast<Linked*>(fallback);
+VmInstruction* Translator::new_step(const VmInstruction* fallback) {
+  VmInstruction& step = code_.steps.emplace_back(steps::make(nullptr));
+  step.fallback = const_cast<VmInstruction*>(fallback);
   step.owner = &code_;
   return &step;
 }
@@ -165,7 +165,7 @@ void Translator::call_really(const Call& call, Function* function) {
   }
   need_room(is_direct ? call.slot + 1 + function->prototype.register_count : 0, 1);
   flush_all();
-  Linked* step = new_step(call.return_to);
+  VmInstruction* step = new_step(call.return_to);
   const Ref frame = push_inlined_frames();
   Path before = path_;
 
@@ -202,7 +202,7 @@ void Translator::call_really(const Call& call, Function* function) {
 }
 
 // The call comes back through `step` to a block of its own, where only constants are still known.
-void Translator::continue_after(Linked* step, int first_discarded) {
+void Translator::continue_after(VmInstruction* step, int first_discarded) {
   for (const OpenLoop* loop : open_loops_)
     lessons_.learnt |= !std::exchange(loop->lesson->has_call, true) && !loop->is_first_pass;
   forget_shared_slots();

@@ -87,7 +87,7 @@ private:
     int count;  // -1 if only Thread::top knows.
     int wanted;
     bool is_tail;
-    const Linked* return_to;
+    const VmInstruction* return_to;
     std::uint16_t frame_flags = 0;
   };
 
@@ -110,7 +110,7 @@ private:
   const Instruction& instruction() const {
     return active_->function.prototype.code[active_->offset];
   }
-  Linked& linked() const { return active_->function.code[active_->offset]; }
+  VmInstruction& linked() const { return active_->function.code[active_->offset]; }
   bool doubts(Doubt doubt) const { return active_->profile.doubts(active_->offset, doubt); }
   Lessons::Site site(int offset) const;
 
@@ -344,8 +344,8 @@ private:
   bool call_in_place(const Call& call, const Native* native);
   void call_really(const Call& call, Function* function);
   Ref push_inlined_frames();
-  void continue_after(Linked* step, int first_discarded);
-  Linked* new_step(const Linked* fallback);
+  void continue_after(VmInstruction* step, int first_discarded);
+  VmInstruction* new_step(const VmInstruction* fallback);
   void translate_varargs();
   void copy_some_varargs();
   void translate_return();

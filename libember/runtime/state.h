@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "runtime/error.h"
-#include "runtime/heap.h"
+#include "runtime/heap/heap.h"
 #include "runtime/meter.h"
 #include "runtime/string_table.h"
 #include "runtime/table.h"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "runtime/marker.h"
+#include "runtime/heap/marker.h"
 #include "stdlib/file.h"
 #include "support/format.h"
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "runtime/marker.h"
+#include "runtime/heap/marker.h"
 #include "support/characters.h"
 
 namespace ember {

@@ -18,7 +18,7 @@ std::optional<std::uint64_t> parse_limit(std::string_view name, std::string_view
     if (byte != '_') digits += static_cast<char>(std::toupper(byte));
   }
   if (unit == LimitUnit::bytes && digits.ends_with('B') && !digits.starts_with("0X")) {
-    digits.resize(digits.size() - (digits.ends_with("IB") ? 2 : 1));
+    digits.erase(digits.size() - (digits.ends_with("IB") ? 2 : 1));
   }
   double scale = 1;
   constexpr std::string_view suffixes = "KMGT";

@@ -51,7 +51,7 @@ EMBER_QUICK_HANDLER(length) {
   EMBER_NEXT();
 }
 
-Linked* concatenate(Thread& thread, Linked* pc) {
+VmInstruction* concatenate(Thread& thread, VmInstruction* pc) {
   begin_slow_path(thread, pc, &at(thread.frame->base, pc->a) + pc->b);
   return run_concatenate(thread, pc);
 }

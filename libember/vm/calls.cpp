@@ -14,21 +14,21 @@ namespace {
 // How much a call has to check so that what it has noted about its target stays true.
 enum class Target : std::uint8_t { one_closure, one_code, any };
 
-Linked* call_slowly(Thread& thread, Linked* pc) {
+VmInstruction* call_slowly(Thread& thread, VmInstruction* pc) {
   Value* callee = &at(thread.frame->base, pc->a);
   begin_slow_path(thread, pc, callee + 1 + argument_count(pc, &thread, callee));
   return start_call(thread, callee - thread.stack, pc->c, pc + 1);
 }
 
 template <Target Known>
-[[gnu::always_inline]] inline bool is_expected(const Linked* pc, const Value& callee) {
+[[gnu::always_inline]] inline bool is_expected(const VmInstruction* pc, const Value& callee) {
   if (!callee.is_closure()) return false;
   if (Known == Target::one_closure) return callee.as_object() == pc->target;
   return Known == Target::any || callee.as_closure()->code == pc->code;
 }
 
 // Takes back the frame that was pushed for `enter_function`.
-Linked* enter_slowly(Thread& thread, Linked* /*pc*/) {
+VmInstruction* enter_slowly(Thread& thread, VmInstruction* /*pc*/) {
   const Frame frame = *thread.frame--;
   return start_call(thread, frame.base - 1 - thread.stack, frame.wanted, as_linked(frame.return_to),
                     frame.flags);
@@ -221,7 +221,7 @@ EMBER_HANDLER(run_native_handler) {
 }
 
 void note_call_target(const Site& site, const Value& callee) {
-  Linked& pc = *site.pc;
+  VmInstruction& pc = *site.pc;
   // What `pcall` calls is of more interest than `pcall`.
   const bool protects =
       (is_intrinsic(callee, Intrinsic::pcall) || is_intrinsic(callee, Intrinsic::xpcall)) &&
@@ -253,7 +253,7 @@ void specialize_call(const Site& site) {
   for (const Value& argument : std::span(arguments, std::min<std::ptrdiff_t>(count, 2))) {
     site.pc->seen |= seen::kind_of(argument.tag) << seen::second;
   }
-  const Linked& pc = *site.pc;
+  const VmInstruction& pc = *site.pc;
   const bool is_tail = site.instruction.opcode == Opcode::tail_call;
   if (site.thread.state.traces.host) return;
 

@@ -5,7 +5,8 @@
 
 namespace ember {
 
-inline std::ptrdiff_t argument_count(const Linked* pc, const Thread* thread, const Value* callee) {
+inline std::ptrdiff_t argument_count(const VmInstruction* pc, const Thread* thread,
+                                     const Value* callee) {
   return pc->b == all_values ? thread->top - callee - 1 : pc->b;
 }
 
@@ -22,14 +23,15 @@ inline bool is_free(std::ptrdiff_t value_count) {
 }
 
 // There must be room. The new frame's position is set before it is needed.
-[[gnu::always_inline]] inline void push_frame(Thread* thread, const Linked* pc, Value* new_base,
-                                              const Linked* after, int wanted) {
+[[gnu::always_inline]] inline void push_frame(Thread* thread, const VmInstruction* pc,
+                                              Value* new_base, const VmInstruction* after,
+                                              int wanted) {
   Frame* frame = thread->frame++;
   frame->position = pc;
   frame[1] = {new_base, nullptr, after, static_cast<std::int16_t>(wanted), 0, 0};
 }
 // For the `call` at `pc`.
-[[gnu::always_inline]] inline void push_frame(Thread* thread, Linked* pc, Value* new_base) {
+[[gnu::always_inline]] inline void push_frame(Thread* thread, VmInstruction* pc, Value* new_base) {
   push_frame(thread, pc, new_base, pc + 1, pc->c);
 }
 
@@ -47,8 +49,8 @@ inline bool is_free(std::ptrdiff_t value_count) {
 
 // Pops the running frame, whose function was at `results`, and gives the instruction to go on with.
 // The caller's frame has room for as many values as it wants.
-[[gnu::always_inline]] inline Linked* pop_frame(Thread* thread, Value* results, const Value* first,
-                                                std::ptrdiff_t count) {
+[[gnu::always_inline]] inline VmInstruction* pop_frame(Thread* thread, Value* results,
+                                                       const Value* first, std::ptrdiff_t count) {
   const Frame* frame = thread->frame--;
   if (count == 1 && frame->wanted <= 1) [[likely]] {
     *results = *first;

@@ -11,11 +11,11 @@
 namespace ember {
 namespace {
 
-Linked* run_native(Thread& thread, Linked* step);
-Linked* finish_coroutine(Thread& thread, Linked* step);
+VmInstruction* run_native(Thread& thread, VmInstruction* step);
+VmInstruction* finish_coroutine(Thread& thread, VmInstruction* step);
 
-const Linked native_step = steps::make(slow_handler<run_native>);
-const Linked coroutine_step = steps::make(slow_handler<finish_coroutine>);
+const VmInstruction native_step = steps::make(slow_handler<run_native>);
+const VmInstruction coroutine_step = steps::make(slow_handler<finish_coroutine>);
 
 EMBER_HANDLER(leave) {
   thread->state.meter.fuel = fuel;
@@ -25,14 +25,14 @@ EMBER_HANDLER(leave) {
 // Only the VM's own threads and closures can be run inside its loop.
 bool is_machine(const Backend* backend) { return backend->runs_bytecode; }
 
-Linked* run_native(Thread& thread, Linked* /*step*/) {
+VmInstruction* run_native(Thread& thread, VmInstruction* /*step*/) {
   if (is_watching_natives(thread)) [[unlikely]]
     observe_native_call(thread);
   return carry_out(thread, invoke_native(thread));
 }
 
 // Ends a frame whose last act was a call, with that call's results.
-Linked* return_results(Thread& thread, Linked* /*step*/) {
+VmInstruction* return_results(Thread& thread, VmInstruction* /*step*/) {
   const Frame& frame = *thread.frame;
   const Code* code = frame.code();
   const Value* first = code != nullptr ? &at(frame.base, as_linked(frame.position)->a)
@@ -50,11 +50,11 @@ EMBER_HANDLER(return_results_quickly) {
   EMBER_TAIL return_tail_results(as_linked(thread->frame->position), thread, base, fuel);
 }
 
-Linked* enter_closure(Thread& thread, Function& function, HookEvent event) {
+VmInstruction* enter_closure(Thread& thread, Function& function, HookEvent event) {
   thread.arrange_arguments(function.prototype.register_count);
   if (!is_observed(thread)) [[likely]]
     return function.entry;
-  Linked* first = function.observed_code(thread.state);
+  VmInstruction* first = function.observed_code(thread.state);
   if (thread.hooked && thread.hook.on_call) {
     thread.run_transfer_hook(event, thread.frame->base, function.parameter_count);
   }
@@ -70,8 +70,9 @@ Function* linked_callee(Thread& thread, const Value& callee) {
   return function;
 }
 
-[[gnu::noinline]] Linked* start_any_call(Thread& thread, std::size_t slot, int wanted,
-                                         const Linked* after, std::uint16_t frame_flags) {
+[[gnu::noinline]] VmInstruction* start_any_call(Thread& thread, std::size_t slot, int wanted,
+                                                const VmInstruction* after,
+                                                std::uint16_t frame_flags) {
   if (!thread.at(slot).is_function() && !thread.resolve_callee(slot)) [[unlikely]] {
     return as_linked(&steps::raise_again);
   }
@@ -89,23 +90,23 @@ Function* linked_callee(Thread& thread, const Value& callee) {
                              : as_linked(&native_step);
 }
 
-Linked* finish_coroutine(Thread& thread, Linked* /*step*/) {
+VmInstruction* finish_coroutine(Thread& thread, VmInstruction* /*step*/) {
   const auto count = static_cast<int>(thread.top - thread.frames->base);
   return leave_coroutine(thread, {Transfer::Kind::returned, count}, steps::leave_returned);
 }
 
-Linked* raise_step(Thread& thread, Linked* /*step*/) { return raise(thread); }
+VmInstruction* raise_step(Thread& thread, VmInstruction* /*step*/) { return raise(thread); }
 
 }  // namespace
 
-const Linked steps::leave_returned = steps::make(leave);
-const Linked steps::leave_yielded = steps::make(leave);
-const Linked steps::leave_failed = steps::make(leave);
-const Linked steps::raise_again = steps::make(slow_handler<raise_step>);
-const Linked steps::return_results = steps::make(return_results_quickly);
+const VmInstruction steps::leave_returned = steps::make(leave);
+const VmInstruction steps::leave_yielded = steps::make(leave);
+const VmInstruction steps::leave_failed = steps::make(leave);
+const VmInstruction steps::raise_again = steps::make(slow_handler<raise_step>);
+const VmInstruction steps::return_results = steps::make(return_results_quickly);
 
-[[gnu::noinline]] Linked* start_call(Thread& thread, std::size_t slot, int wanted,
-                                     const Linked* after, std::uint16_t frame_flags) {
+[[gnu::noinline]] VmInstruction* start_call(Thread& thread, std::size_t slot, int wanted,
+                                            const VmInstruction* after, std::uint16_t frame_flags) {
   Value* base = &thread.at(slot) + 1;
   if (!base[-1].is_closure() || thread.frame == thread.last_frame || is_observed(thread) ||
       !can_enter_at_once(&thread, base[-1].as_closure()->code, base, thread.top - base)) {
@@ -115,7 +116,7 @@ const Linked steps::return_results = steps::make(return_results_quickly);
   return function_of(base).entry;
 }
 
-Linked* start_tail_call(Thread& thread, std::size_t slot) {
+VmInstruction* start_tail_call(Thread& thread, std::size_t slot) {
   thread.close_upvalues(thread.frame->base);
   if (!thread.at(slot).is_function() && !thread.resolve_callee(slot)) return raise(thread);
   Function* function = linked_callee(thread, thread.at(slot));
@@ -132,20 +133,20 @@ Linked* start_tail_call(Thread& thread, std::size_t slot) {
   return enter_closure(thread, *function, HookEvent::tail_call);
 }
 
-Linked* finish_call(Thread& thread, int count) {
-  Linked* after = as_linked(thread.frame->return_to);
+VmInstruction* finish_call(Thread& thread, int count) {
+  VmInstruction* after = as_linked(thread.frame->return_to);
   thread.pop_frame(count);
   return after;
 }
 
-Linked* finish_native(Thread& thread, int count) {
+VmInstruction* finish_native(Thread& thread, int count) {
   if (is_watching_natives(thread)) [[unlikely]]
     observe_native_return(thread, count);
   return pop_frame(&thread, thread.frame->base - 1, thread.top - count, count);
 }
 
 // Flattened for the sake of coroutine switches.
-[[gnu::flatten]] Linked* carry_out(Thread& thread, Outcome outcome) {
+[[gnu::flatten]] VmInstruction* carry_out(Thread& thread, Outcome outcome) {
   switch (outcome.action) {
     case Outcome::Action::return_values: return finish_native(thread, outcome.count);
     case Outcome::Action::raise: return raise(thread);
@@ -170,7 +171,7 @@ Linked* finish_native(Thread& thread, int count) {
   return finish_native(thread, complete_outcome(thread, outcome));
 }
 
-Linked* continue_coroutine(Thread& coroutine, int count) {
+VmInstruction* continue_coroutine(Thread& coroutine, int count) {
   if (!coroutine.started) {
     return start_call(coroutine, coroutine.size() - count - 1, all_results, &coroutine_step);
   }
@@ -180,7 +181,7 @@ Linked* continue_coroutine(Thread& coroutine, int count) {
 }
 
 // The bottom frame of a coroutine says whether C++ or the dispatch loop resumed it.
-Linked* leave_coroutine(Thread& coroutine, Transfer transfer, const Linked& way_out) {
+VmInstruction* leave_coroutine(Thread& coroutine, Transfer transfer, const VmInstruction& way_out) {
   if (coroutine.frames->return_to != nullptr) [[unlikely]] {
     coroutine.frames->vararg_count = transfer.count;
     return as_linked(&way_out);

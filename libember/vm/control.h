@@ -9,40 +9,42 @@ namespace ember {
 
 // Calls the value in `slot`, with arguments up to the top, and goes on at `after`. Its results then
 // start at `slot`, and if any are wanted the top follows them.
-Linked* start_call(Thread& thread, std::size_t slot, int wanted, const Linked* after,
-                   std::uint16_t frame_flags = 0);
+VmInstruction* start_call(Thread& thread, std::size_t slot, int wanted, const VmInstruction* after,
+                          std::uint16_t frame_flags = 0);
 // Replaces the running frame with such a call.
-Linked* start_tail_call(Thread& thread, std::size_t slot);
+VmInstruction* start_tail_call(Thread& thread, std::size_t slot);
 // Returns the top `count` values from the running frame, which has nothing left to close.
-Linked* finish_call(Thread& thread, int count);
+VmInstruction* finish_call(Thread& thread, int count);
 // The same for a native function.
-Linked* finish_native(Thread& thread, int count);
+VmInstruction* finish_native(Thread& thread, int count);
 // Does what the running native function asked for.
-Linked* carry_out(Thread& thread, Outcome outcome);
+VmInstruction* carry_out(Thread& thread, Outcome outcome);
 // Goes on with the running `pcall` or `xpcall`.
-Linked* start_protected_call(Thread& thread, bool has_handler);
+VmInstruction* start_protected_call(Thread& thread, bool has_handler);
 // Takes State::error to the nearest `pcall`, to the coroutine's resumer, or out to C++.
-Linked* raise(Thread& thread);
+VmInstruction* raise(Thread& thread);
 // Runs a coroutine that has just been made current, with `count` values on top of its stack.
-Linked* continue_coroutine(Thread& coroutine, int count);
+VmInstruction* continue_coroutine(Thread& coroutine, int count);
 // Gives control back to the resumer; `way_out` is for one in C++.
-Linked* leave_coroutine(Thread& coroutine, Transfer transfer, const Linked& way_out);
+VmInstruction* leave_coroutine(Thread& coroutine, Transfer transfer, const VmInstruction& way_out);
 
 // Steps that belong to no function.
 namespace steps {
 
-extern const Linked finish_operation;  // After a metamethod, or a call of `__close`.
-extern const Linked raise_again;       // Calls `raise`, without nesting on the native stack.
-extern const Linked return_results;    // Ends a frame whose last act was a call.
+extern const VmInstruction finish_operation;  // After a metamethod, or a call of `__close`.
+extern const VmInstruction raise_again;       // Calls `raise`, without nesting on the native stack.
+extern const VmInstruction return_results;    // Ends a frame whose last act was a call.
 // After the function that `pcall` or `xpcall` called. They also serve as that frame's position.
-extern const Linked finish_pcall;
-extern const Linked finish_xpcall;
+extern const VmInstruction finish_pcall;
+extern const VmInstruction finish_xpcall;
 // These three end the dispatch loop.
-extern const Linked leave_returned;
-extern const Linked leave_yielded;
-extern const Linked leave_failed;
+extern const VmInstruction leave_returned;
+extern const VmInstruction leave_yielded;
+extern const VmInstruction leave_failed;
 
-constexpr Linked make(Handler handler) { return {handler, 0, 0, 0, seen::step, {}, {}}; }
+constexpr VmInstruction make(Handler handler) {
+  return {handler, 0, 0, 0, seen::synthetic, {}, {}};
+}
 
 }  // namespace steps
 
@@ -60,6 +62,6 @@ void observe_frames(Thread& thread);
 // Handlers that count towards Optimizer::became_hot.
 EMBER_HANDLER(counting_prologue);
 // Gives a back edge its interpreter's handler, with or without counting.
-void reset_back_edge(const Function& function, Linked* pc, bool count);
+void reset_back_edge(const Function& function, VmInstruction* pc, bool count);
 
 }  // namespace ember

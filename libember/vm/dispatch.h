@@ -18,9 +18,9 @@
 #define EMBER_JUMPS_BETWEEN_HANDLERS 0
 #endif
 
-#define EMBER_HANDLER(name)                                                  \
-  Linked* name([[maybe_unused]] Linked* pc, [[maybe_unused]] Thread* thread, \
-               [[maybe_unused]] Value* base, [[maybe_unused]] std::int64_t fuel)
+#define EMBER_HANDLER(name)                                                                \
+  VmInstruction* name([[maybe_unused]] VmInstruction* pc, [[maybe_unused]] Thread* thread, \
+                      [[maybe_unused]] Value* base, [[maybe_unused]] std::int64_t fuel)
 // Inlined into the fused handlers that end with it.
 #define EMBER_QUICK_HANDLER(name) [[gnu::always_inline]] inline EMBER_HANDLER(name)
 
@@ -54,7 +54,7 @@ namespace ember {
 
 // Slow paths are ordinary functions. They find the base and the fuel in the thread and the state,
 // may call, collect, fail or switch coroutines, and return the instruction to run next.
-using SlowPath = Linked* (*)(Thread& thread, Linked* pc);
+using SlowPath = VmInstruction* (*)(Thread& thread, VmInstruction* pc);
 
 template <SlowPath Path>
 [[gnu::noinline]] EMBER_HANDLER(slow_handler) {
@@ -79,14 +79,14 @@ EMBER_HANDLER(generic_handler);
 // The same, for an instruction that has nothing more to learn.
 EMBER_HANDLER(settled_handler);
 // Counts and runs one instruction of the running frame, whatever its operands are.
-Linked* run_generically(Thread& thread, Linked* pc);
+VmInstruction* run_generically(Thread& thread, VmInstruction* pc);
 // For an instruction that may call a metamethod and then needs only `steps::finish_operation`.
 Step begin_operation(Thread& thread, const Function& function, const Instruction& instruction);
 // Goes on from such a step: to the call, the error, or `after` with the result on top of the stack.
-Linked* continue_operation(Thread& thread, const Step& step, const Linked* after);
+VmInstruction* continue_operation(Thread& thread, const Step& step, const VmInstruction* after);
 
 // How a slow path begins: counts the instruction, and makes the frame fit to be looked at.
-inline void begin_slow_path(Thread& thread, Linked* pc, Value* top) {
+inline void begin_slow_path(Thread& thread, VmInstruction* pc, Value* top) {
   --thread.state.meter.fuel;
   thread.frame->position = pc;
   thread.top = top;
@@ -99,13 +99,13 @@ inline Value* frame_end(Value* base) { return &at(base, function_of(base).frame_
 inline Upvalue* upvalue_at(const Value* base, int index) {
   return base[-1].as_closure()->upvalues()[index];
 }
-inline Linked* branch_target(Linked* pc) {
-  return reinterpret_cast<Linked*>(reinterpret_cast<char*>(pc) + pc->branch.distance);
+inline VmInstruction* branch_target(VmInstruction* pc) {
+  return reinterpret_cast<VmInstruction*>(reinterpret_cast<char*>(pc) + pc->branch.distance);
 }
-inline Linked* as_linked(const void* position) {
-  return static_cast<Linked*>(const_cast<void*>(position));
+inline VmInstruction* as_linked(const void* position) {
+  return static_cast<VmInstruction*>(const_cast<void*>(position));
 }
-inline const Instruction& instruction_of(const Linked* pc, const Value* base) {
+inline const Instruction& instruction_of(const VmInstruction* pc, const Value* base) {
   const Function& function = function_of(base);
   return function.prototype.code[pc - function.code.data()];
 }

@@ -199,7 +199,7 @@ const Variants& variants_of() {
 
 template <Access Kind>
 void install_read(const Site& site, const FieldCache& cache) {
-  Linked& pc = *site.pc;
+  VmInstruction& pc = *site.pc;
   const CacheEntry& entry = cache.latest;
   if (cache.megamorphic) return specialize_megamorphic_read(site, Kind);
   if (cache.entries.empty()) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "runtime/marker.h"
+#include "runtime/heap/marker.h"
 #include "vm/control.h"
 #include "vm/machine.h"
 
@@ -62,30 +62,30 @@ Function::Function(Machine& machine, Module* module, const Prototype& prototype)
   source = module->program->source;
 }
 
-void Function::decode(std::vector<Linked>& linked, Handler handler) const {
+void Function::decode(std::vector<VmInstruction>& linked, Handler handler) const {
   linked.resize(prototype.code.size());
   for (std::size_t offset = 0; offset < linked.size(); ++offset) {
     const Instruction& instruction = prototype.code[offset];
     const auto& kinds = describe(instruction.opcode).operands;
-    Linked& result = linked[offset];
+    VmInstruction& result = linked[offset];
     result.handler = handler;
     result.a = linked_operand(kinds[0], instruction.a);
     result.b = linked_operand(kinds[1], instruction.b);
     result.c = linked_operand(kinds[2], instruction.c);
     if (const auto target = jump_target(instruction)) {
-      result.branch = {static_cast<std::int32_t>((*target - offset) * sizeof(Linked)), 0};
+      result.branch = {static_cast<std::int32_t>((*target - offset) * sizeof(VmInstruction)), 0};
     }
   }
 }
 
 void Function::link(State& state) {
   // Branch distances must fit in 32 bits.
-  if (prototype.code.size() > std::numeric_limits<std::int32_t>::max() / sizeof(Linked)) {
+  if (prototype.code.size() > std::numeric_limits<std::int32_t>::max() / sizeof(VmInstruction)) {
     raise_error(*state.current, "function is too long");
   }
-  state.heap.resize_resource(*this, charged_bytes +
-                                        prototype.code.size() * (sizeof(Linked) + sizeof(void*)) +
-                                        prototype.constants.size() * sizeof(Value));
+  state.heap.resize_resource(
+      *this, charged_bytes + prototype.code.size() * (sizeof(VmInstruction) + sizeof(void*)) +
+                 prototype.constants.size() * sizeof(Value));
   constants_.clear();
   constants_.reserve(prototype.constants.size());
   for (const Constant& constant : prototype.constants) {
@@ -104,7 +104,7 @@ void Function::link(State& state) {
   opens_registers = captures_.shared.any();
   decode(code, generic_handler);
   variants.resize(code.size());
-  for (Linked& linked : code) {
+  for (VmInstruction& linked : code) {
     const Opcode opcode = instruction_at(&linked).opcode;
     if (opcode == Opcode::call || opcode == Opcode::tail_call || opcode == Opcode::each_call) {
       call_sites_.push_back(&linked);
@@ -121,9 +121,9 @@ void Function::link(State& state) {
   if (!has_varargs) quick_arity = parameter_count;
 }
 
-Linked* Function::observed_code(State& state) {
+VmInstruction* Function::observed_code(State& state) {
   if (observed_.empty()) {
-    state.heap.resize_resource(*this, charged_bytes + code.size() * sizeof(Linked));
+    state.heap.resize_resource(*this, charged_bytes + code.size() * sizeof(VmInstruction));
     decode(observed_, observing_handler);
   }
   return observed_.data();
@@ -163,13 +163,13 @@ FieldCache* Function::new_cache(State& state, String* key) {
   return cache;
 }
 
-void Function::note_metatable(State& state, const Linked* pc, Table* metatable) {
+void Function::note_metatable(State& state, const VmInstruction* pc, Table* metatable) {
   if (machine.optimizer != nullptr && metatables_met_.emplace(pc, metatable).second) {
     state.heap.remember(this);
   }
 }
 
-Table* Function::metatable_met_at(const Linked* pc) const {
+Table* Function::metatable_met_at(const VmInstruction* pc) const {
   const auto found = metatables_met_.find(pc);
   return found != metatables_met_.end() ? found->second : nullptr;
 }
@@ -206,7 +206,7 @@ void Function::forget_dead(const Marker& marker) {
   }
   if (marker.is_dead(first_closure)) first_closure = nullptr;
   std::erase_if(metatables_met_, [&](const auto& met) { return marker.is_dead(met.second); });
-  for (Linked* call : call_sites_) {
+  for (VmInstruction* call : call_sites_) {
     if (marker.is_dead(call->target)) call->target = nullptr;
     if (marker.is_dead(call->code)) call->code = nullptr;
   }

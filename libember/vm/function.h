@@ -10,7 +10,7 @@
 #include "runtime/state.h"
 #include "vm/captures.h"
 #include "vm/field_cache.h"
-#include "vm/linked.h"
+#include "vm/instruction.h"
 
 namespace ember {
 
@@ -41,17 +41,17 @@ public:
     return children[index] != nullptr ? children[index] : make_child(state, index);
   }
   // A second copy of the code, which a thread runs while it is traced or hooked.
-  Linked* observed_code(State& state);
+  VmInstruction* observed_code(State& state);
   FieldCache* new_cache(State& state, String* key);
 
   bool is_linked() const { return !code.empty(); }
-  bool is_observed(const Linked* pc) const {
+  bool is_observed(const VmInstruction* pc) const {
     return pc >= observed_.data() && pc < observed_.data() + observed_.size();
   }
-  std::size_t offset_of(const Linked* pc) const {
+  std::size_t offset_of(const VmInstruction* pc) const {
     return pc - (is_observed(pc) ? observed_.data() : code.data());
   }
-  const Instruction& instruction_at(const Linked* pc) const {
+  const Instruction& instruction_at(const VmInstruction* pc) const {
     return prototype.code[offset_of(pc)];
   }
   const Value& constant(std::int32_t operand) const { return constants_[constant_index(operand)]; }
@@ -69,8 +69,8 @@ public:
     state.heap.remember(this);
   }
   // The metatable whose metamethod an operator first called.
-  void note_metatable(State& state, const Linked* pc, Table* metatable);
-  Table* metatable_met_at(const Linked* pc) const;
+  void note_metatable(State& state, const VmInstruction* pc, Table* metatable);
+  Table* metatable_met_at(const VmInstruction* pc) const;
 
   void trace(Marker& marker) override;
   void forget_dead(const Marker& marker) override;
@@ -84,16 +84,16 @@ public:
   std::size_t extent() const override { return prototype.code.size() + prototype.locals.size(); }
   std::string dump(bool strip) const override;
 
-  Linked* entry = nullptr;  // The first instruction, or the prologue.
+  VmInstruction* entry = nullptr;  // The first instruction, or the prologue.
   std::uint32_t frame_bytes;
   std::uint32_t closure_charge = 0;  // What making a closure of it costs besides the instruction.
   bool opens_registers = false;      // A return may have something to close.
   // Counts calls until the function is hot, and then leads to its compiled code.
-  Linked prologue{};
+  VmInstruction prologue{};
   Machine& machine;
   Module* const module;
   const Prototype& prototype;
-  std::vector<Linked> code;
+  std::vector<VmInstruction> code;
   std::vector<const Variants*> variants;  // What each instruction has installed; see fusion.h.
   std::vector<Function*> children;        // Null until first needed.
 
@@ -107,13 +107,13 @@ private:
   std::size_t current_offset(const Frame& frame) const;
   Function* make_child(State& state, std::size_t index);
   std::uint32_t charge_for_closure(const Prototype& inner) const;
-  void decode(std::vector<Linked>& linked, Handler handler) const;
+  void decode(std::vector<VmInstruction>& linked, Handler handler) const;
 
   std::vector<Value> constants_;
-  std::vector<Linked> observed_;
+  std::vector<VmInstruction> observed_;
   std::vector<std::unique_ptr<FieldCache>> caches_;
-  std::vector<Linked*> call_sites_;
-  std::unordered_map<const Linked*, Table*> metatables_met_;  // Weak.
+  std::vector<VmInstruction*> call_sites_;
+  std::unordered_map<const VmInstruction*, Table*> metatables_met_;  // Weak.
   Captures captures_;
 };
 

@@ -33,7 +33,8 @@ std::optional<Metamethod> event_of(Opcode opcode) {
 }  // namespace
 
 std::size_t Function::current_offset(const Frame& frame) const {
-  return frame.position != nullptr ? offset_of(static_cast<const Linked*>(frame.position)) : 0;
+  return frame.position != nullptr ? offset_of(static_cast<const VmInstruction*>(frame.position))
+                                   : 0;
 }
 
 Span Function::current_span(const Frame& frame) const {

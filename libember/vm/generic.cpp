@@ -60,7 +60,7 @@ std::size_t slot_of(const Thread& thread, int register_index) {
 
 // Closes from a register up. Gives the call of a `__close`, after which the instruction goes on
 // from `finish_operation`; or null once nothing is left.
-Linked* close_from(Thread& thread, int register_index) {
+VmInstruction* close_from(Thread& thread, int register_index) {
   thread.close_upvalues(thread.frame->base + register_index);
   if (!thread.has_variable_to_close(slot_of(thread, register_index))) return nullptr;
   const std::size_t slot = thread.size();
@@ -68,13 +68,13 @@ Linked* close_from(Thread& thread, int register_index) {
   return start_call(thread, slot, 1, &steps::finish_operation);
 }
 
-Linked* run_close(Thread& thread, Linked* pc, const Instruction& instruction) {
-  Linked* closing = close_from(thread, instruction.a);
+VmInstruction* run_close(Thread& thread, VmInstruction* pc, const Instruction& instruction) {
+  VmInstruction* closing = close_from(thread, instruction.a);
   return closing != nullptr ? closing : pc + 1;
 }
 
-Linked* run_return(Thread& thread, const Instruction& instruction) {
-  if (Linked* closing = close_from(thread, 0)) return closing;
+VmInstruction* run_return(Thread& thread, const Instruction& instruction) {
+  if (VmInstruction* closing = close_from(thread, 0)) return closing;
   const Value* first = thread.frame->base + instruction.a;
   const int count =
       instruction.b == all_values ? static_cast<int>(thread.top - first) : instruction.b;
@@ -86,7 +86,7 @@ Linked* run_return(Thread& thread, const Instruction& instruction) {
   return finish_call(thread, count);
 }
 
-Linked* run_call(Thread& thread, Linked* pc, const Instruction& instruction) {
+VmInstruction* run_call(Thread& thread, VmInstruction* pc, const Instruction& instruction) {
   const std::size_t slot = slot_of(thread, instruction.a);
   if (instruction.b != all_values) thread.top = &thread.at(slot) + 1 + instruction.b;
   check_fuel(thread);
@@ -94,7 +94,7 @@ Linked* run_call(Thread& thread, Linked* pc, const Instruction& instruction) {
                                             : start_tail_call(thread, slot);
 }
 
-Linked* run_each_call(Thread& thread, Linked* pc, const Instruction& instruction) {
+VmInstruction* run_each_call(Thread& thread, VmInstruction* pc, const Instruction& instruction) {
   check_fuel(thread);
   Value* control = thread.frame->base + instruction.a;
   if (is_traversal(control)) {
@@ -105,7 +105,8 @@ Linked* run_each_call(Thread& thread, Linked* pc, const Instruction& instruction
   return start_call(thread, slot_of(thread, instruction.a + 4), instruction.b, pc + 1);
 }
 
-Linked* deliver(Thread& thread, Linked* pc, const Instruction& instruction, const Value& result) {
+VmInstruction* deliver(Thread& thread, VmInstruction* pc, const Instruction& instruction,
+                       const Value& result) {
   if (jump_target(instruction)) {
     return result.is_truthy() == jumps_if_true(instruction.opcode) ? branch_target(pc) : pc + 1;
   }
@@ -115,8 +116,8 @@ Linked* deliver(Thread& thread, Linked* pc, const Instruction& instruction, cons
   return pc + 1;
 }
 
-Linked* finish_operation(Thread& thread, Linked* /*step*/) {
-  Linked* pc = as_linked(thread.frame->position);
+VmInstruction* finish_operation(Thread& thread, VmInstruction* /*step*/) {
+  VmInstruction* pc = as_linked(thread.frame->position);
   const Instruction& instruction = function_of(thread.frame->base).instruction_at(pc);
   if (instruction.opcode == Opcode::concatenate) return run_concatenate(thread, pc);
   const Value result = thread.pop();
@@ -125,8 +126,8 @@ Linked* finish_operation(Thread& thread, Linked* /*step*/) {
   return deliver(thread, pc, instruction, result);
 }
 
-Linked* run_instruction(Thread& thread, Function& function, Linked* pc,
-                        const Instruction& instruction) {
+VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction* pc,
+                               const Instruction& instruction) {
   State& state = thread.state;
   Value* base = thread.frame->base;
   Value* a = base + instruction.a;  // Meaningless where A is no register.
@@ -196,7 +197,7 @@ Linked* run_instruction(Thread& thread, Function& function, Linked* pc,
 
 }  // namespace
 
-const Linked steps::finish_operation = steps::make(slow_handler<ember::finish_operation>);
+const VmInstruction steps::finish_operation = steps::make(slow_handler<ember::finish_operation>);
 
 Step begin_operation(Thread& thread, const Function& function, const Instruction& instruction) {
   Value* base = thread.frame->base;
@@ -224,7 +225,7 @@ Step begin_operation(Thread& thread, const Function& function, const Instruction
   }
 }
 
-Linked* continue_operation(Thread& thread, const Step& step, const Linked* after) {
+VmInstruction* continue_operation(Thread& thread, const Step& step, const VmInstruction* after) {
   if (step.kind == Step::Kind::failed) return raise(thread);
   if (step.kind == Step::Kind::done) {
     thread.push(step.value);
@@ -234,14 +235,14 @@ Linked* continue_operation(Thread& thread, const Step& step, const Linked* after
   return start_call(thread, thread.size() - step.argument_count - 1, 1, after);
 }
 
-Linked* run_concatenate(Thread& thread, Linked* pc) {
+VmInstruction* run_concatenate(Thread& thread, VmInstruction* pc) {
   const Step step = begin_concatenate(thread, &at(thread.frame->base, pc->a) - thread.stack);
   if (step.kind == Step::Kind::done) return pc + 1;
   pc->seen |= seen::metamethod;
   return continue_operation(thread, step, &steps::finish_operation);
 }
 
-Linked* run_generically(Thread& thread, Linked* pc) {
+VmInstruction* run_generically(Thread& thread, VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
   const Instruction& instruction = function.instruction_at(pc);
   begin_slow_path(thread, pc,
@@ -254,7 +255,7 @@ Linked* run_generically(Thread& thread, Linked* pc) {
   return run_instruction(thread, function, pc, instruction);
 }
 
-Linked* run_without_feedback(Thread& thread, Linked* pc) {
+VmInstruction* run_without_feedback(Thread& thread, VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
   const Instruction& instruction = function.prototype.code[pc - function.code.data()];
   begin_slow_path(thread, pc,

@@ -95,7 +95,7 @@ EMBER_QUICK_HANDLER(get_item_or_other) {
 }
 
 template <bool ConstantKey, bool ConstantValue>
-Linked* set_raw(Thread& thread, Linked* pc) {
+VmInstruction* set_raw(Thread& thread, VmInstruction* pc) {
   Value* base = thread.frame->base;
   begin_slow_path(thread, pc, frame_end(base));
   at(base, pc->a)
@@ -171,7 +171,7 @@ void install_get(const Site& site, bool constant_key, bool strict) {
 
 // True while the instruction has met nothing but existing items of tables.
 bool note_index(const Site& site, const Value& object, const Value& any_key, Metamethod event) {
-  Linked& pc = *site.pc;
+  VmInstruction& pc = *site.pc;
   site.note_kinds(object, any_key);
   if (object.is_table()) {
     const Table* table = object.as_table();

@@ -9,7 +9,7 @@ namespace ember {
 namespace {
 
 // The optimizer replaces the handler or resets the heat; the same instruction then runs again.
-Linked* report_heat(Thread& thread, Linked* pc) {
+VmInstruction* report_heat(Thread& thread, VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
   const bool at_entry = pc == &function.prologue;
   thread.frame->position = at_entry ? nullptr : pc;
@@ -89,7 +89,7 @@ EMBER_QUICK_HANDLER(unless_replaced) {
 
 #define EMBER_FINISH_PASS() EMBER_TAIL unless_replaced<each_loop>(pc + 1, thread, base, fuel - 1)
 
-Linked* traverse_slowly(Thread& thread, Linked* pc) {
+VmInstruction* traverse_slowly(Thread& thread, VmInstruction* pc) {
   begin_slow_path(thread, pc, frame_end(thread.frame->base));
   advance_traversal(thread.state, &at(thread.frame->base, pc->a), pc->b);
   return pc + 1;
@@ -178,7 +178,7 @@ EMBER_HANDLER(counting_prologue) {
   EMBER_DISPATCH();
 }
 
-void reset_back_edge(const Function& function, Linked* pc, bool count) {
+void reset_back_edge(const Function& function, VmInstruction* pc, bool count) {
   switch (function.instruction_at(pc).opcode) {
     case Opcode::for_loop: pc->handler = count ? counting<for_loop> : for_loop; break;
     case Opcode::each_loop: pc->handler = count ? counting<each_loop> : each_loop; break;

@@ -3,15 +3,15 @@
 
 #include <utility>
 
-#include "runtime/marker.h"
+#include "runtime/heap/marker.h"
 #include "vm/control.h"
 
 #if defined(__x86_64__) && defined(__ELF__)
 // Compiled code has no frame of its own in which to save registers, so this saves them all once,
 // on the way into the dispatch loop. It also leaves the State in r15, where that code expects it.
-extern "C" ember::Linked* ember_enter_handler(ember::Linked* pc, ember::Thread* thread,
-                                              ember::Value* base, std::int64_t fuel,
-                                              ember::State* state);
+extern "C" ember::VmInstruction* ember_enter_handler(ember::VmInstruction* pc,
+                                                     ember::Thread* thread, ember::Value* base,
+                                                     std::int64_t fuel, ember::State* state);
 asm(R"(
   .pushsection .text
   .p2align 4
@@ -39,8 +39,9 @@ ember_enter_handler:
   .popsection
 )");
 #else
-static ember::Linked* ember_enter_handler(ember::Linked* pc, ember::Thread* thread,
-                                          ember::Value* base, std::int64_t fuel, ember::State*) {
+static ember::VmInstruction* ember_enter_handler(ember::VmInstruction* pc, ember::Thread* thread,
+                                                 ember::Value* base, std::int64_t fuel,
+                                                 ember::State*) {
   return pc->handler(pc, thread, base, fuel);
 }
 #endif
@@ -48,12 +49,12 @@ static ember::Linked* ember_enter_handler(ember::Linked* pc, ember::Thread* thre
 namespace ember {
 namespace {
 
-bool is_way_out(const Linked* pc) {
+bool is_way_out(const VmInstruction* pc) {
   return pc == &steps::leave_returned || pc == &steps::leave_yielded || pc == &steps::leave_failed;
 }
 
 // The dispatch loop. It goes round only after a C++ exception, or in a build whose handlers return.
-const Linked* run(State& state, Linked* pc) {
+const VmInstruction* run(State& state, VmInstruction* pc) {
   while (!is_way_out(pc)) {
     Thread* thread = state.current;
     const auto dispatch = [&] {
@@ -65,7 +66,7 @@ const Linked* run(State& state, Linked* pc) {
 }
 
 // For a call from C++ that needs nothing but a frame, as most from a host or from `sort` do.
-Linked* start_call_quickly(Thread& thread, std::size_t slot, int wanted) {
+VmInstruction* start_call_quickly(Thread& thread, std::size_t slot, int wanted) {
   Value* base = &thread.at(slot) + 1;
   const Function& function = function_of(base);
   if (thread.top - base < std::ptrdiff_t{function.quick_arity} || is_observed(thread) ||
@@ -137,7 +138,7 @@ void Machine::call(Thread& thread, std::size_t slot, int wanted) {
   if (&owner != this) [[unlikely]]
     return owner.call(thread, slot, wanted);
   const std::size_t depth = thread.depth();
-  Linked* first = start_call_quickly(thread, slot, wanted);
+  VmInstruction* first = start_call_quickly(thread, slot, wanted);
   if (first == nullptr && !succeeds([&] {
         first = start_call(thread, slot, wanted, &steps::leave_returned,
                            std::exchange(thread.next_frame_flags, 0));
@@ -152,9 +153,9 @@ void Machine::call(Thread& thread, std::size_t slot, int wanted) {
 
 Transfer Machine::resume(Thread& coroutine, int count) {
   coroutine.frames->return_to = &steps::leave_yielded;
-  Linked* first = as_linked(&steps::raise_again);
+  VmInstruction* first = as_linked(&steps::raise_again);
   succeeds([&] { first = continue_coroutine(coroutine, count); });
-  const Linked* way_out = run(state_, first);
+  const VmInstruction* way_out = run(state_, first);
   if (way_out == &steps::leave_failed) return {Transfer::Kind::failed, 0};
   return {way_out == &steps::leave_yielded ? Transfer::Kind::yielded : Transfer::Kind::returned,
           coroutine.frames->vararg_count};
@@ -175,8 +176,8 @@ void Machine::debugger_intervened(Thread& thread) {
 void Machine::trace_frames(Thread& thread, Marker& marker) {
   if (optimizer == nullptr) return;
   for (const Frame* frame = thread.frame; frame > thread.frames; --frame) {
-    const Linked* after = as_linked(frame->return_to);
-    if (after != nullptr && after->has_seen(seen::step)) marker.mark_object(after->owner);
+    const VmInstruction* after = as_linked(frame->return_to);
+    if (after != nullptr && after->has_seen(seen::synthetic)) marker.mark_object(after->owner);
   }
 }
 

@@ -6,7 +6,7 @@
 #include "bytecode/prototype.h"
 #include "runtime/backend.h"
 #include "runtime/function.h"
-#include "vm/linked.h"
+#include "vm/instruction.h"
 
 namespace ember {
 
@@ -17,7 +17,7 @@ class Optimizer {
 public:
   virtual ~Optimizer() = default;
   // `pc` is the function's prologue or one of its back edges, and the running frame is its own.
-  virtual void became_hot(Thread& thread, Function& function, Linked* pc) = 0;
+  virtual void became_hot(Thread& thread, Function& function, VmInstruction* pc) = 0;
 
   std::int32_t first_heat = 0;  // Calls or loop passes before it hears of them.
 };

@@ -36,11 +36,11 @@ EMBER_HANDLER(close_the_rest) {
   EMBER_DISPATCH();
 }
 
-constexpr Linked close_step = steps::make(close_the_rest);
-constexpr Linked keep_step = steps::make(keep_result);
-constexpr Linked drop_step = steps::make(drop_result);
-constexpr Linked if_true_step = steps::make(test_result<true>);
-constexpr Linked if_false_step = steps::make(test_result<false>);
+constexpr VmInstruction close_step = steps::make(close_the_rest);
+constexpr VmInstruction keep_step = steps::make(keep_result);
+constexpr VmInstruction drop_step = steps::make(drop_result);
+constexpr VmInstruction if_true_step = steps::make(test_result<true>);
+constexpr VmInstruction if_false_step = steps::make(test_result<false>);
 
 #define EMBER_EXPECT_CALLABLE(function)                                                  \
   EMBER_EXPECT_OR(settled_handler, (function) != nullptr && (function)->is_function() && \
@@ -88,7 +88,7 @@ constexpr auto kind_of_tag = [] {
   return kinds;
 }();
 
-[[gnu::always_inline]] inline bool has_seen_kinds(const Linked* pc, const Value& left,
+[[gnu::always_inline]] inline bool has_seen_kinds(const VmInstruction* pc, const Value& left,
                                                   const Value& right) {
   const unsigned kinds = kind_of_tag[static_cast<std::size_t>(left.tag)] |
                          kind_of_tag[static_cast<std::size_t>(right.tag)] << seen::second;

@@ -11,9 +11,9 @@ std::uint32_t line_at(const Function& function, std::size_t offset) {
   return function.prototype.spans.empty() ? 0 : function.prototype.spans[offset].line;
 }
 
-void run_hooks(Thread& thread, const Function& function, Linked* pc) {
+void run_hooks(Thread& thread, const Function& function, VmInstruction* pc) {
   const std::size_t offset = function.offset_of(pc);
-  const Linked* previous = as_linked(thread.frame->position);
+  const VmInstruction* previous = as_linked(thread.frame->position);
   const bool new_line =
       previous == nullptr || offset <= function.offset_of(previous) ||
       line_at(function, offset) != line_at(function, function.offset_of(previous));
@@ -59,7 +59,7 @@ std::string produced_values(const Thread& thread, const Instruction& instruction
   }
 }
 
-Linked* run_traced(Thread& thread, const Function& function, Linked* pc) {
+VmInstruction* run_traced(Thread& thread, const Function& function, VmInstruction* pc) {
   const std::size_t offset = function.offset_of(pc);
   const std::size_t depth = thread.depth();
   const Instruction& instruction = function.prototype.code[offset];
@@ -77,7 +77,7 @@ Linked* run_traced(Thread& thread, const Function& function, Linked* pc) {
     const Value* first = thread.frame->base + instruction.a;
     values = list_values(first, instruction.b == all_values ? thread.top : first + instruction.b);
   }
-  Linked* next = nullptr;
+  VmInstruction* next = nullptr;
   try {
     next = run_generically(thread, pc);
   } catch (...) {
@@ -92,7 +92,7 @@ Linked* run_traced(Thread& thread, const Function& function, Linked* pc) {
   return next;
 }
 
-Linked* run_observed(Thread& thread, Linked* pc) {
+VmInstruction* run_observed(Thread& thread, VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
   if (!is_observed(thread)) return &function.code[function.offset_of(pc)];
   if (thread.hooked && !thread.hook.running) run_hooks(thread, function, pc);
@@ -112,15 +112,15 @@ void observe_frames(Thread& thread) {
     auto& function = static_cast<Function&>(*code);
     // Whatever is below an observed frame was dealt with before that frame came to be.
     if (function.is_observed(as_linked(caller.position))) return;
-    Linked* position =
+    VmInstruction* position =
         function.observed_code(thread.state) + function.offset_of(as_linked(caller.position));
     caller.position = position;
 
     const void*& return_to = thread.frames[depth].return_to;
-    const Linked* after = as_linked(return_to);
+    const VmInstruction* after = as_linked(return_to);
     if (after == nullptr) continue;
-    if (after->has_seen(seen::step) && after->owner != nullptr) after = after->fallback;
-    return_to = after->has_seen(seen::step) ? after : position + 1;
+    if (after->has_seen(seen::synthetic) && after->owner != nullptr) after = after->fallback;
+    return_to = after->has_seen(seen::synthetic) ? after : position + 1;
   }
 }
 

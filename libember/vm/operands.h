@@ -13,7 +13,7 @@ enum class Numbers : std::uint8_t { integers, floats, mixed };
 // A register comes as a reference, so that its payload is loaded only once the type is known, and
 // straight into the right kind of machine register. A constant has its tag in `field`.
 template <bool IsConstant, Numbers Types>
-[[gnu::always_inline]] inline decltype(auto) numeric_operand(const Linked* pc, Value* base,
+[[gnu::always_inline]] inline decltype(auto) numeric_operand(const VmInstruction* pc, Value* base,
                                                              int field) {
   if constexpr (IsConstant) {
     constexpr Tag assumed = Types == Numbers::integers ? Tag::integer : Tag::floating;

@@ -41,8 +41,8 @@ template <Access Kind>
 }
 
 template <Access Kind>
-[[gnu::always_inline]] inline void deliver_field(const Linked* pc, Value* base, const Value& object,
-                                                 const Value& result) {
+[[gnu::always_inline]] inline void deliver_field(const VmInstruction* pc, Value* base,
+                                                 const Value& object, const Value& result) {
   Value* destination = &at(base, pc->a);
   if constexpr (Kind == Access::method) destination[1] = object;
   *destination = result;
@@ -115,7 +115,7 @@ template <Store Kind>
 }
 
 template <bool Constant>
-[[gnu::always_inline]] inline const Value& stored_value(const Linked* pc, Value* base) {
+[[gnu::always_inline]] inline const Value& stored_value(const VmInstruction* pc, Value* base) {
   return Constant ? pc->cache->stored : at(base, pc->c);
 }
 
@@ -152,7 +152,8 @@ EMBER_QUICK_HANDLER(set_new) {
 // Items.
 
 template <bool Constant>
-[[gnu::always_inline]] inline decltype(auto) key_at(const Linked* pc, Value* base, int offset) {
+[[gnu::always_inline]] inline decltype(auto) key_at(const VmInstruction* pc, Value* base,
+                                                    int offset) {
   return numeric_operand<Constant, Numbers::integers>(pc, base, offset);
 }
 

@@ -12,17 +12,17 @@ namespace {
 constexpr std::uint16_t hook_was_running = Frame::first_backend_flag;
 constexpr std::uint16_t was_handling_error = Frame::first_backend_flag << 1;
 
-Linked* continue_unwinding(Thread& thread, Linked* step);
-const Linked unwinding_step = steps::make(slow_handler<continue_unwinding>);
+VmInstruction* continue_unwinding(Thread& thread, VmInstruction* step);
+const VmInstruction unwinding_step = steps::make(slow_handler<continue_unwinding>);
 
 std::size_t protected_slot(const Thread& thread) {
   return thread.frame->base - thread.stack +
          (thread.frame->position == &steps::finish_xpcall ? 1 : 0);
 }
 
-const Linked* note_protection(Thread& thread, bool has_handler) {
+const VmInstruction* note_protection(Thread& thread, bool has_handler) {
   Frame& frame = *thread.frame;
-  const Linked* step = has_handler ? &steps::finish_xpcall : &steps::finish_pcall;
+  const VmInstruction* step = has_handler ? &steps::finish_xpcall : &steps::finish_pcall;
   frame.position = step;
   frame.vararg_count = thread.unyieldable_calls;
   frame.flags |= (thread.hook.running ? hook_was_running : 0) |
@@ -30,7 +30,7 @@ const Linked* note_protection(Thread& thread, bool has_handler) {
   return step;
 }
 
-Linked* leave_protected_call(Thread& thread, bool succeeded) {
+VmInstruction* leave_protected_call(Thread& thread, bool succeeded) {
   const std::size_t slot = protected_slot(thread);
   thread.frame->position = nullptr;
   if (is_watching_natives(thread)) [[unlikely]] {
@@ -42,13 +42,13 @@ Linked* leave_protected_call(Thread& thread, bool succeeded) {
   return finish_native(thread, static_cast<int>(thread.size() - slot + 1));
 }
 
-Linked* finish_pcall(Thread& thread, Linked* /*step*/) {
+VmInstruction* finish_pcall(Thread& thread, VmInstruction* /*step*/) {
   return leave_protected_call(thread, true);
 }
 
 // The error value is on top, or just below the result of a `__close`. Each of those may yield, or
 // fail and so replace it.
-Linked* continue_unwinding(Thread& thread, Linked* step) {
+VmInstruction* continue_unwinding(Thread& thread, VmInstruction* step) {
   if (step != nullptr) thread.pop();
   const std::size_t slot = protected_slot(thread);
   const Value error = thread.pop();
@@ -61,7 +61,7 @@ Linked* continue_unwinding(Thread& thread, Linked* step) {
   return start_call(thread, call_slot, 1, &unwinding_step);
 }
 
-Linked* catch_error(Thread& thread, std::size_t depth) {
+VmInstruction* catch_error(Thread& thread, std::size_t depth) {
   if (thread.frames[depth].position == &steps::finish_xpcall) {
     thread.run_message_handler(thread.frames[depth].base - thread.stack);
   }
@@ -74,7 +74,7 @@ Linked* catch_error(Thread& thread, std::size_t depth) {
 }
 
 template <bool HasHandler>
-Linked* protect_slowly(Thread& thread, Linked* /*step*/) {
+VmInstruction* protect_slowly(Thread& thread, VmInstruction* /*step*/) {
   return start_protected_call(thread, HasHandler);
 }
 
@@ -83,7 +83,7 @@ EMBER_QUICK_HANDLER(protect) {
   // A native function could be `pcall` again, and handlers must not nest without end.
   EMBER_EXPECT_OR(slow_handler<protect_slowly<HasHandler>>,
                   thread->frame != thread->last_frame && base[HasHandler ? 1 : 0].is_closure());
-  const Linked* step = note_protection(*thread, HasHandler);
+  const VmInstruction* step = note_protection(*thread, HasHandler);
   base += HasHandler ? 2 : 1;
   push_frame(thread, step, base, step, all_results);
   EMBER_DEFER(enter_function);
@@ -102,18 +102,18 @@ EMBER_HANDLER(succeed) {
 
 }  // namespace
 
-const Linked steps::finish_pcall = steps::make(succeed<false>);
-const Linked steps::finish_xpcall = steps::make(succeed<true>);
+const VmInstruction steps::finish_pcall = steps::make(succeed<false>);
+const VmInstruction steps::finish_xpcall = steps::make(succeed<true>);
 
 EMBER_HANDLER(protect_handler) { EMBER_DEFER(protect<false>); }
 EMBER_HANDLER(protect_with_handler) { EMBER_DEFER(protect<true>); }
 
-Linked* start_protected_call(Thread& thread, bool has_handler) {
-  const Linked* step = note_protection(thread, has_handler);
+VmInstruction* start_protected_call(Thread& thread, bool has_handler) {
+  const VmInstruction* step = note_protection(thread, has_handler);
   return start_call(thread, protected_slot(thread), all_results, step);
 }
 
-Linked* raise(Thread& thread) {
+VmInstruction* raise(Thread& thread) {
   for (std::size_t depth = thread.depth(); depth > 0; --depth) {
     Frame& frame = thread.frames[depth];
     if (frame.position == &steps::finish_pcall || frame.position == &steps::finish_xpcall) {

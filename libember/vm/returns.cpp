@@ -10,7 +10,7 @@ constexpr int some_values = 2;
 
 template <int Count>
 EMBER_QUICK_HANDLER(return_values) {
-  Linked* after =
+  VmInstruction* after =
       pop_frame(thread, base - 1, &at(base, pc->a), Count == some_values ? pc->b : Count);
   base = thread->frame->base;
   EMBER_GO(after);
@@ -21,7 +21,7 @@ EMBER_QUICK_HANDLER(return_anything) {
   const Value* first = &at(base, pc->a);
   const std::ptrdiff_t count = pc->b == all_values ? thread->top - first : pc->b;
   EMBER_EXPECT_OR(settled_handler, pc->b != all_values || is_free(count));
-  Linked* after = pop_frame(thread, thread->result_slot(), first, count);
+  VmInstruction* after = pop_frame(thread, thread->result_slot(), first, count);
   base = thread->frame->base;
   EMBER_GO(after);
 }

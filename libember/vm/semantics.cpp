@@ -7,7 +7,7 @@
 
 namespace ember {
 
-void make_table(Thread& thread, const Linked& pc, const Instruction& instruction) {
+void make_table(Thread& thread, const VmInstruction& pc, const Instruction& instruction) {
   State& state = thread.state;
   Value* result = thread.frame->base + instruction.a;
   thread.top = result;

@@ -9,11 +9,11 @@ namespace ember {
 inline constexpr Value nil_value;
 
 // These write R[A] in the running frame.
-void make_table(Thread& thread, const Linked& pc, const Instruction& instruction);
+void make_table(Thread& thread, const VmInstruction& pc, const Instruction& instruction);
 void make_closure(Thread& thread, const Instruction& instruction);
 void copy_varargs(Thread& thread, int first_register, int count);
 // The operands reach up to the top.
-Linked* run_concatenate(Thread& thread, Linked* pc);
+VmInstruction* run_concatenate(Thread& thread, VmInstruction* pc);
 
 // The open upvalue for a register of a running function.
 Upvalue* share_register(Thread& thread, Function& function, Value* base, int register_index);
@@ -23,7 +23,7 @@ Table* constructed_table(Thread& thread, const Value& value);
 void store_items(Thread& thread, const Instruction& instruction);
 
 // How many slots a constructor's tables should have inline.
-inline std::size_t expected_slots(const State& state, const Linked& pc) {
+inline std::size_t expected_slots(const State& state, const VmInstruction& pc) {
   return std::max<std::size_t>(pc.c, state.slot_hints[pc.payload]);
 }
 

@@ -16,7 +16,7 @@ struct Site {
 
   Thread& thread;
   Function& function;
-  Linked* pc;
+  VmInstruction* pc;
   const Instruction& instruction;
   bool first_run;
 };

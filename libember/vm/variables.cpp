@@ -37,7 +37,7 @@ EMBER_HANDLER(mark_close) {
   EMBER_NEXT();
 }
 
-Linked* closure(Thread& thread, Linked* pc) {
+VmInstruction* closure(Thread& thread, VmInstruction* pc) {
   begin_slow_path(thread, pc, thread.top);
   make_closure(thread, function_of(thread.frame->base).instruction_at(pc));
   return pc + 1;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "syntax/ast_stream.h"
+#include "syntax/formats/ast_stream.h"
 #include "syntax/resolver.h"
 #include "walker/outline.h"
 

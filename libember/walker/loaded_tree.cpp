@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "runtime/marker.h"
+#include "runtime/heap/marker.h"
 #include "runtime/state.h"
 #include "walker/dump.h"
 #include "walker/outline.h"

@@ -5,7 +5,7 @@
 #include <boost/context/detail/fcontext.hpp>
 #include <utility>
 
-#include "runtime/heap.h"
+#include "runtime/heap/heap.h"
 
 #ifdef EMBER_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>

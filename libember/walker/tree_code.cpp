@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "runtime/marker.h"
+#include "runtime/heap/marker.h"
 #include "runtime/state.h"
 #include "syntax/origins.h"
 #include "walker/dump.h"

@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "engine/repl.h"
 #include "engine/session.h"
+#include "repl/repl.h"
 
 namespace ember {
 namespace {

@@ -1,5 +1,5 @@
 // The REPL, driven through the library with no terminal.
-#include "engine/repl.h"
+#include "repl/repl.h"
 
 #include <boost/test/unit_test.hpp>
 #include <map>

@@ -9,9 +9,9 @@
 
 #include "support/format.h"
 #include "syntax/ast_description.h"
-#include "syntax/ast_stream.h"
+#include "syntax/formats/ast_stream.h"
+#include "syntax/formats/token_stream.h"
 #include "syntax/parser.h"
-#include "syntax/token_stream.h"
 
 using namespace ember;
 

@@ -1,0 +1,144 @@
+// Engine and Script.
+#include "api/core.h"
+#include "bytecode/bytecode_stream.h"
+#include "compiler/compiler.h"
+#include "stdlib/library.h"
+#include "stdlib/loading.h"
+
+namespace ember {
+
+struct CompiledScript {
+  ast::Chunk tree;
+  Program program;
+};
+
+namespace {
+
+// "=" asks Lua to show the name as it is.
+std::string chunk_name(std::string_view name) { return "=" + std::string(name); }
+
+Handle top_handle(Stack& stack) { return stack.handle(stack.size() - 1); }
+
+}  // namespace
+
+std::string Script::bytecode() const {
+  std::string bytes;
+  StreamWriter writer(bytes, StreamForm::binary);
+  write_bytecode(writer, compiled_->program);
+  return bytes;
+}
+
+Engine::Engine(const EngineOptions& options) : core_(std::make_shared<EngineCore>(options)) {
+  Thread& thread = core_->session->thread();
+  thread.push(thread.state.globals);
+  globals_ = Stack(*core_, thread).handle(thread.size() - 1);
+}
+
+Engine::~Engine() {
+  if (core_) core_->shut_down();
+}
+
+Engine Engine::fresh() const {
+  EngineCore& core = EngineCore::alive(core_.get());
+  Engine engine(core.options);
+  LibraryOptions& library = engine.core_->session->library_options();
+  library.modules = core.session->library_options().modules;
+  if (core.definitions.output) engine.capture_output(core.definitions.output);
+  for (const auto& [type, methods] : core.definitions.classes) engine.define_class(type, methods);
+  for (const auto& [name, members] : core.definitions.modules) engine.define_module(name, members);
+  for (const auto& [name, global] : core.definitions.globals) engine.define_global(global);
+  return engine;
+}
+
+Script Engine::compile(std::string_view source, std::string_view name) {
+  return globals_.with_value<Script>([&](Stack&, Stack::Slot) {
+    const WorkingMemory memory(core_->session->state().heap, source, name);
+    auto compiled = std::make_shared<CompiledScript>();
+    compiled->tree =
+        parse(std::make_shared<const Source>(Source{chunk_name(name), std::string(source)}),
+              SourceForm::file);
+    compiled->program = ember::compile(compiled->tree);
+    return Script(std::move(compiled));
+  });
+}
+
+Handle Engine::load(const Script& script) {
+  return globals_.with_value<Handle>([&](Stack& stack, Stack::Slot) {
+    Session& session = *core_->session;
+    const auto& compiled = script.compiled_;
+    if (session.backend() == BackendKind::vm) {
+      session.push_program({compiled, &compiled->program});
+    } else {
+      session.push_tree({compiled, &compiled->tree});
+    }
+    return top_handle(stack);
+  });
+}
+
+Handle Engine::load(std::string_view chunk, std::string_view name) {
+  return globals_.with_value<Handle>([&](Stack& stack, Stack::Slot) {
+    Session& session = *core_->session;
+    session.push_chunk(chunk, chunk_name(name), session.backend(), SourceForm::file);
+    return top_handle(stack);
+  });
+}
+
+void Engine::define_global(Member global) {
+  globals_.with_value<void>([&](Stack& stack, Stack::Slot table) {
+    stack.push_text(global.name);
+    global.push(stack);
+    stack.store(table);
+    core_->definitions.globals.insert_or_assign(std::string(global.name), std::move(global));
+  });
+}
+
+void Engine::define_class(std::type_index type, Member methods) {
+  globals_.with_value<void>([&](Stack& stack, Stack::Slot) {
+    methods.push(stack);
+    register_class(*core_, type, methods.name);
+    core_->definitions.classes.insert_or_assign(type, std::move(methods));
+  });
+}
+
+void Engine::define_module(std::string name, Members members) {
+  globals_.with_value<void>([&](Stack& stack, Stack::Slot) {
+    Session& session = *core_->session;
+    push_value(stack, [members] { return members; });
+    session.environment().preload->set_named(session.state(), name, session.thread().pop());
+    core_->definitions.modules.insert_or_assign(std::move(name), std::move(members));
+  });
+}
+
+void Engine::define_script_module(std::string name, std::string chunk) {
+  EngineCore::alive(core_.get())
+      .session->library_options()
+      .modules.insert_or_assign(std::move(name), std::move(chunk));
+}
+
+void Engine::capture_output(std::function<void(std::string_view)> receiver) {
+  EngineCore& core = EngineCore::alive(core_.get());
+  core.definitions.output = std::move(receiver);
+  auto& output = core.session->library_options().output;
+  output = nullptr;
+  if (!core.definitions.output) return;
+  output = [&core](std::string_view text) {
+    try {
+      core.definitions.output(text);
+    } catch (...) {
+      turn_exception_into_error(core.session->thread());
+      throw ScriptError();
+    }
+  };
+}
+
+void Engine::set_limits(const Limits& limits) { EngineCore::alive(core_.get()).set_limits(limits); }
+
+Counters Engine::counters() const {
+  const RunStatistics counted = EngineCore::alive(core_.get()).session->statistics();
+  return {counted.instructions, counted.allocations,  counted.live_objects,
+          counted.collections,  counted.bytes_in_use, counted.peak_bytes};
+}
+
+void Engine::interrupt() const { EngineCore::alive(core_.get()).session->interrupt(); }
+
+}  // namespace ember

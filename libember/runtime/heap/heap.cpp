@@ -1,0 +1,267 @@
+// The slow half of allocation: the budget, and pacing and running collections.
+#include "runtime/heap/heap.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+#include "runtime/heap/marker.h"
+#include "runtime/state.h"
+#include "support/format.h"
+
+namespace ember {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+// About the size of a level-two cache, so short-lived objects never leave it.
+constexpr std::size_t least_nursery = mebibyte;
+constexpr std::size_t bytes_per_serial_number = 48;
+constexpr std::uint64_t stressed_minors_per_full = 16;
+
+}  // namespace
+
+// Resources go first: their destructors may still give back external memory.
+Heap::~Heap() { resources_.clear(); }
+
+std::size_t Heap::held_bytes() const {
+  return allocator.cell_bytes() + external_bytes_ + state_.strings.bytes() + state_.shapes.bytes() +
+         serial_numbers_.size() * bytes_per_serial_number;
+}
+
+bool Heap::fits(std::size_t bytes) const {
+  // Pages count too, with some slack, or a few survivors on each could hold any amount of memory.
+  return bytes <= limit_ && held_bytes() + bytes <= limit_ &&
+         allocator.footprint() + external_bytes_ + bytes <= limit_ + limit_ / 4 + mebibyte;
+}
+
+void Heap::exhaust() {
+  if (state_.speculating) throw Retry{};
+  tight_collections_ = 0;
+  state_.meter.halt(DiagnosticKind::memory_budget);
+}
+
+bool Heap::is_due(std::size_t bytes) const {
+  return stress_ || (automatic && held_bytes() + bytes >= next_collection_) || !fits(bytes);
+}
+
+void Heap::count_avoided(std::size_t bytes) {
+  next_collection_ -= std::min(next_collection_, bytes);
+  allocated_since_full_ += bytes;
+}
+
+void Heap::make_room(std::size_t bytes) {
+  if (bytes > limit_) exhaust();
+  if (stress_) {
+    collect(statistics_.collections % stressed_minors_per_full == 0 ? Scope::full : Scope::minor);
+    const std::uint64_t countdown = allocations_until_failure;
+    if (countdown != 0) --allocations_until_failure;
+    if (countdown == 1) exhaust();
+  } else if (automatic && held_bytes() + bytes >= next_collection_) {
+    // Old objects must die some day even if the old generation never grows.
+    const bool full = !generational || old_bytes_ + bytes >= next_full_collection_ ||
+                      allocated_since_full_ > 32 * old_bytes_ + 8 * mebibyte;
+    collect(full ? Scope::full : Scope::minor);
+  }
+  if (fits(bytes)) return;
+
+  // A minor collection is enough if it frees a good share; only a full one can prove exhaustion.
+  const std::size_t comfortable = bytes + limit_ / 16;
+  collect(Scope::minor);
+  if (fits(comfortable)) return;
+  collect(Scope::full);
+  tight_collections_ = fits(comfortable) ? 0 : tight_collections_ + 1;
+  if (!fits(bytes) || tight_collections_ > 2) exhaust();
+}
+
+void* Heap::allocate_slowly(std::size_t size) {
+  if (size <= Allocator::max_small_size && allocator.next_run(Allocator::size_class(size)))
+    return allocator.try_allocate(size);
+  make_room(size);
+  if (size > Allocator::max_small_size) {
+    void* cell = allocator.allocate_large(size);
+    if (cell == nullptr) exhaust();
+    return cell;
+  }
+  // Near the limit, grants get small, so that one size cannot take the room that another needs.
+  const std::size_t room = (limit_ - held_bytes()) / 16;
+  const std::size_t max_cells = stress_                        ? 1
+                                : room >= Allocator::page_size ? Allocator::page_size
+                                                               : room / size + 1;
+  if (!allocator.grant(Allocator::size_class(size), max_cells)) exhaust();
+  return allocator.try_allocate(size);
+}
+
+void* Heap::reallocate(void* storage, std::size_t old_size, std::size_t new_size,
+                       std::size_t kept) {
+  if (std::min(old_size, new_size) > Allocator::max_small_size) {
+    if (new_size > old_size) make_room(new_size - old_size);
+    void* cell = allocator.resize_large(storage, new_size);
+    if (cell == nullptr) exhaust();
+    return cell;
+  }
+  void* cell = allocate(new_size);
+  if (kept > 0) std::memcpy(cell, storage, kept);
+  discard(storage, old_size);
+  return cell;
+}
+
+void Heap::discard(void* storage, std::size_t size) {
+  if (size <= Allocator::max_small_size) return;
+  statistics_.peak_bytes = std::max(statistics_.peak_bytes, bytes_in_use());
+  allocator.free_large(storage);
+}
+
+void Heap::adopt(std::unique_ptr<Resource> resource, std::size_t bytes) {
+  resource->charged_bytes = bytes;
+  external_bytes_ += bytes;
+  ++statistics_.allocations;
+  resources_.push_back(std::move(resource));
+}
+
+void Heap::resize_resource(Resource& resource, std::size_t bytes) {
+  if (bytes > resource.charged_bytes) {
+    const Pin pin(*this, &resource);
+    make_room(bytes - resource.charged_bytes);
+  }
+  external_bytes_ += bytes - resource.charged_bytes;
+  resource.charged_bytes = bytes;
+}
+
+void Heap::add_external(std::size_t bytes) {
+  make_room(bytes);
+  external_bytes_ += bytes;
+  statistics_.peak_bytes = std::max(statistics_.peak_bytes, bytes_in_use());
+}
+
+void Heap::remember_slowly(Object* owner) {
+  owner->needs_barrier = false;
+  remembered_.push_back(owner);
+}
+
+void Heap::collect(Scope scope, Census* census) {
+  if (state_.speculating) throw Retry{};
+  const auto start = std::chrono::steady_clock::now();
+  const bool full = scope == Scope::full;
+  const std::size_t bytes_before = bytes_in_use();
+  if (full) {
+    live_mark_ = 3 - live_mark_;
+    allocator.clear_marks();
+    remembered_.clear();
+    old_resource_count_ = old_finalizable_count_ = 0;
+  }
+  const std::size_t traced_bytes = Marker(state_, full, census).run();
+  sweep(full);
+  plan_next_collection(full, bytes_before, traced_bytes);
+  // Stacks have no barrier: a thread that may run stays remembered.
+  for (Thread* thread = state_.current; thread != nullptr; thread = thread->resumer) {
+    remember(thread);
+  }
+  if (has_pending_finalizers()) state_.meter.request_poll();
+
+  const double pause =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  ++statistics_.collections;
+  statistics_.peak_bytes = std::max(statistics_.peak_bytes, bytes_before);
+  statistics_.total_pause_seconds += pause;
+  statistics_.longest_pause_seconds = std::max(statistics_.longest_pause_seconds, pause);
+  if (state_.traces.gc) {
+    state_.traces.write(formatted("gc: #{} {}: {} -> {} bytes, pause {:.3f} ms",
+                                  statistics_.collections, full ? "full" : "minor", bytes_before,
+                                  old_bytes_, pause * 1e3));
+  }
+}
+
+void Heap::sweep(bool full) {
+  const auto is_dead = [this](const Object* object) { return object->mark != live_mark_; };
+  state_.strings.sweep(live_mark_, full);
+  state_.shapes.sweep(live_mark_, full);
+  if (full) {
+    std::erase_if(serial_numbers_, [&](const auto& entry) { return is_dead(entry.first); });
+  } else {
+    for (const Object* object : young_serials_) {
+      if (is_dead(object)) serial_numbers_.erase(object);
+    }
+  }
+  young_serials_.clear();
+
+  std::size_t kept = old_resource_count_;
+  for (std::size_t index = kept; index < resources_.size(); ++index) {
+    if (is_dead(resources_[index].get())) {
+      external_bytes_ -= resources_[index]->charged_bytes;
+      resources_[index].reset();
+    } else {
+      std::swap(resources_[kept++], resources_[index]);
+    }
+  }
+  resources_.resize(kept);
+  old_resource_count_ = kept;
+  allocator.sweep();
+}
+
+void Heap::plan_next_collection(bool full, std::size_t bytes_before, std::size_t traced_bytes) {
+  allocated_since_full_ += bytes_before - std::min(bytes_before, old_bytes_);
+  old_bytes_ = held_bytes();
+  if (full) {
+    allocated_since_full_ = 0;
+    next_full_collection_ = old_bytes_ + std::max(old_bytes_ * 3 / 4, 4 * mebibyte);
+    const std::size_t room = limit_ - std::min(limit_, old_bytes_);
+    allocator.release_free_pages(std::min(old_bytes_ + 32 * mebibyte, room / 2));
+  }
+  // The more a minor collection has to look at, the rarer it should be. The nursery changes only
+  // by steps, since one collection says little about the next.
+  const std::size_t wanted =
+      full ? nursery_bytes_
+           : std::min(8 * traced_bytes, 2 * std::max(nursery_bytes_, least_nursery));
+  nursery_bytes_ = std::clamp(std::max(wanted, nursery_bytes_ - nursery_bytes_ / 8), least_nursery,
+                              std::max(old_bytes_ / 4, 8 * mebibyte));
+  next_collection_ =
+      old_bytes_ + (generational ? nursery_bytes_ : std::max(old_bytes_, least_nursery));
+}
+
+void Heap::mark_for_finalization(Object* object) {
+  if ((object->flags & Object::finalizable) != 0 || state_.closing) return;
+  object->flags |= Object::finalizable;
+  finalizable_.push_back(object);
+}
+
+Object* Heap::take_object_to_finalize() {
+  Object* object = to_finalize_.front();
+  to_finalize_.pop_front();
+  object->flags &= ~Object::finalizable;
+  return object;
+}
+
+void Heap::queue_all_finalizers() {
+  to_finalize_.insert(to_finalize_.end(), finalizable_.rbegin(), finalizable_.rend());
+  finalizable_.clear();
+  old_finalizable_count_ = 0;
+}
+
+std::uint64_t Heap::serial_number(const Object* object) {
+  const auto [entry, added] = serial_numbers_.try_emplace(object, last_serial_ + 1);
+  if (added) {
+    ++last_serial_;
+    young_serials_.push_back(object);
+  }
+  return entry->second;
+}
+
+void Heap::set_limit(std::size_t bytes) {
+  limit_ = std::min(bytes, unlimited);
+  tight_collections_ = 0;
+}
+
+void Heap::set_stress(bool stress) {
+  stress_ = stress;
+  if (stress) collect(Scope::minor);  // Ends the current runs.
+}
+
+HeapStatistics Heap::statistics() const {
+  HeapStatistics result = statistics_;
+  result.allocations += allocator.cells_allocated();
+  result.live = allocator.cells_in_use() + resources_.size();
+  result.peak_bytes = std::max(result.peak_bytes, bytes_in_use());
+  return result;
+}
+
+}  // namespace ember

@@ -1,0 +1,179 @@
+// The collected heap: when to collect, and the memory budget.
+//
+// The collector is precise, generational and never moves an object. A survivor keeps its mark, so a
+// minor collection traces only young objects, from the roots and from the old objects that the
+// write barrier remembered. Any allocation may collect: an object that only a C++ variable points
+// to must be on a thread's stack, or pinned, across one.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <limits>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/heap/allocator.h"
+#include "runtime/resource.h"
+
+namespace ember {
+
+class Pin;
+class State;
+
+struct HeapStatistics {
+  std::uint64_t allocations = 0;
+  std::uint64_t live = 0;  // Survivors of the last collection, and everything allocated since.
+  std::uint64_t collections = 0;
+  std::size_t peak_bytes = 0;
+  double total_pause_seconds = 0;
+  double longest_pause_seconds = 0;
+};
+
+struct KindCensus {
+  std::size_t objects = 0;
+  std::size_t bytes = 0;
+};
+using Census = std::array<KindCensus, object_kind_count>;
+
+class Heap {
+public:
+  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max() / 4;
+
+  explicit Heap(State& state) : state_(state) {}
+  ~Heap();
+
+  // Uninitialised memory, which lives as long as something marks it.
+  [[gnu::always_inline]] void* allocate(std::size_t size) {
+    void* cell = size <= Allocator::max_small_size ? allocator.try_allocate(size) : nullptr;
+    return cell != nullptr ? cell : allocate_slowly(size);
+  }
+  // Moves an object's private storage to a cell of another size, keeping `kept` bytes.
+  void* reallocate(void* storage, std::size_t old_size, std::size_t new_size, std::size_t kept);
+  // Frees private storage early, if it is large enough for that to matter.
+  void discard(void* storage, std::size_t size);
+
+  // `extra_bytes` is what the object holds besides itself. It may collect before constructing.
+  template <typename Type, typename... Arguments>
+  Type* make_resource(std::size_t extra_bytes, Arguments&&... arguments) {
+    make_room(sizeof(Type) + extra_bytes);
+    auto resource = std::make_unique<Type>(std::forward<Arguments>(arguments)...);
+    Type* result = resource.get();
+    adopt(std::move(resource), sizeof(Type) + extra_bytes);
+    return result;
+  }
+  // Takes over a resource without collecting, or checking the budget.
+  void adopt(std::unique_ptr<Resource> resource, std::size_t bytes);
+  // May collect when it grows.
+  void resize_resource(Resource& resource, std::size_t bytes);
+  // Counts memory that is held for a script outside the heap, such as a buffer. Adding may collect.
+  void add_external(std::size_t bytes);
+  void remove_external(std::size_t bytes) { external_bytes_ -= bytes; }
+  // Collects if it is time to; halts unless `bytes` more fit in the budget.
+  void make_room(std::size_t bytes);
+  // Whether that would do anything.
+  bool is_due(std::size_t bytes) const;
+  // Brings the next collection nearer, as allocating would have. Scripts wait for finalizers by
+  // making garbage in a loop, and compiled code may have optimised the garbage away.
+  void count_avoided(std::size_t bytes);
+
+  // The write barrier: call it after storing `value` in `owner`.
+  void barrier(Object* owner, const Value& value) {
+    if (value.is_object() && owner->needs_barrier && value.as_object()->mark == 0) [[unlikely]] {
+      remember_slowly(owner);
+    }
+  }
+  // The same, for any number of stores.
+  void remember(Object* owner) {
+    if (owner->needs_barrier) remember_slowly(owner);
+  }
+
+  enum class Scope : std::uint8_t { minor, full };
+  // Neither charges fuel nor runs finalizers.
+  void collect(Scope scope, Census* census = nullptr);
+
+  // Finalizers. An unreachable object waits in a queue until State::run_finalizers takes it.
+  void mark_for_finalization(Object* object);
+  bool has_pending_finalizers() const { return !to_finalize_.empty(); }
+  Object* take_object_to_finalize();
+  void queue_all_finalizers();
+
+  // The number that `tostring` and `%p` show in place of an address.
+  std::uint64_t serial_number(const Object* object);
+
+  std::size_t bytes_in_use() const { return held_bytes() - allocator.unused_run_bytes(); }
+  std::size_t limit() const { return limit_; }
+  void set_limit(std::size_t bytes);
+  // Collects at every allocation, to expose missing roots and barriers.
+  void set_stress(bool stress);
+  HeapStatistics statistics() const;
+
+  Allocator allocator;
+  bool automatic =
+      true;  // `collectgarbage("stop")` clears it; the budget still forces collections.
+  // `collectgarbage("incremental")` clears it. Then every automatic collection is a full one, so a
+  // script that waits for one finds all of its garbage gone.
+  bool generational = true;
+  // For tests: the allocation that counts this down to zero exhausts the budget. Needs stress.
+  std::uint64_t allocations_until_failure = 0;
+
+private:
+  friend class Marker;
+  friend class Pin;
+
+  void* allocate_slowly(std::size_t size);
+  void remember_slowly(Object* owner);
+  std::size_t held_bytes() const;
+  bool fits(std::size_t bytes) const;
+  void sweep(bool full);
+  void plan_next_collection(bool full, std::size_t bytes_before, std::size_t traced_bytes);
+  [[noreturn]] void exhaust();
+
+  State& state_;
+  std::uint8_t live_mark_ = 1;  // Alternates between 1 and 2, so a full collection unmarks all.
+  bool stress_ = false;
+  Pin* pins_ = nullptr;
+  std::vector<Object*> remembered_;
+  std::vector<Object*> gray_;
+  // In both lists the old ones come first.
+  std::vector<std::unique_ptr<Resource>> resources_;
+  std::size_t old_resource_count_ = 0;
+  std::vector<Object*> finalizable_;
+  std::size_t old_finalizable_count_ = 0;
+  std::deque<Object*> to_finalize_;
+  std::unordered_map<const Object*, std::uint64_t> serial_numbers_;
+  std::vector<const Object*> young_serials_;
+  std::uint64_t last_serial_ = 0;
+
+  std::size_t limit_ = unlimited;
+  std::size_t external_bytes_ = 0;
+  std::size_t next_collection_ = std::size_t{1} << 20;
+  std::size_t next_full_collection_ = std::size_t{4} << 20;
+  std::size_t old_bytes_ = 0;
+  std::size_t nursery_bytes_ = 0;
+  std::size_t allocated_since_full_ = 0;
+  int tight_collections_ = 0;
+  HeapStatistics statistics_;
+};
+
+// Keeps an object alive for one C++ scope. No script code may run inside that scope, since a yield
+// would tangle the list: across calls, use the thread's stack.
+class Pin {
+public:
+  Pin(Heap& heap, Object* object) : heap_(heap), object_(object), previous_(heap.pins_) {
+    heap.pins_ = this;
+  }
+  Pin(Heap& heap, const Value& value)
+      : Pin(heap, value.is_object() ? value.as_object() : nullptr) {}
+  Pin(const Pin&) = delete;
+  Pin& operator=(const Pin&) = delete;
+  ~Pin() { heap_.pins_ = previous_; }
+
+private:
+  friend class Marker;
+  Heap& heap_;
+  Object* object_;
+  Pin* previous_;
+};
+
+}  // namespace ember

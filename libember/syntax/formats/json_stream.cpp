@@ -1,0 +1,193 @@
+// The outer object and the values of the JSON forms.
+#include "syntax/formats/json_stream.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/characters.h"
+#include "support/diagnostic.h"
+#include "support/text.h"
+#include "syntax/formats/positions.h"
+
+namespace ember {
+namespace {
+
+bool is_utf8(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const Character character = first_character(bytes);
+    if (!character.valid) return false;
+    bytes.remove_prefix(character.size);
+  }
+  return true;
+}
+
+void append_json_number(std::string& text, Number number, bool fits) {
+  if (!fits) text += '"';
+  text += exact_numeral(number);
+  if (!fits) text += '"';
+}
+
+std::optional<Number> number_of(const JsonValue& value) { return parse_exact_numeral(value.text); }
+
+bool has_members(const JsonValue& value) {
+  return value.type == JsonType::object && value.count > 0;
+}
+
+}  // namespace
+
+void begin_json(StreamWriter& writer, StreamKind kind, const Source& source,
+                std::string_view last_member) {
+  std::string text =
+      formatted(R"({{"ember":"{}","version":{},"name":)", stream_kind_name(kind), stream_version);
+  append_json(text, writer.chunk_name());
+  if (source.text && !writer.strips()) append_json(text += ",\n\"source\":", *source.text);
+  append_formatted(text, ",\n\"{}\":", last_member);
+  writer.write(text);
+}
+
+void append_json(std::string& text, std::string_view bytes) {
+  if (is_utf8(bytes)) return append_json_string(text, bytes);
+  constexpr std::string_view digits = "0123456789abcdef";
+  text += R"({"hex":")";
+  for (const char byte : bytes) (text += digits[byte >> 4 & 15]) += digits[byte & 15];
+  text += "\"}";
+}
+
+void append_json(std::string& text, Integer value) {
+  constexpr Integer largest_exact = Integer{1} << 53;
+  append_json_number(text, value, value >= -largest_exact && value <= largest_exact);
+}
+
+// Many JSON tools lose the sign of a zero.
+void append_json(std::string& text, double value) {
+  append_json_number(text, value, std::isnormal(value) || (value == 0 && !std::signbit(value)));
+}
+
+void append_json(std::string& text, Span span) {
+  append_formatted(text, R"({{"line":{},"begin":{},"end":{}}})", span.line, span.begin, span.end);
+}
+
+JsonReader::JsonReader(StreamReader& reader) : dump_(reader.dump()), tree_(*dump_->text) {
+  if (!tree_.error().empty()) {
+    fail_at(tree_.error_offset(), tree_.error_offset(),
+            formatted("invalid JSON: {}", tree_.error()));
+  }
+  const JsonValue& document = root();
+  if (const Integer version = integer(document, "version"); version != stream_version) {
+    fail(document, formatted("this stream has format version {}, and this Ember reads version {}",
+                             version, stream_version));
+  }
+  auto source = std::make_shared<Source>(Source{dump_->name, std::nullopt});
+  if (document.find("name") != nullptr) source->name = bytes(document, "name");
+  if (document.find("source") != nullptr) source->text = bytes(document, "source");
+  source_ = std::move(source);
+}
+
+const JsonValue& JsonReader::member(const JsonValue& object, std::string_view name) const {
+  const JsonValue* value = object.find(name);
+  if (value == nullptr) fail(object, formatted("this object needs a member \"{}\"", name));
+  return *value;
+}
+
+std::size_t JsonReader::count(const JsonValue& object, std::string_view name) const {
+  const JsonValue* value = object.find(name);
+  if (value != nullptr && value->type != JsonType::array)
+    fail_type(object, name, "an array of objects");
+  return value == nullptr ? 0 : value->count;
+}
+
+const JsonValue& JsonReader::element(const JsonValue& object, std::string_view name,
+                                     std::size_t index) const {
+  const JsonValue& value = member(object, name).children[index];
+  if (!has_members(value)) fail_type(object, name, "an array of objects");
+  return value;
+}
+
+const JsonValue* JsonReader::child(const JsonValue& object, std::string_view name) const {
+  const JsonValue* value = object.find(name);
+  if (value != nullptr && !has_members(*value)) {
+    fail_type(object, name, "an object with members");
+  }
+  return value;
+}
+
+std::string_view JsonReader::bytes(const JsonValue& object, std::string_view name) {
+  const JsonValue& value = member(object, name);
+  if (value.type == JsonType::string) return value.text;
+  const JsonValue* hex = value.find("hex");
+  if (hex == nullptr || hex->type != JsonType::string) fail_type(object, name, "a string");
+  decoded_.clear();
+  for (std::string_view digits = hex->text; !digits.empty(); digits.remove_prefix(2)) {
+    const int high = characters::hexadecimal_value(digits[0]);
+    const int low = digits.size() < 2 ? -1 : characters::hexadecimal_value(digits[1]);
+    if (high < 0 || low < 0) fail_type(value, "hex", "pairs of hexadecimal digits");
+    decoded_ += static_cast<char>(high * 16 + low);
+  }
+  return decoded_;
+}
+
+std::string_view JsonReader::name(const JsonValue& object, std::string_view name) {
+  const std::string_view text = bytes(object, name);
+  if (text.empty()) fail(object, "a name cannot be empty");
+  return text;
+}
+
+Integer JsonReader::integer(const JsonValue& object, std::string_view name) const {
+  const std::optional<Number> number = number_of(member(object, name));
+  if (!number || !std::holds_alternative<Integer>(*number)) fail_type(object, name, "an integer");
+  return std::get<Integer>(*number);
+}
+
+double JsonReader::floating(const JsonValue& object, std::string_view name) const {
+  const std::optional<Number> number = number_of(member(object, name));
+  if (!number) fail_type(object, name, "a number");
+  return as_float(*number);
+}
+
+bool JsonReader::flag(const JsonValue& object, std::string_view name) const {
+  const JsonValue* value = object.find(name);
+  if (value != nullptr && value->type != JsonType::boolean)
+    fail_type(object, name, "true or false");
+  return value != nullptr && value->text == "true";
+}
+
+std::uint32_t JsonReader::position(const JsonValue& object, std::string_view name,
+                                   std::uint32_t absent) const {
+  const JsonValue* value = object.find(name);
+  if (value == nullptr) return absent;
+  const std::optional<std::uint32_t> number = value->bounded(max_position);
+  if (!number) fail_type(object, name, "a whole number below 2^31");
+  return *number;
+}
+
+Span JsonReader::span(const JsonValue& object, std::string_view name, Span absent) const {
+  const JsonValue* value = child(object, name);
+  if (value == nullptr) return absent;
+  const Span span{position(*value, "begin", 0), position(*value, "end", 0),
+                  position(*value, "line", 0)};
+  if (span.end < span.begin) fail(*value, "a position cannot end before it begins");
+  return fitted(span, extent_of(*source_));
+}
+
+void JsonReader::fail(const JsonValue& object, std::string message) const {
+  if (!has_members(object)) fail_at(0, 1, std::move(message));
+  const std::size_t offset = tree_.offset_of_key(*object.children);
+  fail_at(offset - 1, offset + object.children->key.size() + 1, std::move(message));
+}
+
+void JsonReader::fail_type(const JsonValue& object, std::string_view name,
+                           std::string_view type) const {
+  fail(object, formatted("the member \"{}\" must be {}", name, type));
+}
+
+void JsonReader::fail_at(std::size_t begin, std::size_t end, std::string message) const {
+  const std::string_view before = std::string_view(*dump_->text).substr(0, begin);
+  const auto line = static_cast<std::uint32_t>(1 + std::count(before.begin(), before.end(), '\n'));
+  throw DiagnosticError(
+      {.kind = DiagnosticKind::damaged_stream,
+       .message = std::move(message),
+       .location = {dump_,
+                    {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), line}}});
+}
+
+}  // namespace ember

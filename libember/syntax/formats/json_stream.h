@@ -1,0 +1,61 @@
+// What the JSON forms of tokens and trees share: the outer object, and values that JSON cannot
+// hold as they are. Bytes that are not UTF-8 become {"hex": "..."}; infinities, NaN and integers
+// that a double would round become strings.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/source.h"
+#include "support/stream_reader.h"
+#include "support/stream_writer.h"
+#include "syntax/formats/json_tree.h"
+
+namespace ember {
+
+// Opens the outer object, up to the value of its last member.
+void begin_json(StreamWriter& writer, StreamKind kind, const Source& source,
+                std::string_view last_member);
+void append_json(std::string& text, std::string_view bytes);
+void append_json(std::string& text, Integer value);
+void append_json(std::string& text, double value);
+void append_json(std::string& text, Span span);
+
+// Reads members of objects. Its errors point at the object, in the stream's own text.
+class JsonReader {
+public:
+  explicit JsonReader(StreamReader& reader);
+
+  const SourcePointer& source() const { return source_; }
+  const JsonValue& root() const { return tree_.root(); }
+
+  const JsonValue& member(const JsonValue& object, std::string_view name) const;
+  // An array of objects, by index; an absent array is empty.
+  std::size_t count(const JsonValue& object, std::string_view name) const;
+  const JsonValue& element(const JsonValue& object, std::string_view name, std::size_t index) const;
+  const JsonValue* child(const JsonValue& object, std::string_view name) const;
+
+  // The result is valid until the next call.
+  std::string_view bytes(const JsonValue& object, std::string_view name);
+  std::string_view name(const JsonValue& object, std::string_view name);
+  Integer integer(const JsonValue& object, std::string_view name) const;
+  double floating(const JsonValue& object, std::string_view name) const;
+  bool flag(const JsonValue& object, std::string_view name) const;
+  std::uint32_t position(const JsonValue& object, std::string_view name,
+                         std::uint32_t absent) const;
+  Span span(const JsonValue& object, std::string_view name, Span absent) const;
+
+  [[noreturn]] void fail(const JsonValue& object, std::string message) const;
+
+private:
+  [[noreturn]] void fail_at(std::size_t begin, std::size_t end, std::string message) const;
+  [[noreturn]] void fail_type(const JsonValue& object, std::string_view name,
+                              std::string_view type) const;
+
+  SourcePointer dump_;
+  JsonTree tree_;
+  SourcePointer source_;
+  std::string decoded_;
+};
+
+}  // namespace ember

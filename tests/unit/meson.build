@@ -1,0 +1,37 @@
+# One name to a line, in alphabetical order.
+unit_test_sources = files(
+  'analysis_test.cpp',
+  'bytecode_format_test.cpp',
+  'compiler_test.cpp',
+  'embedding_test.cpp',
+  'heap_test.cpp',
+  'jit_test.cpp',
+  'main.cpp',
+  'render_test.cpp',
+  'repl_test.cpp',
+  'session_test.cpp',
+  'stream_test.cpp',
+  'syntax_stream_test.cpp',
+  'syntax_test.cpp',
+  'table_test.cpp',
+  'verifier_test.cpp',
+)
+unit_test_layers = [
+  analysis_layer,
+  api_layer,
+  compiler_layer,
+  repl_layer,
+  support_layer,
+]
+
+boost_test = dependency('boost', modules: ['unit_test_framework'])
+unit_tests = executable(
+  'unit-tests',
+  unit_test_sources,
+  dependencies: [unit_test_layers, boost_test, dependency('threads')],
+  cpp_args: '-DEMBER_SOURCE_DIRECTORY="@0@"'.format(meson.project_source_root()),
+  # Boost.Test's macros take several times longer to optimise than the tests take to run.
+  override_options: ['optimization=0'],
+)
+test('unit', unit_tests, timeout: 600)
+test_main = unit_tests.extract_objects('main.cpp')

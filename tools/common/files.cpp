@@ -1,0 +1,138 @@
+// Opening and replacing files.
+#include "common/files.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "support/descriptor.h"
+#include "support/diagnostic.h"
+#include "support/format.h"
+
+namespace ember::tools {
+namespace {
+
+constexpr mode_t new_file_mode = 0666;
+
+[[noreturn]] void fail(DiagnosticKind kind, std::string_view action, std::string_view path,
+                       int error) {
+  throw DiagnosticError(
+      {.kind = kind,
+       .message = formatted("cannot {} '{}': {}", action, path, std::strerror(error))});
+}
+
+mode_t file_type(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 ? status.st_mode & S_IFMT : 0;
+}
+
+void write_and_close(int descriptor, std::string_view bytes, std::string_view path) {
+  try {
+    write_all(descriptor, bytes);
+  } catch (const DiagnosticError&) {
+    close(descriptor);
+    throw;
+  }
+  close_output(descriptor, path);
+}
+
+mode_t masked(mode_t mode) {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return mode & ~mask;
+}
+
+}  // namespace
+
+InputFile::InputFile(const std::string& path) : chunk_name_(path == "-" ? "=stdin" : "@" + path) {
+  descriptor_ = path == "-"            ? STDIN_FILENO
+                : path == program_path ? program_descriptor
+                                       : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ < 0) fail(DiagnosticKind::usage, "open", path, errno);
+  if (file_type(descriptor_) == S_IFDIR) {
+    close();
+    fail(DiagnosticKind::usage, "open", path, EISDIR);
+  }
+}
+
+InputFile::InputFile(std::string_view bytes, std::string chunk_name)
+    : descriptor_(memfd_create("ember", MFD_CLOEXEC)), chunk_name_(std::move(chunk_name)) {
+  write_all(descriptor_, bytes);
+  lseek(descriptor_, 0, SEEK_SET);
+}
+
+std::string InputFile::read_all() const {
+  std::string bytes;
+  read_rest(descriptor_, bytes);
+  return bytes;
+}
+
+void InputFile::refuse_to_overwrite(const std::optional<std::string>& output) const {
+  struct stat own{};
+  struct stat other{};
+  if (!output || *output == "-" || stat(output->c_str(), &other) != 0) return;
+  if (fstat(descriptor_, &own) != 0 || !S_ISREG(own.st_mode)) return;
+  if (own.st_dev != other.st_dev || own.st_ino != other.st_ino) return;
+  throw DiagnosticError(
+      {.kind = DiagnosticKind::usage,
+       .message = formatted("writing to '{}' would replace the source", *output)});
+}
+
+void InputFile::close() {
+  if (descriptor_ > STDERR_FILENO) ::close(descriptor_);
+  descriptor_ = -1;
+}
+
+bool is_pipe(int descriptor) {
+  const mode_t type = file_type(descriptor);
+  return type == S_IFIFO || type == S_IFSOCK;
+}
+
+bool is_regular_file(int descriptor) { return file_type(descriptor) == S_IFREG; }
+
+int open_for_writing(const std::string& path) {
+  const int descriptor =
+      open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, new_file_mode);
+  if (descriptor < 0) fail(DiagnosticKind::usage, "write", path, errno);
+  return descriptor;
+}
+
+void close_output(int descriptor, std::string_view path) {
+  if (close(descriptor) != 0) fail(DiagnosticKind::output, "write", path, errno);
+}
+
+void replace_file(const std::string& path, std::string_view bytes, FileKind kind) {
+  struct stat status{};
+  const bool exists = stat(path.c_str(), &status) == 0;
+  if (exists && (!S_ISREG(status.st_mode) || path.starts_with("/dev/"))) {
+    return write_and_close(open_for_writing(path), bytes, path);
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) fail(DiagnosticKind::usage, "write", path, errno);
+  // A link stays a link: it is the file behind it that is replaced.
+  std::array<char, PATH_MAX> resolved{};
+  const std::string target = realpath(path.c_str(), resolved.data()) ? resolved.data() : path;
+  std::string temporary = target.substr(0, target.rfind('/') + 1) + ".ember-XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) fail(DiagnosticKind::usage, "write", path, errno);
+  try {
+    const mode_t mode = exists ? status.st_mode & ACCESSPERMS : masked(new_file_mode);
+    fchmod(descriptor, mode | (kind == FileKind::executable ? masked(0111) : 0));
+    write_and_close(descriptor, bytes, path);
+    if (std::rename(temporary.c_str(), target.c_str()) != 0) {
+      fail(DiagnosticKind::output, "replace", path, errno);
+    }
+  } catch (const DiagnosticError&) {
+    unlink(temporary.c_str());
+    throw;
+  }
+}
+
+}  // namespace ember::tools

@@ -1,0 +1,113 @@
+// Every flag of every executable, described once. Parsing, help, and the driver's choice of what
+// to hand to which stage all derive from this table.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace ember::tools {
+
+// Whom a flag concerns. An executable takes the flags of the groups that it belongs to.
+enum FlagGroup : std::uint32_t {
+  general_flags = 1 << 0,
+  source_flags = 1 << 1,
+  file_flags = 1 << 2,
+  form_flags = 1 << 3,
+  budget_flags = 1 << 4,
+  permission_flags = 1 << 5,
+  run_flags = 1 << 6,
+  trace_flags = 1 << 7,
+  driver_flags = 1 << 8,
+  check_flags = 1 << 9,
+  lexer_flags = 1 << 10,
+  writer_flags = 1 << 11,
+  runner_flags = 1 << 12,
+  vm_flags = 1 << 13,
+  strip_flags = 1 << 14,
+  compile_flags = 1 << 15,
+  backend_flags = 1 << 16,
+  native_flags = 1 << 17,
+};
+using FlagGroups = unsigned;
+
+inline constexpr FlagGroups dump_flags = form_flags | strip_flags;
+inline constexpr FlagGroups script_flags =
+    budget_flags | permission_flags | run_flags | trace_flags;
+
+// X(identifier, "long name,short name", value, group, help). A value in brackets is optional.
+// clang-format off
+#define EMBER_FLAGS(X) \
+  X(evaluate,         ",e",               "TEXT",     source,     "read TEXT in place of a file") \
+  X(output_file,      ",o",               "FILE",     file,       "write the result or trace to FILE (- is stdout)") \
+  X(interp,           "interp",           "",         backend,    "run on the tree walker instead of the VM") \
+  X(print_pipeline,   "print-pipeline",   "",         driver,     "show the shell pipeline instead of running it") \
+  X(executable,       "executable",       "",         compile,    "make a program that runs without Ember") \
+  X(native,           "native",           "",         native,     "run it, and list the IR and x86-64 that the JIT made") \
+  X(binary,           "binary",           "",         form,       "write the compact form") \
+  X(json,             "json",             "",         form,       "write tokens or an AST as JSON") \
+  X(dot,              "dot",              "",         form,       "draw an AST or bytecode for Graphviz") \
+  X(strip,            "strip",            "",         strip,      "leave out the source text and debug names") \
+  X(reformat,         "reformat",         "",         writer,     "read this stage's own output, to change its form") \
+  X(chunk_name,       "chunk-name",       "PATH",     lexer,      "what messages call the source") \
+  X(script_name,      "script-name",      "PATH",     runner,     "arg[0], whose folder `require` looks in") \
+  X(trace,            "trace",            "",         vm,         "show each instruction as it runs") \
+  X(max_instructions, "max-instructions", "N",        budget,     "stop after N instructions (default: none)") \
+  X(max_memory,       "max-memory",       "BYTES",    budget,     "stop at this much memory (default: 2G)") \
+  X(max_depth,        "max-depth",        "N",        budget,     "allow N nested calls (default: 200_000)") \
+  X(allow_read,       "allow-read",       "[=PATHS]", permission, "read files (under PATHS, split by commas)") \
+  X(allow_write,      "allow-write",      "[=PATHS]", permission, "write, rename and remove files") \
+  X(allow_env,        "allow-env",        "[=NAMES]", permission, "read environment variables") \
+  X(allow_run,        "allow-run",        "",         permission, "start other programs") \
+  X(allow_debug,      "allow-debug",      "",         permission, "use the whole debug library") \
+  X(allow_all,        "allow-all,A",      "",         permission, "all of the above") \
+  X(input,            "input",            "FILE",     run,        "set the global `input` from JSON (- is stdin)") \
+  X(output,           "output",           "FORMAT",   run,        "print what the script returns as text or json") \
+  X(seed,             "seed",             "N",        run,        "make math.random repeatable") \
+  X(stats,            "stats",            "",         run,        "print counters on exit") \
+  X(no_jit,           "no-jit",           "",         run,        "only interpret") \
+  X(jit_threshold,    "jit-threshold",    "N",        run,        "how soon code counts as hot") \
+  X(jit_stress,       "jit-stress",       "SEED",     run,        "for testing: leave compiled code at points that SEED picks") \
+  X(jit_without,      "jit-without",      "NAMES",    run,        "for testing: switch these optimisations off, split by commas") \
+  X(gc_every,         "gc-every",         "N",        run,        "for testing: collect every N allocations, in compiled code too") \
+  X(gc_stress,        "gc-stress",        "",         run,        "collect at every allocation") \
+  X(trace_gc,         "trace-gc",         "",         trace,      "each collection, with its pause") \
+  X(trace_tables,     "trace-tables",     "",         trace,      "changes of a table's storage and shape") \
+  X(trace_upvalues,   "trace-upvalues",   "",         trace,      "open upvalues, and each close") \
+  X(trace_modules,    "trace-modules",    "",         trace,      "how `require` finds each module") \
+  X(trace_host,       "trace-host",       "",         trace,      "values crossing to and from native code") \
+  X(trace_ic,         "trace-ic",         "",         trace,      "changes in inline caches") \
+  X(trace_jit,        "trace-jit",        "",         trace,      "compilations, and exits from compiled code") \
+  X(globals,          "globals",          "NAMES",    check,      "globals that the host defines, split by commas") \
+  X(error_format,     "error-format",     "FORMAT",   general,    "human, json or github") \
+  X(no_color,         "no-color",         "",         general,    "never use colour (also NO_COLOR)") \
+  X(help,             "help,h",           "",         general,    "show this help") \
+  X(version,          "version",          "",         general,    "show the version")
+// clang-format on
+
+enum class Flag : std::uint8_t {
+#define X(identifier, names, value, group, help) identifier,
+  EMBER_FLAGS(X)
+#undef X
+};
+
+struct FlagDescription {
+  Flag flag;
+  const char* names;
+  std::string_view value;
+  FlagGroup group;
+  std::string_view help;
+};
+
+inline constexpr std::array flag_descriptions = {
+#define X(identifier, names, value, group, help) \
+  FlagDescription{Flag::identifier, names, value, group##_flags, help},
+    EMBER_FLAGS(X)
+#undef X
+};
+
+constexpr const FlagDescription& describe(Flag flag) {
+  return flag_descriptions[static_cast<std::size_t>(flag)];
+}
+
+}  // namespace ember::tools

@@ -1,0 +1,72 @@
+// Gets a script ready to run from a stage's command line.
+#include "common/runner.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "common/script_options.h"
+#include "common/tool.h"
+#include "support/descriptor.h"
+
+namespace ember::tools {
+namespace {
+
+// A stream says which file it came from, and `require` may read beside that file. Since a stream
+// can lie, a path outside the working folder counts only if that source file really is there.
+std::string recorded_path(const Source& source) {
+  if (!source.name.starts_with('@')) return "";
+  std::string path = source.name.substr(1);
+  if (!path.starts_with('/') && path.find("..") == std::string::npos) return path;
+  const bool is_source = path.ends_with(".ember") || path.ends_with(".lua");
+  if (!is_source || path.find('\0') != std::string::npos || access(path.c_str(), R_OK) != 0)
+    return "";
+  const InputFile file(path);
+  return is_regular_file(file.descriptor()) && source.text == file.read_all() ? path : "";
+}
+
+}  // namespace
+
+RunOptions read_run_flags(const CommandLine& line) {
+  RunOptions options;
+  read_script_flags(line, options);
+  const std::string format = line.value(Flag::output).value_or("text");
+  if (format != "text" && format != "json") usage_error("--output must be text or json");
+  options.output_json = format == "json";
+  return options;
+}
+
+std::string script_path(const Stage& stage, const Source& source) {
+  const std::string path = stage.line().value(Flag::script_name).value_or(stage.input_path());
+  return path.empty() ? recorded_path(source) : path;
+}
+
+// Each collection frees large arrays and strings all at once, and malloc would hand their pages
+// back only to fault them in again. It keeps twice as much as the largest block that it has seen
+// freed, and unlike `mallopt`, showing it one leaves it free to adapt further.
+void keep_freed_pages() {
+  void* volatile block = std::malloc(8 << 20);
+  std::free(block);
+}
+
+RunOptions prepare_run(Stage& stage, const Source& source) {
+  keep_freed_pages();
+  const CommandLine& line = stage.line();
+  stage.input().close();
+  RunOptions options = read_run_flags(line);
+  options.script_path = script_path(stage, source);
+  options.arguments = line.operands;
+  if (line.value(Flag::input) == "-" && stage.reads_stdin()) {
+    usage_error("the script and --input cannot both come from stdin");
+  }
+  options.input = read_input_flag(line);
+  return options;
+}
+
+int conclude_run(const CommandLine& line, const RunResult& result) {
+  if (result.diagnostic) report(line, *result.diagnostic);
+  if (line.has(Flag::stats)) write_all(STDERR_FILENO, format_statistics(result.statistics));
+  return result.status;
+}
+
+}  // namespace ember::tools

@@ -1,0 +1,86 @@
+// Checks the values of flags, and turns them into budgets, grants and switches.
+#include "common/script_options.h"
+
+#include "common/files.h"
+#include "support/format.h"
+#include "support/limit.h"
+#include "support/numeral.h"
+
+namespace ember::tools {
+namespace {
+
+void read_limit(const CommandLine& line, Flag flag, LimitUnit unit,
+                std::optional<std::uint64_t>& limit) {
+  if (const auto text = line.value(flag)) limit = parse_limit(spelling(flag), *text, unit);
+}
+
+std::optional<Integer> read_integer(const CommandLine& line, Flag flag) {
+  const auto text = line.value(flag);
+  if (!text) return std::nullopt;
+  const auto number = parse_number(*text);
+  if (!number || !std::holds_alternative<Integer>(*number)) {
+    usage_error(formatted("{} takes an integer, not '{}'", spelling(flag), *text));
+  }
+  return std::get<Integer>(*number);
+}
+
+Grant read_grant(const CommandLine& line, Flag flag) {
+  Grant grant;
+  for (const std::string& list : line.values(flag)) {
+    grant.all = grant.all || list.empty();
+    for (std::size_t begin = 0; !list.empty() && begin <= list.size();) {
+      const std::string& item =
+          grant.only.emplace_back(list.substr(begin, list.find(',', begin) - begin));
+      if (item.empty()) usage_error(formatted("{} has an empty item", spelling(flag)));
+      begin += item.size() + 1;
+    }
+  }
+  return grant;
+}
+
+Grants read_grants(const CommandLine& line) {
+  if (line.has(Flag::allow_all)) return Grants::everything();
+  return {.read = read_grant(line, Flag::allow_read),
+          .write = read_grant(line, Flag::allow_write),
+          .environment = read_grant(line, Flag::allow_env),
+          .run = line.has(Flag::allow_run),
+          .debug = line.has(Flag::allow_debug)};
+}
+
+}  // namespace
+
+void read_script_flags(const CommandLine& line, SessionOptions& options) {
+  read_limit(line, Flag::max_instructions, LimitUnit::count, options.budgets.instructions);
+  read_limit(line, Flag::max_memory, LimitUnit::bytes, options.budgets.memory);
+  read_limit(line, Flag::max_depth, LimitUnit::count, options.budgets.depth);
+  options.grants = read_grants(line);
+  options.seed = read_integer(line, Flag::seed);
+  options.traces.gc = line.has(Flag::trace_gc);
+  options.traces.tables = line.has(Flag::trace_tables);
+  options.traces.upvalues = line.has(Flag::trace_upvalues);
+  options.traces.modules = line.has(Flag::trace_modules);
+  options.traces.host = line.has(Flag::trace_host);
+  options.traces.inline_caches = line.has(Flag::trace_ic);
+  options.traces.jit = line.has(Flag::trace_jit);
+  options.gc_stress = line.has(Flag::gc_stress);
+  if (const auto interval = read_integer(line, Flag::gc_every)) {
+    if (*interval < 1 || *interval > UINT32_MAX) usage_error("--gc-every is out of range");
+    options.gc_interval = static_cast<std::uint32_t>(*interval);
+  }
+  options.jit_without = line.value(Flag::jit_without).value_or("");
+  options.jit = !line.has(Flag::no_jit);
+  options.jit_stress = read_integer(line, Flag::jit_stress);
+  if (const auto threshold = read_integer(line, Flag::jit_threshold)) {
+    if (*threshold < 0 || *threshold > UINT32_MAX) usage_error("--jit-threshold is out of range");
+    options.jit_threshold = static_cast<std::uint32_t>(*threshold);
+  }
+}
+
+SourcePointer read_input_flag(const CommandLine& line) {
+  const auto path = line.value(Flag::input);
+  if (!path) return nullptr;
+  const InputFile file(*path);
+  return std::make_shared<Source>(Source{file.chunk_name(), file.read_all()});
+}
+
+}  // namespace ember::tools

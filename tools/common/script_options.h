@@ -1,0 +1,16 @@
+// From the flags that concern a running script to the engine's options.
+#pragma once
+
+#include "common/command_line.h"
+#include "engine/options.h"
+#include "support/source.h"
+
+namespace ember::tools {
+
+// Changes only what the line mentions, so the caller chooses the defaults.
+void read_script_flags(const CommandLine& line, SessionOptions& options);
+
+// The file that --input names, or null.
+SourcePointer read_input_flag(const CommandLine& line);
+
+}  // namespace ember::tools

@@ -1,0 +1,37 @@
+// ember-compile: a syntax tree to bytecode.
+#include "bytecode/bytecode_stream.h"
+#include "bytecode/graph.h"
+#include "common/stage.h"
+#include "compiler/compiler.h"
+#include "syntax/formats/ast_stream.h"
+
+namespace ember::tools {
+namespace {
+
+constexpr std::string_view usage = R"(usage: ember-compile [FLAG...] [FILE]
+Reads a syntax tree from FILE or stdin, and writes bytecode.
+
+  ember-lex f.ember | ember-parse | ember-compile --binary -o f.embc
+)";
+
+int compile_tree(Stage& stage) {
+  const CommandLine& line = stage.line();
+  if (line.has(Flag::json)) usage_error("--json is for tokens and the AST, not bytecode");
+  Program program =
+      line.has(Flag::reformat) ? read_bytecode(stage.reader()) : compile(read_ast(stage.reader()));
+  if (line.has(Flag::dot)) {
+    if (stage.writer().strips()) strip(program.main, KeepLines::yes);
+    stage.write_picture(control_flow_graph(program));
+  } else {
+    write_bytecode(stage.writer(), program);
+  }
+  stage.finish();
+}
+
+}  // namespace
+}  // namespace ember::tools
+
+int main(int argc, char** argv) {
+  using namespace ember::tools;
+  return Stage::main(argc, argv, {usage, file_flags | dump_flags | writer_flags, compile_tree});
+}
