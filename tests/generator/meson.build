@@ -11,7 +11,7 @@ foreach seed : ['127780', '129498']
   test(
     'generated-program-' + seed,
     find_program('../../scripts/differential'),
-    args: ['--seed', seed, '--count', '1', '--tools', tools_folder],
+    args: ['--kind', 'broad', '--seed', seed, '--count', '1', '--tools', tools_folder],
     depends: executables,
     suite: 'bulk',
   )

@@ -1,7 +1,7 @@
 -- Gives the text of the program for a seed: some classes and variables, a few sections that each
 -- run protected, and a last look at everything. It runs in the environment that harness.lua makes.
 local Writer = require "writer"
-local grammar = Writer.weigh(require "expressions", (require "statements"))
+local grammar = Writer.weigh(require "broad.expressions", (require "broad.statements"))
 
 local VARIABLES = {
   { "global_integer = $integer_constant", "integer" },

@@ -1,4 +1,4 @@
--- The grammar of expressions, by the kind of value that they give (see writer.lua for the notation).
+-- The grammar of expressions, by the kind of value that they give (see ../writer.lua for the notation).
 --
 -- A `number` is an integer or a float. An `array` is a sequence of at least three numbers. An
 -- `object` answers to x, y, get and step, itself or through its class. Nothing here depends on the

@@ -1,4 +1,4 @@
--- The grammar of statements and functions (see writer.lua for the notation).
+-- The grammar of statements and functions (see ../writer.lua for the notation).
 local MAX_HEAT = 150
 
 local function may_nest(writer) return writer.block_depth < 4 end
