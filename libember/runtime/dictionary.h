@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 
 #include "runtime/string.h"
@@ -37,6 +38,7 @@ struct Dictionary {
 
   Dictionary(std::uint32_t capacity, std::uint64_t seed)
       : capacity(capacity), bucket_mask(bucket_count(capacity) - 1), seed(seed) {
+    assert(capacity > 0 && (capacity & (capacity - 1)) == 0 && seed % 2 == 1);
     std::fill_n(buckets(), bucket_mask + 1, 0);
   }
   // Most of a lookup's time goes on the branch that a collision mispredicts, until the table is so
@@ -67,14 +69,19 @@ struct Dictionary {
     return nullptr;
   }
   Entry* find(const String* key) {
+    assert(key->is_short());
     return find(Tag::string, reinterpret_cast<std::uint64_t>(key), key->hash);
   }
 
   // For any key but a string.
-  Entry* find_by_payload(const Value& key) { return find(key.tag, key.payload, hash_payload(key)); }
+  Entry* find_by_payload(const Value& key) {
+    assert(!key.is_string());
+    return find(key.tag, key.payload, hash_payload(key));
+  }
 
   // There must be room, and the key must be new.
   void append(const Value& key, std::uint32_t hash, const Value& value, Watch watch = Watch::none) {
+    assert(used < capacity && find(key.tag, key.payload, hash) == nullptr);
     std::uint32_t& first = bucket(hash);
     Entry& entry = entries()[used];
     entry.value = value;

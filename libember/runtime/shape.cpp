@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
 
+#include "runtime/heap/growth.h"
 #include "runtime/state.h"
 
 namespace ember {
@@ -16,6 +18,7 @@ constexpr int max_computed_keys = 24;
 constexpr std::size_t max_computed_shapes = 2048;
 
 void append_key(KeyList& list, String* key) {
+  assert(list.count < list.capacity && key->is_short());
   unsigned place = key->hash & list.index_mask();
   while (list.index()[place] != 0) place = (place + 1) & list.index_mask();
   list.keys()[list.count++] = key;
@@ -47,6 +50,7 @@ void ShapeTree::create_roots(State& state) {
 }
 
 Shape* ShapeTree::with_key(State& state, Shape* shape, String* key, KeySource source) {
+  assert(shape->find(key) < 0);
   if (Shape* known = edge(shape, key)) return known;
   const bool computed = source == KeySource::computed;
   if (shape->count == Shape::max_keys) return nullptr;
@@ -62,6 +66,8 @@ Shape* ShapeTree::with_key(State& state, Shape* shape, String* key, KeySource so
   }
   const Pin pinned_keys(state.heap, keys);
   auto* child = new (state.heap.allocate(sizeof(Shape))) Shape;
+  // This is the last thing that can fail, and comes after any collection, which may shrink the set.
+  if (4 * (edge_count_ + 1) > edges_.size()) resize(2 * edges_.size());
   append_key(*keys, key);
   state.heap.remember(keys);
   child->count = shape->count + 1;
@@ -76,15 +82,24 @@ Shape* ShapeTree::with_key(State& state, Shape* shape, String* key, KeySource so
     ++shape->computed_children;
     ++computed_count_;
   }
-  if (4 * ++edge_count_ > edges_.size()) rebuild(2 * edges_.size());
+  ++edge_count_;
   edge(shape, key) = child;
   has_young_ = true;
   return child;
 }
 
-void ShapeTree::rebuild(std::size_t capacity) {
+void ShapeTree::resize(std::size_t capacity) {
   const std::vector<Shape*> shapes = std::exchange(edges_, std::vector<Shape*>(capacity));
   for (Shape* shape : shapes) {
+    if (shape != nullptr) edge(shape->parent, shape->last_key) = shape;
+  }
+}
+
+// Moves each edge back over the places that a sweep has emptied, without allocating. No search
+// passed over `empty_place` before the sweep.
+void ShapeTree::close_gaps(std::size_t empty_place) {
+  for (std::size_t step = 1; step < edges_.size(); ++step) {
+    Shape* shape = std::exchange(edges_[(empty_place + step) & (edges_.size() - 1)], nullptr);
     if (shape != nullptr) edge(shape->parent, shape->last_key) = shape;
   }
 }
@@ -93,6 +108,7 @@ void ShapeTree::sweep(std::uint8_t live_mark, bool full) {
   if (!full && !has_young_) return;
   has_young_ = false;
   const std::size_t count_before = edge_count_;
+  const std::size_t empty_place = std::ranges::find(edges_, nullptr) - edges_.begin();
   for (Shape*& shape : edges_) {
     if (shape == nullptr || shape->mark == live_mark) continue;
     if (shape->from_computed_key) {
@@ -102,7 +118,10 @@ void ShapeTree::sweep(std::uint8_t live_mark, bool full) {
     shape = nullptr;
     --edge_count_;
   }
-  if (edge_count_ != count_before) rebuild(std::bit_ceil(4 * edge_count_ + 64));
+  if (edge_count_ == count_before) return;
+  const std::size_t capacity = std::bit_ceil(4 * edge_count_ + 64);
+  if (capacity >= edges_.size() || !try_allocating([&] { resize(capacity); }))
+    close_gaps(empty_place);
 }
 
 }  // namespace ember

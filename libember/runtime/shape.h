@@ -69,6 +69,7 @@ public:
   // The same, made if need be; or null, when the table had better become a dictionary.
   Shape* with_key(State& state, Shape* shape, String* key, KeySource source);
 
+  // It never throws.
   void sweep(std::uint8_t live_mark, bool full);
   std::size_t bytes() const { return edges_.size() * sizeof(void*); }
 
@@ -86,7 +87,8 @@ private:
     }
     return edges_[place];
   }
-  void rebuild(std::size_t capacity);
+  void resize(std::size_t capacity);
+  void close_gaps(std::size_t empty_place);
 
   std::vector<Shape*> edges_ = std::vector<Shape*>(64);  // Open addressing, by parent and last key.
   std::size_t edge_count_ = 0;

@@ -2,19 +2,29 @@
 #include "runtime/string_table.h"
 
 #include <algorithm>
+#include <cassert>
+
+#include "runtime/heap/growth.h"
 
 namespace ember {
 
-void StringTable::Set::rebuild(std::size_t group_count) {
-  if (group_count == groups.size()) {
-    std::fill(groups.begin(), groups.end(), 0);
-  } else {
-    if (group_count < groups.size()) members.shrink_to_fit();
-    groups = std::vector<std::uint64_t>(group_count);
-    places = std::vector<String*>();  // Freed first, so that the two never stand side by side.
-    places.resize(group_count * group_size);
-    mask = group_count - 1;
-  }
+void StringTable::Set::resize(std::size_t group_count) {
+  assert(std::has_single_bit(group_count) && members.size() <= group_count * strings_per_group);
+  // The new arrays are not touched until the old ones are freed, so the two are never both
+  // resident. NOLINTBEGIN(modernize-avoid-c-arrays)
+  auto new_groups = std::make_unique_for_overwrite<std::uint64_t[]>(group_count);
+  places = std::make_unique_for_overwrite<String*[]>(group_count * group_size);
+  // NOLINTEND(modernize-avoid-c-arrays)
+  groups = std::move(new_groups);
+  mask = group_count - 1;
+  rebuild(group_count);
+}
+
+// It keeps its size if the system has no memory for the new one.
+void StringTable::Set::rebuild(std::size_t group_count) noexcept {
+  if (group_count <= mask) try_allocating([&] { members.shrink_to_fit(); });
+  if (group_count != mask + 1 && try_allocating([&] { resize(group_count); })) return;
+  std::fill_n(groups.get(), mask + 1, 0);
   for (String* string : members) place(string);
 }
 
@@ -29,11 +39,13 @@ void StringTable::sweep(std::uint8_t live_mark, bool full) {
   const std::size_t young_count = young_.members.size();
   if (young_count == 0) return;
 
-  for (String* string : young_.members) {
-    if (!is_dead(string)) old_.add(string);
-  }
-  young_.members.clear();
-  const std::size_t group_count = young_.groups.size();
+  // A survivor for which the old set cannot grow stays in the young one.
+  bool has_memory = true;
+  std::erase_if(young_.members, [&](String* string) {
+    return is_dead(string) ||
+           (has_memory = has_memory && try_allocating([&] { old_.add(string); }));
+  });
+  const std::size_t group_count = young_.mask + 1;
   young_.rebuild(group_count > std::max(least_young_groups, 2 * young_count) ? group_count / 2
                                                                              : group_count);
 }

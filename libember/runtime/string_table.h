@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -36,9 +37,10 @@ public:
     String* found = old_.find(text, ends, hash);
     return found != nullptr ? found : young_.find(text, ends, hash);
   }
+  // If it throws, the string is not in the set.
   void add(String* string) { young_.add(string); }
 
-  // Drops the strings whose mark is not `live_mark`; the rest become old.
+  // Drops the strings whose mark is not `live_mark`; the rest become old. It never throws.
   void sweep(std::uint8_t live_mark, bool full);
   std::size_t bytes() const { return young_.bytes() + old_.bytes(); }
 
@@ -53,7 +55,7 @@ private:
     static std::uint8_t byte_of(std::uint32_t hash) { return (hash >> 23 & 0xFF) | 2; }
     static bool is_full(std::uint64_t group) { return group >> 56 != 0; }
 
-    explicit Set(std::size_t group_count) { rebuild(group_count); }
+    explicit Set(std::size_t group_count) { resize(group_count); }
 
     [[gnu::always_inline]] String* find(std::string_view text, Ends ends,
                                         std::uint32_t hash) const {
@@ -71,8 +73,9 @@ private:
       }
     }
     void add(String* string) {
+      if (members.size() == (mask + 1) * strings_per_group) resize(2 * (mask + 1));
       members.push_back(string);
-      members.size() > (mask + 1) * strings_per_group ? rebuild(2 * (mask + 1)) : place(string);
+      place(string);
     }
     void place(String* string) {
       std::size_t index = string->hash & mask;
@@ -81,14 +84,16 @@ private:
       groups[index] |= std::uint64_t{byte_of(string->hash)} << (8 * taken);
       places[index * group_size + taken] = string;
     }
-    void rebuild(std::size_t group_count);
+    // Both place every member anew. If `resize` throws, nothing has changed.
+    void resize(std::size_t group_count);
+    void rebuild(std::size_t group_count) noexcept;
     std::size_t bytes() const {
-      return (groups.size() + places.size() + members.size()) * sizeof(void*);
+      return ((mask + 1) * (1 + group_size) + members.size()) * sizeof(void*);
     }
 
-    std::size_t mask = 0;
-    std::vector<std::uint64_t> groups;
-    std::vector<String*> places;
+    std::size_t mask = 0;                     // One less than the number of groups.
+    std::unique_ptr<std::uint64_t[]> groups;  // NOLINT(modernize-avoid-c-arrays)
+    std::unique_ptr<String*[]> places;        // NOLINT(modernize-avoid-c-arrays)
     std::vector<String*> members;  // Oldest first, which is also roughly their order in memory.
   };
 

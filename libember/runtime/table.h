@@ -9,6 +9,7 @@
 // arguments alive while it does.
 #pragma once
 
+#include <cassert>
 #include <new>
 #include <optional>
 
@@ -34,6 +35,10 @@ struct Table : Object {
 
   bool is_dictionary() const { return (flags & uses_dictionary) != 0; }
   bool in_array(Integer index) const { return static_cast<Unsigned>(index) - 1 < length; }
+  // Whether `items[length++] = value` appends: there is room, and no field to take over.
+  bool can_append_in_place() const {
+    return length < item_capacity && (flags & has_sparse_items) == 0;
+  }
   bool may_have(Metamethod event) const {
     return (shape->metamethods & metamethod_bit(event)) != 0;
   }
@@ -69,6 +74,7 @@ struct Table : Object {
   // The quick case of `set`, for a value that is not nil and an absent key, which is an integer, a
   // short string or another object. The caller applies the barrier to both.
   [[gnu::always_inline]] bool try_add_entry(const Value& key, const Value& value) {
+    assert(!value.is_nil() && !is_long_string(key) && !key.is_float());
     if ((flags & (uses_dictionary | watched)) != uses_dictionary ||
         dictionary->used == dictionary->capacity) {
       return false;
@@ -111,6 +117,7 @@ struct Table : Object {
 
   // Lays out a table in a fresh cell with room for its inline values.
   static Table* construct(void* cell, Shape* shape, unsigned slot_count, unsigned item_count) {
+    assert(slot_count + item_count <= max_inline_values);
     auto* table = new (cell) Table(shape);
     table->slot_capacity = static_cast<std::uint8_t>(slot_count);
     table->item_capacity = item_count;
@@ -154,7 +161,7 @@ private:
   void add_field(State& state, String* key, const Value& value, KeySource source);
   void append_slot(State& state, Shape* grown, const Value& value);
   void append_item(State& state, const Value& value);
-  void absorb_items(State& state, std::size_t new_length);
+  std::size_t absorb_items(State& state, std::size_t new_length);
   bool absorb_dense_items(State& state);
   std::size_t count_excess_holes() const;
   void scatter_sparse_items(State& state, std::size_t holes);

@@ -1,6 +1,7 @@
 // A table's fields: slots under a shape, or entries in a dictionary.
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 #include "runtime/operations.h"
 #include "runtime/state.h"
@@ -62,6 +63,7 @@ Entry* Table::find_long_string(State& state, const Value& key) const {
 }
 
 inline void Table::append_slot(State& state, Shape* grown, const Value& value) {
+  assert(grown->parent == shape && shape->count < slot_capacity);
   if (state.traces.tables) [[unlikely]]
     trace_new_shape(state, *grown);
   slots[shape->count] = value;
@@ -71,6 +73,7 @@ inline void Table::append_slot(State& state, Shape* grown, const Value& value) {
 }
 
 void Table::set_field(State& state, String* short_key, const Value& value, KeySource source) {
+  assert(short_key->is_short());
   if (is_dictionary()) return set_entry(state, short_key, value);
   if (const int slot = shape->find(short_key); slot >= 0) {
     slots[slot] = value;

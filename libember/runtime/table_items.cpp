@@ -1,6 +1,8 @@
 // A table's array part, and how integer keys move between it and the dictionary.
 #include <algorithm>
 #include <bit>
+#include <cassert>
+#include <utility>
 
 #include "runtime/state.h"
 #include "support/format.h"
@@ -17,6 +19,13 @@ constexpr std::size_t least_scattered = 1024;
 
 bool holds_index(const Entry& entry) {
   return entry.key_tag == Tag::integer && entry.key().as_integer() > 0;
+}
+
+// Tracing can fail for want of memory, so here and below it waits until the table is whole.
+void trace_absorbed(State& state, std::size_t moved) {
+  if (state.traces.tables && moved > 0) {
+    state.traces.write(formatted("table: {} integer keys move from the hash to the array", moved));
+  }
 }
 
 }  // namespace
@@ -39,7 +48,7 @@ void Table::set_item(State& state, Integer index, const Value& value) {
 }
 
 void Table::append_item(State& state, const Value& value) {
-  if (length < item_capacity && (flags & has_sparse_items) == 0) {
+  if (can_append_in_place()) {
     items[length++] = value;
     return state.heap.barrier(this, value);
   }
@@ -51,10 +60,11 @@ void Table::append_item(State& state, const Value& value) {
     scatter_sparse_items(state, count_excess_holes());
     return set_item(state, static_cast<Integer>(index), item);
   }
-  if ((flags & has_sparse_items) != 0) absorb_items(state, index);
+  const std::size_t moved = (flags & has_sparse_items) != 0 ? absorb_items(state, index) : 0;
   length = std::max(length, static_cast<std::uint32_t>(index));
   items[index - 1] = item;
   state.heap.barrier(this, item);
+  trace_absorbed(state, moved);
 }
 
 bool Table::make_room_to_append(State& state) {
@@ -65,8 +75,8 @@ bool Table::make_room_to_append(State& state) {
 }
 
 // Lengthens the array part to `new_length`, and then as far as the keys go on without a gap, taking
-// their values out of the dictionary.
-void Table::absorb_items(State& state, std::size_t new_length) {
+// their values out of the dictionary. Gives the number of values moved.
+std::size_t Table::absorb_items(State& state, std::size_t new_length) {
   const bool sparse = (flags & has_sparse_items) != 0;
   while (sparse && !get_sparse_item(static_cast<Integer>(new_length + 1)).is_nil()) ++new_length;
   grow_items(state, new_length);
@@ -80,9 +90,7 @@ void Table::absorb_items(State& state, std::size_t new_length) {
     remove_entry(*entry);
   }
   length = static_cast<std::uint32_t>(new_length);
-  if (state.traces.tables && moved > 0) {
-    state.traces.write(formatted("table: {} integer keys move from the hash to the array", moved));
-  }
+  return moved;
 }
 
 bool Table::absorb_dense_items(State& state) {
@@ -109,7 +117,7 @@ bool Table::absorb_dense_items(State& state) {
     }
   }
   if (new_length == 0) return false;
-  absorb_items(state, new_length);
+  trace_absorbed(state, absorb_items(state, new_length));
   return true;
 }
 
@@ -133,6 +141,8 @@ void Table::scatter_sparse_items(State& state, std::size_t holes) {
   const std::uint32_t new_capacity = std::max(kept, 1U);
   auto* new_items = static_cast<Value*>(state.heap.allocate(new_capacity * sizeof(Value)));
   std::copy_n(items, kept, new_items);
+  // So adding the entries cannot collect, which would free `new_items`.
+  assert(dictionary->used + moved <= dictionary->capacity);
   for (std::uint32_t index = kept; index < length; ++index) {
     if (!items[index].is_nil()) add_entry(state, Value::integer(index + 1), items[index]);
   }
@@ -158,15 +168,17 @@ void Table::reserve_items(State& state, std::size_t wanted_capacity) {
   const Pin pin(state.heap, this);
   if (wanted_capacity > max_items) raise_error(*state.current, "table overflow");
   // Inline items are never large enough for the heap to free them as if they were a cell.
+  static_assert(max_inline_values * sizeof(Value) <= Allocator::max_small_size);
   items = static_cast<Value*>(state.heap.reallocate(items, item_capacity * sizeof(Value),
                                                     wanted_capacity * sizeof(Value),
                                                     length * sizeof(Value)));
+  const std::uint32_t old_capacity =
+      std::exchange(item_capacity, static_cast<std::uint32_t>(wanted_capacity));
+  state.heap.remember(this);
   if (state.traces.tables) {
     state.traces.write(
-        formatted("table: array resized from {} to {} items", item_capacity, wanted_capacity));
+        formatted("table: array resized from {} to {} items", old_capacity, wanted_capacity));
   }
-  item_capacity = static_cast<std::uint32_t>(wanted_capacity);
-  state.heap.remember(this);
 }
 
 void Table::initialize_items(State& state, std::uint32_t offset, std::span<const Value> values) {

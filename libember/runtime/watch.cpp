@@ -1,6 +1,8 @@
 // Starting to watch a lookup, and announcing a change to it.
 #include "runtime/watch.h"
 
+#include <cassert>
+
 #include "runtime/operations.h"
 #include "runtime/state.h"
 
@@ -24,6 +26,7 @@ void record(Dependencies* dependencies, Table* table, String* key) {
 
 std::optional<Value> watch_field(State& state, Table* table, String* key,
                                  Dependencies* dependencies) {
+  assert(key->is_short());
   const bool steady = watch_table(state, table);
   Entry* entry = table->dictionary->find(key);
   if (entry != nullptr && entry->watch == Watch::unstable) return std::nullopt;
@@ -58,6 +61,7 @@ std::optional<Value> watch_inherited(State& state, Table* metatable, String* key
 }
 
 void announce_change(State& state, Table* table, String* key) {
+  assert((table->flags & Table::watched) != 0 && table->is_dictionary());
   if (state.speculating) throw Retry{};
   Entry* entry = key != nullptr ? table->dictionary->find(key) : nullptr;
   if (entry != nullptr && is_watched(entry->watch)) {

@@ -37,7 +37,7 @@ struct Cell {
 };
 
 char* allocate(Allocator& allocator, std::size_t size) {
-  if (size > Allocator::max_small_size) return static_cast<char*>(allocator.allocate_large(size));
+  if (size > Allocator::max_small_size) return static_cast<char*>(allocator.large.allocate(size));
   if (void* cell = allocator.try_allocate(size)) return static_cast<char*>(cell);
   const std::size_t size_class = Allocator::size_class(size);
   BOOST_REQUIRE((allocator.next_run(size_class) || allocator.grant(size_class, 7)));

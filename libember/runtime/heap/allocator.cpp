@@ -1,12 +1,17 @@
-// Pages, their runs of free cells, and large cells.
+// Pages, and their runs of free cells.
 #include "runtime/heap/allocator.h"
 
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstdlib>
 #include <memory>
+#include <utility>
+
+#include "runtime/heap/growth.h"
+#include "runtime/heap/poison.h"
 
 namespace ember {
 namespace {
@@ -18,59 +23,82 @@ constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 }  // namespace
 
 Allocator::~Allocator() {
-  for (LargeCell* cell : large_cells_) std::free(cell);
-  for (const Chunk& chunk : chunks_) std::free(chunk.memory);
+  for (void* chunk : chunks_) std::free(chunk);
+}
+
+inline std::size_t Allocator::Page::next_marked(std::size_t offset) const {
+  std::size_t word = offset / granule / 64;
+  if (word == marks.size()) return page_size;
+  std::uint64_t later = marks[word] >> (offset / granule % 64);
+  while (later == 0 && ++word < marks.size()) {
+    later = marks[word];
+    offset = word * 64 * granule;
+  }
+  return later != 0 ? offset + std::countr_zero(later) * granule : page_size;
 }
 
 bool Allocator::grant(std::size_t size_class, std::size_t max_cells) {
+  assert(unused_bytes(size_class) == 0);
   Supply& supply = supplies_[size_class];
   const std::uint32_t cell_size = cell_sizes[size_class];
   if (supply.spare_cells == 0) {
-    std::vector<Page*>& candidates = with_room_[size_class];
-    Page* page = candidates.empty() ? take_free_page() : candidates.back();
-    if (page == nullptr) return false;
-    if (candidates.empty()) {
-      *page = {{}, static_cast<std::uint32_t>(size_class), 0};
-      ++pages_in_use_;
+    Page* page = with_room_[size_class];
+    if (page != nullptr) {
+      with_room_[size_class] = page->next_with_room;
     } else {
-      candidates.pop_back();
+      page = take_free_page();
+      if (page == nullptr) return false;
+      *page = {{}, static_cast<std::uint32_t>(size_class), 0, nullptr};
+      ++pages_in_use_;
     }
     touched_.push_back(page);
     constexpr std::uint32_t room = page_size - sizeof(Page);
     supply = {page, sizeof(Page), 0, room / cell_size - page->marked_cells};
   }
+  if (grants_singly_) {
+    max_cells = 1;
+    supply.search_offset = static_cast<std::uint32_t>(next_single_cell(size_class));
+  }
   const auto cells =
       static_cast<std::uint32_t>(std::min<std::size_t>(supply.spare_cells, max_cells));
   supply.spare_cells -= cells;
   supply.granted_bytes = cells * cell_size;
-  cell_bytes_ += supply.granted_bytes;
-  cells_allocated_ += cells;
-  cells_in_use_ += cells;
+  small_bytes_ += supply.granted_bytes;
+  small_cells_granted_ += cells;
+  small_cells_ += cells;
   return next_run(size_class);
+}
+
+void Allocator::grant_singly(bool singly) {
+  if (std::exchange(grants_singly_, singly) != singly) end_runs();
+}
+
+// The page runs out of spare cells before the rotation comes back to one that it gave.
+std::size_t Allocator::next_single_cell(std::size_t size_class) {
+  const std::size_t cell_size = cell_sizes[size_class];
+  std::uint16_t& index = rotation_[size_class];
+  for (;;) {
+    index = (index + 1) % ((page_size - sizeof(Page)) / cell_size);
+    const std::size_t offset = sizeof(Page) + index * cell_size;
+    if (!is_marked(supplies_[size_class].page->at(offset), cell_size)) return offset;
+  }
 }
 
 bool Allocator::next_run(std::size_t size_class) {
   Supply& supply = supplies_[size_class];
   if (supply.granted_bytes == 0) return false;
-  const auto& marks = supply.page->marks;
+  Page& page = *supply.page;
   std::size_t begin = supply.search_offset;
-  const auto marks_from = [&](std::size_t offset) {
-    return marks[offset / granule / 64] >> (offset / granule % 64);
-  };
-  while ((marks_from(begin) & 1) != 0) begin += cell_sizes[size_class];
-
-  std::size_t end = begin;
-  std::uint64_t later = marks_from(begin);
-  for (std::size_t word = begin / granule / 64; later == 0 && ++word < marks.size();) {
-    later = marks[word];
-    end = word * 64 * granule;
+  while ((page.marks[begin / granule / 64] >> (begin / granule % 64) & 1) != 0) {
+    begin += cell_sizes[size_class];
   }
-  end = later != 0 ? end + std::countr_zero(later) * granule : page_size;
   // The grant is a whole number of cells, so it also cuts off what is left over at a page's end.
-  const auto bytes =
-      static_cast<std::uint32_t>(std::min<std::size_t>(end - begin, supply.granted_bytes));
-  char* first = reinterpret_cast<char*>(supply.page) + begin;
-  runs[size_class] = {first, first + bytes};
+  const auto bytes = static_cast<std::uint32_t>(
+      std::min<std::size_t>(page.next_marked(begin) - begin, supply.granted_bytes));
+  assert(bytes > 0 && bytes % cell_sizes[size_class] == 0);
+  // Compiled code takes cells from a run without telling anyone, so the whole run is made usable.
+  unpoison(page.at(begin), bytes);
+  runs[size_class] = {page.at(begin), page.at(begin + bytes)};
   supply.search_offset = static_cast<std::uint32_t>(begin + bytes);
   supply.granted_bytes -= bytes;
   return true;
@@ -83,69 +111,78 @@ Allocator::Page* Allocator::take_free_page() {
     list->pop_back();
     return page;
   }
-  if (fresh_ == fresh_end_) {
-    // A heap of up to 16 MB stays on ordinary pages, which cost only what is touched. A larger one
-    // saves most of its page faults and TLB misses with huge ones.
-    const bool huge = chunks_.size() >= ordinary_chunks;
-    const std::size_t size = huge ? 4 * huge_page_size : first_chunk_size << chunks_.size();
-    // Plain malloc hands a small chunk on from one short-lived state to the next, where
-    // aligned_alloc would map and fault in a new one each time.
-    std::size_t room = size + page_size;
-    void* memory = huge ? std::aligned_alloc(huge_page_size, size) : std::malloc(room);
-    if (memory == nullptr) return nullptr;
-    if (huge) madvise(memory, size, MADV_HUGEPAGE);
-    chunks_.push_back({memory, size});
-    fresh_ = static_cast<char*>(std::align(page_size, size, memory, room));
-    fresh_end_ = fresh_ + size;
-  }
-  fresh_ += page_size;
-  return reinterpret_cast<Page*>(fresh_ - page_size);
+  if (fresh_ == fresh_end_ && !add_chunk()) return nullptr;
+  auto* page = reinterpret_cast<Page*>(std::exchange(fresh_, fresh_ + page_size));
+  poison(page + 1, page_size - sizeof(Page));
+  return page;
 }
 
-void* Allocator::allocate_large(std::size_t size) {
-  auto* cell = static_cast<LargeCell*>(std::malloc(sizeof(LargeCell) + size));
-  if (cell == nullptr) return nullptr;
-  *cell = {size, static_cast<std::uint32_t>(large_cells_.size()), false};
-  large_cells_.push_back(cell);
-  large_bytes_ += size;
-  cell_bytes_ += size;
-  ++cells_allocated_;
-  ++cells_in_use_;
-  return cell + 1;
+bool Allocator::add_chunk() {
+  // A heap of up to 16 MB stays on ordinary pages, which cost only what is touched. A larger one
+  // saves most of its page faults and TLB misses with huge ones.
+  const bool huge = chunks_.size() >= ordinary_chunks;
+  const std::size_t size = huge ? 4 * huge_page_size : first_chunk_size << chunks_.size();
+  const std::size_t page_count = page_count_ + size / page_size;
+  const bool has_lists = try_allocating([&] {
+    reserve_at_least(chunks_, chunks_.size() + 1);
+    for (auto* list : {&full_, &touched_, &free_, &released_}) reserve_at_least(*list, page_count);
+  });
+  if (!has_lists) return false;
+  // Plain malloc hands a small chunk on from one short-lived state to the next, where
+  // aligned_alloc would map and fault in a new one each time.
+  std::size_t room = size + page_size;
+  void* memory = huge ? std::aligned_alloc(huge_page_size, size) : std::malloc(room);
+  if (memory == nullptr) return false;
+  if (huge) madvise(memory, size, MADV_HUGEPAGE);
+  chunks_.push_back(memory);
+  page_count_ = page_count;
+  fresh_ = static_cast<char*>(std::align(page_size, size, memory, room));
+  fresh_end_ = fresh_ + size;
+  return true;
 }
 
-void* Allocator::resize_large(void* cell, std::size_t size) {
-  void* moved = std::realloc(static_cast<LargeCell*>(cell) - 1, sizeof(LargeCell) + size);
-  if (moved == nullptr) return nullptr;
-  auto* header = static_cast<LargeCell*>(moved);
-  large_cells_[header->index] = header;
-  large_bytes_ += size - header->size;
-  cell_bytes_ += size - header->size;
-  header->size = size;
-  return header + 1;
+bool Allocator::is_marked(const void* cell, std::size_t size) {
+  if (size > max_small_size) return LargeCells::is_marked(cell);
+  const std::size_t bit = reinterpret_cast<std::uintptr_t>(cell) % page_size / granule;
+  return (page_of(cell)->marks[bit / 64] >> (bit % 64) & 1) != 0;
 }
 
-void Allocator::free_large(void* cell) {
-  LargeCell* header = static_cast<LargeCell*>(cell) - 1;
-  large_cells_[header->index] = nullptr;
-  large_bytes_ -= header->size;
-  cell_bytes_ -= header->size;
-  --cells_in_use_;
-  std::free(header);
+bool Allocator::has_size(const void* cell, std::size_t size) {
+  if (size > max_small_size) return LargeCells::size_of(cell) == size;
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(cell) % page_size - sizeof(Page);
+  return page_of(cell)->size_class == size_class(size) &&
+         offset % cell_sizes[size_class(size)] == 0;
+}
+
+// Takes back the cells that were granted and not used. They are free again after the next sweep.
+void Allocator::end_runs() {
+  const std::uint64_t unused = unused_run_cells();
+  small_cells_granted_ -= unused;
+  small_cells_ -= unused;
+  small_bytes_ -= unused_run_bytes();
+  runs = {};
+  supplies_ = {};
 }
 
 void Allocator::clear_marks() {
-  for (std::vector<Page*>& pages : with_room_) {
-    touched_.insert(touched_.end(), pages.begin(), pages.end());
-    pages.clear();
+  end_runs();
+  for (Page*& first : with_room_) {
+    const auto count_before = static_cast<std::ptrdiff_t>(touched_.size());
+    for (; first != nullptr; first = first->next_with_room) touched_.push_back(first);
+    std::reverse(touched_.begin() + count_before, touched_.end());
   }
   touched_.insert(touched_.end(), full_.begin(), full_.end());
   full_.clear();
   for (Page* page : touched_) page->marks = {};
-  for (LargeCell* cell : large_cells_) {
-    if (cell != nullptr) cell->marked = false;
+  large.clear_marks();
+}
+
+void Allocator::poison_free_cells(Page& page) {
+  for (std::size_t begin = sizeof(Page); begin < page_size;) {
+    const std::size_t end = page.next_marked(begin);
+    if (end > begin) poison(page.at(begin), end - begin);
+    begin = end + cell_sizes[page.size_class];
   }
-  old_large_count_ = 0;
 }
 
 void Allocator::sweep_page(Page& page) {
@@ -158,39 +195,25 @@ void Allocator::sweep_page(Page& page) {
   marked_cells_ += gained;
   marked_bytes_ += gained * cell_size;
   page.marked_cells = marked;
+  if (checks_heap) poison_free_cells(page);
   if (marked == 0) {
     free_.push_back(&page);
     --pages_in_use_;
   } else if ((marked + 1) * cell_size > page_size - page_size / 8) {
     full_.push_back(&page);  // Its few scattered cells are not worth the search.
   } else {
-    with_room_[page.size_class].push_back(&page);
+    page.next_with_room = std::exchange(with_room_[page.size_class], &page);
   }
 }
 
 void Allocator::sweep() {
-  cells_allocated_ -= unused_run_cells();
-  runs = {};
-  supplies_ = {};
+  end_runs();
   // Backwards, so that pages are next handed out in the order they were before.
   std::for_each(touched_.rbegin(), touched_.rend(), [&](Page* page) { sweep_page(*page); });
   touched_.clear();
-
-  std::size_t kept = old_large_count_;
-  for (std::size_t index = kept; index < large_cells_.size(); ++index) {
-    LargeCell* cell = large_cells_[index];
-    if (cell == nullptr) continue;
-    if (!cell->marked) {
-      free_large(cell + 1);
-      continue;
-    }
-    cell->index = static_cast<std::uint32_t>(kept);
-    large_cells_[kept++] = cell;
-  }
-  large_cells_.resize(kept);
-  old_large_count_ = kept;
-  cell_bytes_ = marked_bytes_ + large_bytes_;
-  cells_in_use_ = marked_cells_ + kept;
+  small_bytes_ = marked_bytes_;
+  small_cells_ = marked_cells_;
+  large.sweep();
 }
 
 void Allocator::release_free_pages(std::size_t kept_bytes) {

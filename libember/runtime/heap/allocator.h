@@ -1,12 +1,16 @@
 // Memory for the heap. Small cells come from pages that each hold one size; allocating bumps a
 // cursor through a run of free cells. A page's mark bits say which cells are taken, so nothing is
 // ever done to free a small cell. Large cells come from malloc.
+//
+// Nothing here throws: the lists of pages get their room when the pages are first obtained.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
+
+#include "runtime/heap/large_cells.h"
 
 namespace ember {
 
@@ -53,20 +57,20 @@ public:
   // False if the system has no memory left.
   bool grant(std::size_t size_class, std::size_t max_cells);
 
-  // These give null if the system has no memory left.
-  void* allocate_large(std::size_t size);
-  void* resize_large(void* cell, std::size_t size);
-  void free_large(void* cell);
+  // For tests of the collector. Every grant is one cell, so that each allocation is seen, even
+  // compiled code's. Cells are taken in rotation, so that a freed one stays poisoned for a while.
+  void grant_singly(bool singly);
 
   [[gnu::always_inline]] static void mark(const void* cell, std::size_t size) {
-    const auto address = reinterpret_cast<std::uintptr_t>(cell);
-    if (size > max_small_size) [[unlikely]] {
-      (reinterpret_cast<LargeCell*>(address) - 1)->marked = true;
-      return;
-    }
-    const std::size_t bit = address % page_size / granule;
-    reinterpret_cast<Page*>(address & ~(page_size - 1))->marks[bit / 64] |= 1ULL << (bit % 64);
+    if (size > max_small_size) [[unlikely]]
+      return LargeCells::mark(cell);
+    const std::size_t bit = reinterpret_cast<std::uintptr_t>(cell) % page_size / granule;
+    page_of(cell)->marks[bit / 64] |= 1ULL << (bit % 64);
   }
+  static bool is_marked(const void* cell, std::size_t size);
+  // Whether allocating `size` bytes could have given this cell.
+  static bool has_size(const void* cell, std::size_t size);
+  // Until the next sweep, cells come only from pages that are wholly free.
   void clear_marks();
   // After marking: every unmarked cell is free.
   void sweep();
@@ -74,19 +78,27 @@ public:
   void release_free_pages(std::size_t kept_bytes);
 
   // Both include cells that are granted but not yet used.
-  std::size_t cell_bytes() const { return cell_bytes_; }
-  std::size_t footprint() const { return pages_in_use_ * page_size + large_bytes_; }
+  std::size_t cell_bytes() const { return small_bytes_ + large.bytes(); }
+  std::size_t footprint() const { return pages_in_use_ * page_size + large.bytes(); }
+  std::size_t free_page_bytes() const { return free_.size() * page_size; }
   std::size_t unused_run_bytes() const;
-  std::uint64_t cells_allocated() const { return cells_allocated_ - unused_run_cells(); }
-  std::uint64_t cells_in_use() const { return cells_in_use_ - unused_run_cells(); }
+  std::uint64_t cells_granted() const { return small_cells_granted_ + large.cells_allocated(); }
+  std::uint64_t cells_allocated() const { return cells_granted() - unused_run_cells(); }
+  std::uint64_t cells_in_use() const { return small_cells_ + large.count() - unused_run_cells(); }
 
   std::array<Run, class_count> runs;
+  LargeCells large;
 
 private:
   struct alignas(granule) Page {
+    // The offset of the first marked cell from `offset` on, or the page's size.
+    std::size_t next_marked(std::size_t offset) const;
+    char* at(std::size_t offset) { return reinterpret_cast<char*>(this) + offset; }
+
     std::array<std::uint64_t, page_size / granule / 64> marks;
     std::uint32_t size_class;
     std::uint32_t marked_cells;  // As of the last sweep.
+    Page* next_with_room;
   };
   // Where one size's cells are coming from.
   struct Supply {
@@ -95,42 +107,41 @@ private:
     std::uint32_t granted_bytes = 0;  // Beyond the current run.
     std::uint32_t spare_cells = 0;    // Free in the page, and not granted.
   };
-  struct alignas(granule) LargeCell {
-    std::size_t size;
-    std::uint32_t index;  // In `large_cells_`.
-    bool marked;
-  };
-  struct Chunk {
-    void* memory;
-    std::size_t size;
-  };
 
+  [[gnu::always_inline]] static Page* page_of(const void* cell) {
+    return reinterpret_cast<Page*>(reinterpret_cast<std::uintptr_t>(cell) & ~(page_size - 1));
+  }
   std::size_t unused_bytes(std::size_t size_class) const {
     return runs[size_class].limit - runs[size_class].cursor + supplies_[size_class].granted_bytes;
   }
+  std::size_t next_single_cell(std::size_t size_class);
   Page* take_free_page();
+  bool add_chunk();
+  void end_runs();
   void sweep_page(Page& page);
+  static void poison_free_cells(Page& page);
   std::uint64_t unused_run_cells() const;
 
   std::array<Supply, class_count> supplies_;
-  std::array<std::vector<Page*>, class_count> with_room_;
+  std::array<Page*, class_count> with_room_{};  // Linked lists.
   std::vector<Page*> full_;
   std::vector<Page*> touched_;  // Allocated from since the last sweep.
   std::vector<Page*> free_;
   std::vector<Page*> released_;
-  std::vector<Chunk> chunks_;
-  char* fresh_ = nullptr;  // The part of the newest chunk that was never used.
+  std::vector<void*> chunks_;
+  std::size_t page_count_ = 0;  // In all chunks.
+  char* fresh_ = nullptr;       // The part of the newest chunk that was never used.
   char* fresh_end_ = nullptr;
-  std::vector<LargeCell*> large_cells_;
-  std::size_t old_large_count_ = 0;
+  bool grants_singly_ = false;
+  std::array<std::uint16_t, class_count> rotation_{};  // Then, the last cell taken from a page.
 
   std::size_t pages_in_use_ = 0;
-  std::size_t large_bytes_ = 0;
-  std::size_t cell_bytes_ = 0;
-  std::size_t marked_bytes_ = 0;  // Of small cells.
+  // These count small cells only.
+  std::size_t small_bytes_ = 0;
+  std::size_t marked_bytes_ = 0;
+  std::uint64_t small_cells_ = 0;
   std::uint64_t marked_cells_ = 0;
-  std::uint64_t cells_allocated_ = 0;
-  std::uint64_t cells_in_use_ = 0;
+  std::uint64_t small_cells_granted_ = 0;
 };
 
 }  // namespace ember

@@ -3,9 +3,15 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
+#include "runtime/heap/growth.h"
+#include "runtime/heap/malloc_holes.h"
 #include "runtime/heap/marker.h"
+#include "runtime/heap/poison.h"
+#include "runtime/heap/verifier.h"
 #include "runtime/state.h"
 #include "support/format.h"
 
@@ -17,21 +23,54 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 constexpr std::size_t least_nursery = mebibyte;
 constexpr std::size_t bytes_per_serial_number = 48;
 constexpr std::uint64_t stressed_minors_per_full = 16;
+// Releasing memory walks the whole process's malloc heap, so it waits until there is this much.
+constexpr std::size_t least_released = 8 * mebibyte;
+
+// Half-empty pages and holes may take a heap beyond its limit, but only so far.
+std::size_t max_footprint(std::size_t limit) { return limit + limit / 4 + mebibyte; }
 
 }  // namespace
 
 // Resources go first: their destructors may still give back external memory.
 Heap::~Heap() { resources_.clear(); }
 
-std::size_t Heap::held_bytes() const {
-  return allocator.cell_bytes() + external_bytes_ + state_.strings.bytes() + state_.shapes.bytes() +
+std::size_t Heap::outside_bytes() const {
+  return external_bytes_ + state_.strings.bytes() + state_.shapes.bytes() +
          serial_numbers_.size() * bytes_per_serial_number;
 }
 
 bool Heap::fits(std::size_t bytes) const {
-  // Pages count too, with some slack, or a few survivors on each could hold any amount of memory.
   return bytes <= limit_ && held_bytes() + bytes <= limit_ &&
-         allocator.footprint() + external_bytes_ + bytes <= limit_ + limit_ / 4 + mebibyte;
+         footprint() + bytes <= max_footprint(limit_);
+}
+
+// Whether free memory may be keeping the process too large for `bytes` more. Whatever was freed is
+// taken to be still resident, though malloc has usually reused it.
+bool Heap::holds_idle_memory(std::size_t bytes) const {
+  const std::size_t idle = allocator.free_page_bytes() + allocator.large.bytes_freed() +
+                           external_bytes_freed_ - bytes_freed_at_release_;
+  return idle > least_released && footprint() + idle + bytes > max_footprint(limit_);
+}
+
+void Heap::release_idle_memory() {
+  allocator.release_free_pages(0);
+  release_malloc_holes();
+  bytes_freed_at_release_ = allocator.large.bytes_freed() + external_bytes_freed_;
+  measure_pinned_bytes();
+}
+
+void Heap::measure_pinned_bytes() {
+  try_allocating([&] {
+    std::vector<MallocBlock> blocks;
+    blocks.reserve(allocator.large.count() + resources_.size());
+    const auto add = [&](const void* block, std::size_t size) {
+      blocks.push_back({reinterpret_cast<std::uintptr_t>(block), size});
+    };
+    allocator.large.for_each(add);
+    // What a resource holds was allocated with it, and so mostly lies beside it.
+    for (const auto& resource : resources_) add(resource.get(), resource->charged_bytes);
+    pinned_bytes_ = bytes_pinned_by(std::move(blocks));
+  });
 }
 
 void Heap::exhaust() {
@@ -41,7 +80,8 @@ void Heap::exhaust() {
 }
 
 bool Heap::is_due(std::size_t bytes) const {
-  return stress_ || (automatic && held_bytes() + bytes >= next_collection_) || !fits(bytes);
+  return is_forced() || (automatic && held_bytes() + bytes >= next_collection_) || !fits(bytes) ||
+         holds_idle_memory(bytes);
 }
 
 void Heap::count_avoided(std::size_t bytes) {
@@ -51,7 +91,7 @@ void Heap::count_avoided(std::size_t bytes) {
 
 void Heap::make_room(std::size_t bytes) {
   if (bytes > limit_) exhaust();
-  if (stress_) {
+  if (is_forced()) {
     collect(statistics_.collections % stressed_minors_per_full == 0 ? Scope::full : Scope::minor);
     const std::uint64_t countdown = allocations_until_failure;
     if (countdown != 0) --allocations_until_failure;
@@ -62,14 +102,17 @@ void Heap::make_room(std::size_t bytes) {
                       allocated_since_full_ > 32 * old_bytes_ + 8 * mebibyte;
     collect(full ? Scope::full : Scope::minor);
   }
+  if (holds_idle_memory(bytes)) release_idle_memory();
   if (fits(bytes)) return;
 
   // A minor collection is enough if it frees a good share; only a full one can prove exhaustion.
   const std::size_t comfortable = bytes + limit_ / 16;
   collect(Scope::minor);
-  if (fits(comfortable)) return;
-  collect(Scope::full);
-  tight_collections_ = fits(comfortable) ? 0 : tight_collections_ + 1;
+  if (!fits(comfortable)) {
+    collect(Scope::full);
+    tight_collections_ = fits(comfortable) ? 0 : tight_collections_ + 1;
+  }
+  if (holds_idle_memory(bytes)) release_idle_memory();
   if (!fits(bytes) || tight_collections_ > 2) exhaust();
 }
 
@@ -78,15 +121,14 @@ void* Heap::allocate_slowly(std::size_t size) {
     return allocator.try_allocate(size);
   make_room(size);
   if (size > Allocator::max_small_size) {
-    void* cell = allocator.allocate_large(size);
+    void* cell = allocator.large.allocate(size);
     if (cell == nullptr) exhaust();
     return cell;
   }
   // Near the limit, grants get small, so that one size cannot take the room that another needs.
   const std::size_t room = (limit_ - held_bytes()) / 16;
-  const std::size_t max_cells = stress_                        ? 1
-                                : room >= Allocator::page_size ? Allocator::page_size
-                                                               : room / size + 1;
+  const std::size_t max_cells =
+      room >= Allocator::page_size ? Allocator::page_size : room / size + 1;
   if (!allocator.grant(Allocator::size_class(size), max_cells)) exhaust();
   return allocator.try_allocate(size);
 }
@@ -95,7 +137,8 @@ void* Heap::reallocate(void* storage, std::size_t old_size, std::size_t new_size
                        std::size_t kept) {
   if (std::min(old_size, new_size) > Allocator::max_small_size) {
     if (new_size > old_size) make_room(new_size - old_size);
-    void* cell = allocator.resize_large(storage, new_size);
+    if (holds_idle_memory(new_size)) release_idle_memory();  // A move needs both at once.
+    void* cell = allocator.large.resize(storage, new_size);
     if (cell == nullptr) exhaust();
     return cell;
   }
@@ -108,14 +151,14 @@ void* Heap::reallocate(void* storage, std::size_t old_size, std::size_t new_size
 void Heap::discard(void* storage, std::size_t size) {
   if (size <= Allocator::max_small_size) return;
   statistics_.peak_bytes = std::max(statistics_.peak_bytes, bytes_in_use());
-  allocator.free_large(storage);
+  allocator.large.free(storage);
 }
 
 void Heap::adopt(std::unique_ptr<Resource> resource, std::size_t bytes) {
   resource->charged_bytes = bytes;
+  resources_.push_back(std::move(resource));
   external_bytes_ += bytes;
   ++statistics_.allocations;
-  resources_.push_back(std::move(resource));
 }
 
 void Heap::resize_resource(Resource& resource, std::size_t bytes) {
@@ -129,28 +172,64 @@ void Heap::resize_resource(Resource& resource, std::size_t bytes) {
 
 void Heap::add_external(std::size_t bytes) {
   make_room(bytes);
+  count_external(bytes);
+}
+
+void Heap::count_external(std::size_t bytes) {
   external_bytes_ += bytes;
   statistics_.peak_bytes = std::max(statistics_.peak_bytes, bytes_in_use());
 }
 
-void Heap::remember_slowly(Object* owner) {
+void Heap::remember_slowly(Object* owner) noexcept {
+  assert(owner->mark != 0);
   owner->needs_barrier = false;
-  remembered_.push_back(owner);
+  if (!try_allocating([&] { remembered_.push_back(owner); })) needs_full_collection_ = true;
 }
 
-void Heap::collect(Scope scope, Census* census) {
-  if (state_.speculating) throw Retry{};
-  const auto start = std::chrono::steady_clock::now();
-  const bool full = scope == Scope::full;
-  const std::size_t bytes_before = bytes_in_use();
+// Verifying takes time in proportion to the whole heap, and a minor collection does not. So each
+// collection earns credit, and a small heap is verified every time and a large one now and then.
+void Heap::verify_if_affordable() {
+  if (verification_credit_ < 0) return;
+  try_allocating([&] {
+    const HeapVerdict verdict = verify_heap(state_);
+    verification_credit_ -= static_cast<std::int64_t>(verdict.work);
+    if (verdict.fault.empty()) return;
+    std::fprintf(stderr, "heap verifier: %s\n", verdict.fault.c_str());
+    std::abort();
+  });
+}
+
+// Gives roughly how many bytes it looked through.
+std::size_t Heap::mark(bool full, Census* census) {
   if (full) {
-    live_mark_ = 3 - live_mark_;
+    // Each collection that was given up has left its number on some objects.
+    const auto next_mark = static_cast<std::uint8_t>(live_mark_ % last_mark + 1);
+    if (next_mark == swept_mark_) exhaust();
+    live_mark_ = next_mark;
     allocator.clear_marks();
     remembered_.clear();
     old_resource_count_ = old_finalizable_count_ = 0;
   }
-  const std::size_t traced_bytes = Marker(state_, full, census).run();
+  std::size_t traced_bytes = 0;
+  needs_full_collection_ = false;
+  if (!try_allocating([&] { traced_bytes = Marker(state_, full, census).run(); })) {
+    needs_full_collection_ = true;
+    gray_.clear();
+    exhaust();
+  }
+  swept_mark_ = live_mark_;
+  return traced_bytes;
+}
+
+void Heap::collect(Scope scope, Census* census) {
+  if (state_.speculating) throw Retry{};
+  if (checks_heap) verify_if_affordable();
+  const auto start = std::chrono::steady_clock::now();
+  const bool full = scope == Scope::full || needs_full_collection_;
+  const std::size_t bytes_before = bytes_in_use();
+  const std::size_t traced_bytes = mark(full, census);
   sweep(full);
+  if (full && pinned_bytes_ > 0) measure_pinned_bytes();
   plan_next_collection(full, bytes_before, traced_bytes);
   // Stacks have no barrier: a thread that may run stays remembered.
   for (Thread* thread = state_.current; thread != nullptr; thread = thread->resumer) {
@@ -187,7 +266,7 @@ void Heap::sweep(bool full) {
   std::size_t kept = old_resource_count_;
   for (std::size_t index = kept; index < resources_.size(); ++index) {
     if (is_dead(resources_[index].get())) {
-      external_bytes_ -= resources_[index]->charged_bytes;
+      remove_external(resources_[index]->charged_bytes);
       resources_[index].reset();
     } else {
       std::swap(resources_[kept++], resources_[index]);
@@ -216,12 +295,16 @@ void Heap::plan_next_collection(bool full, std::size_t bytes_before, std::size_t
                               std::max(old_bytes_ / 4, 8 * mebibyte));
   next_collection_ =
       old_bytes_ + (generational ? nursery_bytes_ : std::max(old_bytes_, least_nursery));
+  if (collection_interval_ != 0) next_forced_collection_ = allocations() + collection_interval_;
+  if (checks_heap) {
+    verification_credit_ += static_cast<std::int64_t>(traced_bytes / 32) + (stress_ ? 128 : 4096);
+  }
 }
 
 void Heap::mark_for_finalization(Object* object) {
   if ((object->flags & Object::finalizable) != 0 || state_.closing) return;
-  object->flags |= Object::finalizable;
   finalizable_.push_back(object);
+  object->flags |= Object::finalizable;
 }
 
 Object* Heap::take_object_to_finalize() {
@@ -238,6 +321,7 @@ void Heap::queue_all_finalizers() {
 }
 
 std::uint64_t Heap::serial_number(const Object* object) {
+  reserve_at_least(young_serials_, young_serials_.size() + 1);
   const auto [entry, added] = serial_numbers_.try_emplace(object, last_serial_ + 1);
   if (added) {
     ++last_serial_;
@@ -253,7 +337,14 @@ void Heap::set_limit(std::size_t bytes) {
 
 void Heap::set_stress(bool stress) {
   stress_ = stress;
-  if (stress) collect(Scope::minor);  // Ends the current runs.
+  allocator.grant_singly(stress_ || collection_interval_ != 0);
+}
+
+void Heap::set_collection_interval(std::uint32_t interval) {
+  collection_interval_ = interval;
+  allocator.grant_singly(stress_ || interval != 0);
+  next_forced_collection_ =
+      interval != 0 ? allocations() + interval : std::numeric_limits<std::uint64_t>::max();
 }
 
 HeapStatistics Heap::statistics() const {

@@ -4,9 +4,14 @@
 // minor collection traces only young objects, from the roots and from the old objects that the
 // write barrier remembered. Any allocation may collect: an object that only a C++ variable points
 // to must be on a thread's stack, or pinned, across one.
+//
+// The system may refuse memory at any point. Whatever fails leaves the heap sound: a barrier that
+// cannot remember, or a collection that cannot finish marking, makes the next collection a full
+// one.
 #pragma once
 
 #include <array>
+#include <cassert>
 #include <deque>
 #include <limits>
 #include <memory>
@@ -62,13 +67,20 @@ public:
     adopt(std::move(resource), sizeof(Type) + extra_bytes);
     return result;
   }
-  // Takes over a resource without collecting, or checking the budget.
+  // Takes over a resource without collecting, or checking the budget. If it throws, the resource is
+  // destroyed, so store no pointer to it until afterwards.
   void adopt(std::unique_ptr<Resource> resource, std::size_t bytes);
   // May collect when it grows.
   void resize_resource(Resource& resource, std::size_t bytes);
   // Counts memory that is held for a script outside the heap, such as a buffer. Adding may collect.
   void add_external(std::size_t bytes);
-  void remove_external(std::size_t bytes) { external_bytes_ -= bytes; }
+  // The same in two steps, around an allocation that may fail: call `make_room` first.
+  void count_external(std::size_t bytes);
+  void remove_external(std::size_t bytes) {
+    assert(bytes <= external_bytes_);
+    external_bytes_ -= bytes;
+    external_bytes_freed_ += bytes;
+  }
   // Collects if it is time to; halts unless `bytes` more fit in the budget.
   void make_room(std::size_t bytes);
   // Whether that would do anything.
@@ -77,11 +89,14 @@ public:
   // making garbage in a loop, and compiled code may have optimised the garbage away.
   void count_avoided(std::size_t bytes);
 
-  // The write barrier: call it after storing `value` in `owner`.
+  // Whether storing `value` in `owner` would hide a young object from a minor collection.
+  static bool needs_barrier(const Object* owner, const Value& value) {
+    return value.is_object() && owner->needs_barrier && value.as_object()->mark == 0;
+  }
+  // The write barrier: call it after storing `value` in `owner`. It never throws.
   void barrier(Object* owner, const Value& value) {
-    if (value.is_object() && owner->needs_barrier && value.as_object()->mark == 0) [[unlikely]] {
+    if (needs_barrier(owner, value)) [[unlikely]]
       remember_slowly(owner);
-    }
   }
   // The same, for any number of stores.
   void remember(Object* owner) {
@@ -102,10 +117,15 @@ public:
   std::uint64_t serial_number(const Object* object);
 
   std::size_t bytes_in_use() const { return held_bytes() - allocator.unused_run_bytes(); }
+  // With the free cells in pages that are in use, and the holes that malloc cannot give back.
+  std::size_t footprint() const { return allocator.footprint() + outside_bytes() + pinned_bytes_; }
   std::size_t limit() const { return limit_; }
   void set_limit(std::size_t bytes);
   // Collects at every allocation, to expose missing roots and barriers.
   void set_stress(bool stress);
+  // Collects after every `interval` allocations, or never for 0. Compiled code goes on allocating
+  // in between, which under stress it cannot.
+  void set_collection_interval(std::uint32_t interval);
   HeapStatistics statistics() const;
 
   Allocator allocator;
@@ -118,20 +138,38 @@ public:
   std::uint64_t allocations_until_failure = 0;
 
 private:
+  friend class HeapVerifier;
   friend class Marker;
   friend class Pin;
 
+  static constexpr std::uint8_t last_mark = 126;
+
   void* allocate_slowly(std::size_t size);
-  void remember_slowly(Object* owner);
-  std::size_t held_bytes() const;
+  void remember_slowly(Object* owner) noexcept;
+  std::size_t outside_bytes() const;
+  std::size_t held_bytes() const { return allocator.cell_bytes() + outside_bytes(); }
+  std::uint64_t allocations() const { return allocator.cells_granted() + statistics_.allocations; }
+  bool is_forced() const { return stress_ || allocations() >= next_forced_collection_; }
   bool fits(std::size_t bytes) const;
+  bool holds_idle_memory(std::size_t bytes) const;
+  void release_idle_memory();
+  void measure_pinned_bytes();
+  void verify_if_affordable();
+  std::size_t mark(bool full, Census* census);
   void sweep(bool full);
   void plan_next_collection(bool full, std::size_t bytes_before, std::size_t traced_bytes);
   [[noreturn]] void exhaust();
 
   State& state_;
-  std::uint8_t live_mark_ = 1;  // Alternates between 1 and 2, so a full collection unmarks all.
+  // Each full collection takes the next number, up to `last_mark` and round again, which unmarks
+  // all.
+  std::uint8_t live_mark_ = 1;
+  std::uint8_t swept_mark_ = 1;  // That of the last collection that finished.
+  bool needs_full_collection_ = false;
   bool stress_ = false;
+  std::uint32_t collection_interval_ = 0;
+  std::uint64_t next_forced_collection_ = std::numeric_limits<std::uint64_t>::max();
+  std::int64_t verification_credit_ = 1 << 16;
   Pin* pins_ = nullptr;
   std::vector<Object*> remembered_;
   std::vector<Object*> gray_;
@@ -147,6 +185,10 @@ private:
 
   std::size_t limit_ = unlimited;
   std::size_t external_bytes_ = 0;
+  // For malloc_holes.h. The first two are totals over all time.
+  std::uint64_t external_bytes_freed_ = 0;
+  std::uint64_t bytes_freed_at_release_ = 0;
+  std::size_t pinned_bytes_ = 0;
   std::size_t next_collection_ = std::size_t{1} << 20;
   std::size_t next_full_collection_ = std::size_t{4} << 20;
   std::size_t old_bytes_ = 0;
@@ -167,7 +209,10 @@ public:
       : Pin(heap, value.is_object() ? value.as_object() : nullptr) {}
   Pin(const Pin&) = delete;
   Pin& operator=(const Pin&) = delete;
-  ~Pin() { heap_.pins_ = previous_; }
+  ~Pin() {
+    assert(heap_.pins_ == this);
+    heap_.pins_ = previous_;
+  }
 
 private:
   friend class Marker;

@@ -2,6 +2,7 @@
 #include "runtime/heap/marker.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "runtime/state.h"
 #include "runtime/watch.h"
@@ -38,7 +39,17 @@ Marker::Marker(State& state, bool full, Census* census)
       census_(census),
       gray_(heap_.gray_) {}
 
+Marker::Marker(State& state, std::vector<Object*>& listed)
+    : state_(state),
+      heap_(state.heap),
+      live_mark_(Heap::last_mark + 1),
+      full_(true),
+      only_lists_(true),
+      census_(nullptr),
+      gray_(listed) {}
+
 std::size_t Marker::run() {
+  assert(gray_.empty() && !only_lists_);
   gray_.swap(heap_.remembered_);
   mark_roots();
   drain();
@@ -82,7 +93,7 @@ void Marker::mark_roots() {
   Object*& place = fetching_[fetches_begun_ % fetching_.size()];
   if (fetches_begun_++ - fetches_ended_ == fetching_.size()) {
     ++fetches_ended_;
-    mark_object(place);
+    shade(place);
   }
   place = value.as_object();
 }
@@ -96,7 +107,7 @@ void Marker::drain() {
 void Marker::trace_gray() {
   while (!gray_.empty() || fetches_ended_ != fetches_begun_) {
     if (gray_.empty()) {
-      mark_object(fetching_[fetches_ended_++ % fetching_.size()]);
+      shade(fetching_[fetches_ended_++ % fetching_.size()]);
       continue;
     }
     Object& object = *gray_.back();
@@ -174,7 +185,7 @@ void Marker::trace_gray() {
   } else if (!table.is_inline(table.slots)) {
     bytes += mark_cell(table.slots, table.slot_capacity * sizeof(Value));
   }
-  mark_object(table.shape);
+  shade(table.shape);
   mark_object(table.metatable);
 
   if (const Value mode = state_.metamethod_in(table.metatable, Metamethod::mode);
@@ -277,13 +288,12 @@ void Marker::queue_finalizers() {
   std::vector<Object*>& objects = heap_.finalizable_;
   const auto young = objects.begin() + static_cast<std::ptrdiff_t>(heap_.old_finalizable_count_);
   const std::size_t first_queued = heap_.to_finalize_.size();
+  const auto is_unreachable = [this](const Object* object) { return is_dead(object); };
+  // The queue grows first, so that a failure leaves each object in just one list.
+  heap_.to_finalize_.resize(first_queued + std::count_if(young, objects.end(), is_unreachable));
   // Finalizers run in the reverse of the order in which the objects were marked for them.
-  std::copy_if(objects.rbegin(), std::make_reverse_iterator(young),
-               std::back_inserter(heap_.to_finalize_),
-               [this](const Object* object) { return is_dead(object); });
-  objects.erase(
-      std::remove_if(young, objects.end(), [this](const Object* each) { return is_dead(each); }),
-      objects.end());
+  std::copy_if(young, objects.end(), heap_.to_finalize_.rbegin(), is_unreachable);
+  objects.erase(std::remove_if(young, objects.end(), is_unreachable), objects.end());
   heap_.old_finalizable_count_ = objects.size();
   for (std::size_t index = first_queued; index < heap_.to_finalize_.size(); ++index) {
     mark_object(heap_.to_finalize_[index]);

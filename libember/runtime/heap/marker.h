@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "runtime/heap/heap.h"
-#include "runtime/waiting_values.h"
+#include "runtime/heap/waiting_values.h"
 
 namespace ember {
 
 class Marker {
 public:
   Marker(State& state, bool full, Census* census);
+  // For the verifier: one that marks nothing, and adds to `listed` whatever it is asked to mark.
+  Marker(State& state, std::vector<Object*>& listed);
 
   void mark(const Value& value) {
     if (value.is_object()) mark_object(value.as_object());
@@ -19,8 +21,12 @@ public:
   // Takes null too.
   void mark_object(Object* object) {
     if (object == nullptr || object->mark == live_mark_) return;
-    object->mark = live_mark_;
+    if (!only_lists_) object->mark = live_mark_;
     gray_.push_back(object);
+  }
+  // For a resource that lives in a cell, or keeps its data in one.
+  void mark_storage(const void* cell, std::size_t size) const {
+    if (!only_lists_) Allocator::mark(cell, size);
   }
   bool is_dead(const Object* object) const {
     return object != nullptr && object->mark != live_mark_;
@@ -29,8 +35,10 @@ public:
   // Asks for Resource::forget_dead once marking is over.
   void holds_weak_pointers(Resource& resource) { weak_resources_.push_back(&resource); }
 
-  // Does the whole job, and returns roughly how many bytes it looked through.
+  // Does the whole job, and returns roughly how many bytes it looked through. If the system has no
+  // memory for its lists it throws std::bad_alloc, having freed nothing.
   std::size_t run();
+  void mark_roots();
 
 private:
   // A large table is traced a piece at a time, so that what one piece leads to is still in the
@@ -41,8 +49,13 @@ private:
     bool has_cleared_keys;
   };
 
+  // `mark_object` for the hottest paths, where the object is not null.
+  void shade(Object* object) {
+    if (object->mark == live_mark_) return;
+    object->mark = live_mark_;
+    gray_.push_back(object);
+  }
   void mark_soon(const Value& value);
-  void mark_roots();
   void drain();
   void trace_gray();
   bool trace_piece(Unfinished& work);
@@ -60,6 +73,7 @@ private:
   Heap& heap_;
   std::uint8_t live_mark_;
   bool full_;
+  bool only_lists_ = false;
   Census* census_;
   std::vector<Object*>& gray_;
   // Objects wait here while the processor fetches them, so that cache misses overlap.

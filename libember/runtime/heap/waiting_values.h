@@ -19,9 +19,9 @@ public:
     for (std::size_t index = 0; index < entries_.size(); ++index) link(index);
   }
 
-  // Only for a key that was added.
   template <typename Visit>
   void for_each(const Object* key, Visit visit) {
+    if (buckets_.empty()) return;
     for (std::uint32_t next = bucket(key); next != 0; next = entries_[next - 1].next) {
       if (entries_[next - 1].key == key) visit(entries_[next - 1].value);
     }

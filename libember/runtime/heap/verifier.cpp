@@ -1,0 +1,347 @@
+// One walk from the roots, through weak references too. It lists what each kind of cell points to
+// without the marker's help, so a pointer that the marker overlooks shows here as a dangling one.
+#include "runtime/heap/verifier.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "runtime/heap/marker.h"
+#include "runtime/state.h"
+#include "support/format.h"
+
+namespace ember {
+namespace {
+
+std::string_view name_of(ObjectKind kind) {
+  switch (kind) {
+    case ObjectKind::string: return "string";
+    case ObjectKind::table: return "table";
+    case ObjectKind::closure: return "closure";
+    case ObjectKind::native: return "native function";
+    case ObjectKind::userdata: return "userdata";
+    case ObjectKind::thread: return "thread";
+    case ObjectKind::upvalue: return "upvalue";
+    case ObjectKind::shape: return "shape";
+    case ObjectKind::key_list: return "key list";
+    case ObjectKind::code: return "code";
+    case ObjectKind::resource: return "resource";
+  }
+  return "unknown object";
+}
+
+ObjectKind kind_of(Tag tag) {
+  static_assert(static_cast<int>(Tag::thread) - static_cast<int>(Tag::string) ==
+                static_cast<int>(ObjectKind::thread));
+  return static_cast<ObjectKind>(static_cast<int>(tag) - static_cast<int>(Tag::string));
+}
+
+}  // namespace
+
+class HeapVerifier {
+public:
+  struct Fault {
+    std::string text;
+  };
+
+  explicit HeapVerifier(State& state)
+      : state_(state),
+        heap_(state.heap),
+        lister_(state, listed_),
+        generations_hold_(!heap_.needs_full_collection_) {}
+  HeapVerifier(const HeapVerifier&) = delete;
+  HeapVerifier& operator=(const HeapVerifier&) = delete;
+  ~HeapVerifier() {
+    for (Object* object : reached_) object->mark &= ~reached_bit;
+  }
+
+  void run() {
+    // The remembered objects are reached first, so their places in `reached_` identify them.
+    if (generations_hold_) {
+      for (Object* object : heap_.remembered_) reach(object);
+    }
+    const std::size_t remembered_count = reached_.size();
+    lister_.mark_roots();
+    reach_listed();
+    for (Object* object : heap_.finalizable_) {
+      reach(object);
+      require((object->flags & Object::finalizable) != 0, "has a finalizer without the flag");
+    }
+    for (std::size_t index = 0; index < reached_.size(); ++index) {
+      owner_ = reached_[index];
+      if (generations_hold_) {
+        require(owner_->needs_barrier == (is_old(owner_) && index >= remembered_count),
+                "disagrees with the remembered set about its barrier");
+        require((owner_->flags & Object::awaited) == 0, "is still awaited by an ephemeron");
+      }
+      check_object(*owner_);
+    }
+  }
+
+  std::size_t work() const { return work_; }
+
+private:
+  static constexpr std::uint8_t reached_bit = 0x80;
+  static_assert(Heap::last_mark + 1 < reached_bit);
+
+  static std::uint8_t mark_of(const Object* object) { return object->mark & ~reached_bit; }
+  bool is_old(const Object* object) const { return generations_hold_ && mark_of(object) != 0; }
+
+  [[noreturn]] void fail(std::string_view what) const {
+    throw Fault{formatted("a {} {}", owner_ != nullptr ? name_of(owner_->kind) : "root", what)};
+  }
+  void require(bool holds, const char* what) const {
+    if (!holds) fail(what);
+  }
+
+  // Follows one pointer out of `owner_`. Takes null too.
+  void reach(Object* object) {
+    if (object == nullptr) return;
+    ++work_;
+    require(static_cast<int>(object->kind) < object_kind_count, "points to a freed cell");
+    if (is_old(object)) {
+      require(mark_of(object) == heap_.live_mark_, "points to an object with a stale mark");
+    } else if (generations_hold_ && owner_ != nullptr && owner_->needs_barrier) {
+      fail(formatted("points to a young {}: a write barrier is missing", name_of(object->kind)));
+    }
+    if ((object->mark & reached_bit) != 0) return;
+    reached_.push_back(object);
+    object->mark |= reached_bit;
+  }
+  void reach(Object* object, ObjectKind kind) {
+    reach(object);
+    require(object == nullptr || object->kind == kind, "points to an object of the wrong kind");
+  }
+  void reach(const Value& value) {
+    ++work_;
+    require(static_cast<int>(value.tag) < tag_count, "holds a value with no valid tag");
+    if (!value.is_object()) return;
+    require(value.as_object() != nullptr, "holds a null object");
+    reach(value.as_object(), kind_of(value.tag));
+  }
+  void reach_all(std::span<const Value> values) {
+    for (const Value& value : values) reach(value);
+  }
+  void reach_listed() {
+    for (Object* object : listed_) reach(object);
+    listed_.clear();
+  }
+
+  // For the owner's own cell, and for its private storage.
+  void check_cell(const void* cell, std::size_t size) const {
+    if (size == 0) return;
+    require(Allocator::has_size(cell, size), "has a cell of the wrong size");
+    require(!generations_hold_ || !owner_->needs_barrier || Allocator::is_marked(cell, size),
+            "has a young cell: a write barrier is missing");
+  }
+
+  void check_object(Object& object) {
+    switch (object.kind) {
+      case ObjectKind::string: return check_string(static_cast<String&>(object));
+      case ObjectKind::table: return check_table(static_cast<Table&>(object));
+      case ObjectKind::closure: return check_closure(static_cast<Closure&>(object));
+      case ObjectKind::native: return check_native(static_cast<Native&>(object));
+      case ObjectKind::thread: return check_thread(static_cast<Thread&>(object));
+      case ObjectKind::upvalue: return check_upvalue(static_cast<Upvalue&>(object));
+      case ObjectKind::shape: return check_shape(static_cast<Shape&>(object));
+      case ObjectKind::key_list: return check_key_list(static_cast<KeyList&>(object));
+      case ObjectKind::userdata:
+        reach(static_cast<Userdata&>(object).metatable, ObjectKind::table);
+        break;
+      case ObjectKind::code:
+      case ObjectKind::resource: break;
+    }
+    static_cast<Resource&>(object).trace(lister_);
+    reach_listed();
+  }
+
+  void check_string(String& string) {
+    check_cell(&string, string.allocation_size());
+    if ((string.flags & String::shares_bytes) != 0) {
+      reach(string.owner(), ObjectKind::string);
+      require(string.bytes == string.owner()->bytes && string.length <= string.owner()->length,
+              "is not a prefix of its owner");
+    } else if (string.is_short()) {
+      const std::string_view text = string.view();
+      require(state_.strings.find(text, ends_of(text), string.hash) == &string, "is not interned");
+    }
+  }
+
+  void check_closure(Closure& closure) {
+    check_cell(&closure, Closure::allocation_size(closure.upvalue_count));
+    reach(closure.code, ObjectKind::code);
+    require(closure.upvalue_count == closure.code->upvalue_count, "does not fit its code");
+    for (Upvalue* upvalue : std::span(closure.upvalues(), closure.upvalue_count)) {
+      reach(upvalue, ObjectKind::upvalue);
+    }
+  }
+
+  void check_native(Native& native) {
+    check_cell(&native, sizeof(Native) + native.value_count * sizeof(Value));
+    reach_all({native.values(), native.value_count});
+  }
+
+  void check_upvalue(Upvalue& upvalue) {
+    check_cell(&upvalue, sizeof(Upvalue));
+    if (!upvalue.is_open()) return reach(upvalue.closed);
+    Thread* thread = upvalue.open.thread;
+    reach(thread, ObjectKind::thread);
+    require(upvalue.location >= thread->stack &&
+                upvalue.location < thread->stack + thread->stack_capacity,
+            "is open outside its thread's stack");
+    // Otherwise the variable is the thread's to keep alive.
+    if (!upvalue.needs_barrier) reach(*upvalue.location);
+  }
+
+  void check_thread(Thread& thread) {
+    check_cell(&thread, sizeof(Thread));
+    check_cell(thread.stack, thread.stack_capacity * sizeof(Value));
+    check_cell(thread.frames, thread.frame_capacity * sizeof(Frame));
+    check_cell(thread.to_close, thread.to_close_capacity * sizeof(std::uint32_t));
+    if (thread.frames == nullptr) return;  // It is still being made.
+    require(thread.size() <= thread.stack_capacity &&
+                thread.stack_limit + Thread::spare_slots <= thread.stack + thread.stack_capacity,
+            "has overrun its stack");
+    require(thread.depth() < thread.frame_capacity, "has overrun its frames");
+    reach_stack(thread);
+    for (Upvalue* open = thread.open_upvalues; open != nullptr; open = open->open.next) {
+      reach(open, ObjectKind::upvalue);
+      require(open->is_open() && open->open.thread == &thread, "lists a foreign upvalue as open");
+      require(open->open.next == nullptr || open->open.next->location < open->location,
+              "has its open upvalues out of order");
+    }
+    reach(thread.resumer, ObjectKind::thread);
+    reach(thread.backend_data);
+    reach(thread.error);
+    reach(thread.hook.function);
+    if (thread.backend != nullptr) thread.backend->trace_frames(thread, lister_);
+    reach_listed();
+  }
+
+  // A store through an open upvalue remembers the upvalue, which then stands for that one slot.
+  void reach_stack(Thread& thread) {
+    const Value* end = thread.top;
+    for (const Upvalue* open = thread.open_upvalues; open != nullptr; open = open->open.next) {
+      if (open->location >= end || open->needs_barrier) continue;
+      reach_all({open->location + 1, end});
+      end = open->location;
+    }
+    reach_all({thread.stack, end});
+  }
+
+  void check_key_list(KeyList& list) {
+    check_cell(&list, KeyList::allocation_size(list.capacity));
+    require(list.count <= list.capacity, "has overrun its capacity");
+    for (String* key : std::span(list.keys(), list.count)) reach(key, ObjectKind::string);
+  }
+
+  std::uint32_t metamethod_bit_of(const String* key) const {
+    if ((key->flags & String::metamethod_name) == 0) return 0;
+    const auto& names = state_.event_names;
+    return 1U << (std::ranges::find(names, key) - names.begin());
+  }
+
+  void check_shape(Shape& shape) {
+    check_cell(&shape, sizeof(Shape));
+    reach(shape.keys, ObjectKind::key_list);
+    reach(shape.parent, ObjectKind::shape);
+    if (shape.parent == nullptr) return require(shape.count == 0, "has keys but no parent");
+    const Shape& parent = *shape.parent;
+    require(
+        shape.count == parent.count + 1 && shape.count <= shape.keys->count &&
+            std::equal(parent.keys->keys(), parent.keys->keys() + parent.count, shape.keys->keys()),
+        "does not extend its parent by one key");
+    require(shape.find(shape.last_key) == parent.count, "cannot find its last key");
+    require(state_.shapes.find(&parent, shape.last_key) == &shape, "is missing from the tree");
+    require(shape.metamethods == (parent.metamethods | metamethod_bit_of(shape.last_key)),
+            "has the wrong metamethod bits");
+  }
+
+  void check_table(Table& table) {
+    check_cell(&table, Table::allocation_size(table.inline_count));
+    reach(table.shape, ObjectKind::shape);
+    reach(table.metatable, ObjectKind::table);
+    check_storage(table, table.items, table.item_capacity);
+    require(table.length <= table.item_capacity, "has overrun its array");
+    reach_all({table.items, table.length});
+    require(table.length == 0 || !table.items[table.length - 1].is_nil(), "ends in a nil item");
+
+    const Shape* root = table.shape;
+    while (root->parent != nullptr) root = root->parent;
+    require(root == (table.is_dictionary() ? state_.shapes.dictionary : state_.shapes.empty),
+            "has a shape for the other way of keeping fields");
+    if (table.is_dictionary()) return check_dictionary(table, *table.dictionary);
+    require((table.flags & (Table::watched | Table::has_sparse_items)) == 0,
+            "has flags that only a dictionary may have");
+    check_storage(table, table.slots, table.slot_capacity);
+    require(table.shape->count <= table.slot_capacity, "has fewer slots than its shape has keys");
+    reach_all({table.slots, table.shape->count});
+  }
+
+  void check_storage(Table& table, const Value* storage, std::size_t capacity) const {
+    if (!table.is_inline(storage)) return check_cell(storage, capacity * sizeof(Value));
+    require(storage + capacity <= table.inline_values() + table.inline_count,
+            "has inline storage that reaches past its cell");
+  }
+
+  void check_dictionary(Table& table, Dictionary& dictionary) {
+    require(std::has_single_bit(dictionary.capacity) && dictionary.used <= dictionary.capacity,
+            "has overrun its dictionary");
+    check_cell(&dictionary, Dictionary::allocation_size(dictionary.capacity));
+    std::uint32_t index_keys = 0;
+    for (std::uint32_t index = 0; index < dictionary.used; ++index) {
+      const Entry& entry = dictionary.entries()[index];
+      const Value key = entry.key();
+      reach(key);
+      reach(entry.value);
+      if (key.is_integer() && key.as_integer() > 0) ++index_keys;
+      if (entry.value.is_nil()) continue;
+      require(index >= dictionary.first_live, "has a live entry before its first live one");
+      check_live_key(table, entry);
+    }
+    require(index_keys == dictionary.index_keys &&
+                (index_keys == 0 || (table.flags & Table::has_sparse_items) != 0),
+            "has miscounted its integer keys");
+  }
+
+  void check_live_key(Table& table, const Entry& entry) const {
+    const Value key = entry.key();
+    Dictionary& dictionary = *table.dictionary;
+    require(!key.is_nil(), "has a value with no key");
+    require(!key.is_float() || !(std::isnan(key.as_float()) || exact_integer(key.as_float())),
+            "has a float key that is not in normal form");
+    require(!key.is_integer() || key.payload - 1 > table.length,
+            "has an entry for a key that belongs in its array");
+    const std::uint32_t hash =
+        key.is_string() ? key.as_string()->hash : dictionary.hash_payload(key);
+    require(dictionary.find(key.tag, key.payload, hash) == &entry, "cannot find one of its keys");
+    require(
+        !key.is_string() || (metamethod_bit_of(key.as_string()) & ~table.shape->metamethods) == 0,
+        "has a metamethod that its shape does not record");
+    require(!is_watched(entry.watch) || (table.flags & Table::watched) != 0,
+            "has a watched entry, but is not watched");
+  }
+
+  State& state_;
+  Heap& heap_;
+  std::vector<Object*> listed_;
+  Marker lister_;  // Puts what roots and resources point to in `listed_`.
+  // False while marks and the remembered set mean nothing, and a full collection is to rebuild
+  // them.
+  bool generations_hold_;
+  std::vector<Object*> reached_;  // Each has `reached_bit` in its mark.
+  Object* owner_ = nullptr;       // The object being checked; null for the roots.
+  std::size_t work_ = 0;
+};
+
+HeapVerdict verify_heap(State& state) {
+  HeapVerifier verifier(state);
+  try {
+    verifier.run();
+  } catch (HeapVerifier::Fault& fault) {
+    return {std::move(fault.text), verifier.work()};
+  }
+  return {{}, verifier.work()};
+}
+
+}  // namespace ember
