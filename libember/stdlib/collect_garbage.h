@@ -1,0 +1,21 @@
+// What `collectgarbage` does, for the C API to share.
+#pragma once
+
+#include "runtime/state.h"
+
+namespace ember {
+
+// Both are charged by the size of the heap, and run finalizers.
+void collect_everything(State& state);
+// True if it finished a cycle.
+bool step_collector(State& state, Integer kilobytes);
+
+// Each gives the old setting.
+Integer set_collector_pause(State& state, Integer percent);
+Integer set_step_multiplier(State& state, Integer percent);
+
+// Each gives whether the collector was generational. A zero leaves that setting as it is.
+bool use_incremental_collector(State& state, Integer pause, Integer step_multiplier);
+bool use_generational_collector(State& state);
+
+}  // namespace ember
