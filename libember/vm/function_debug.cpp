@@ -30,6 +30,14 @@ std::optional<Metamethod> event_of(Opcode opcode) {
   }
 }
 
+// A dump has no source text to point into, and offsets would tell `0x10` from `16`.
+void drop_source_offsets(Prototype& function) {
+  for (Span& span : function.spans) span.begin = span.end = 0;
+  std::erase_if(function.origins, [](const auto& each) { return each.kind == OriginKind::none; });
+  for (OperandOrigin& origin : function.origins) origin.span = {};
+  for (Prototype& child : function.children) drop_source_offsets(child);
+}
+
 }  // namespace
 
 std::size_t Function::current_offset(const Frame& frame) const {
@@ -80,7 +88,10 @@ std::vector<std::uint32_t> Function::active_lines() const {
 }
 
 std::string Function::dump(bool strip) const {
-  return dump_function(*module->program, prototype, strip);
+  if (strip) return dump_function(*module->program, prototype, true);
+  Prototype dumped = prototype;
+  drop_source_offsets(dumped);
+  return dump_function(*module->program, dumped, false);
 }
 
 }  // namespace ember
