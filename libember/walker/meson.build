@@ -21,5 +21,5 @@ walker_library = static_library(
 )
 walker_layer = declare_dependency(
   link_with: walker_library,
-  dependencies: [syntax_layer, runtime_layer],
+  dependencies: [syntax_layer, runtime_layer, boost_context.partial_dependency(includes: true)],
 )

@@ -1,24 +1,24 @@
-// Segments, and switching between them. This uses the lowest level of Boost.Context, because its
-// `fiber` class unwinds a stack to destroy it, which the collector cannot allow.
+// Segments, and switching between them with Boost.Context.
 #include "walker/native_stack.h"
 
-#include <boost/context/detail/fcontext.hpp>
+#include <sys/mman.h>
+
+#include <cassert>
+#include <memory>
 #include <utility>
 
 #include "runtime/heap/heap.h"
 
-#ifdef EMBER_ADDRESS_SANITIZER
-#include <sanitizer/asan_interface.h>
-#endif
-
 namespace ember {
 namespace {
 
-namespace context = boost::context::detail;
+namespace context = boost::context;
 
 constexpr std::size_t small_size = NativeStack::walker_room + NativeStack::frame_growth * 12 * 1024;
 constexpr std::size_t large_size =
     NativeStack::native_room + NativeStack::frame_growth * 128 * 1024;
+// Below a large segment's floor. A C module may take more stack than Ember's own functions do.
+constexpr std::size_t large_overflow = std::size_t{1} << 20;
 // The pages kept in reserve are almost never touched, so they take no memory.
 constexpr std::size_t small_charge = std::size_t{16} * 1024;
 constexpr std::size_t large_charge = large_size / NativeStack::frame_growth;
@@ -26,11 +26,29 @@ constexpr std::size_t small_segments_per_thread = 8;
 constexpr std::size_t max_spare_small = 32;
 constexpr std::size_t max_spare_large = 2;
 
+// Memory that malloc reuses is still resident, so the part that is not charged for is given back.
+char* allocate_stack(std::size_t size, std::size_t charged_bytes) {
+  constexpr std::size_t alignment = 4096;
+  char* memory = new char[size];
+  void* reserve = memory;
+  std::size_t reserve_size = size - charged_bytes;
+  std::align(alignment, 0, reserve, reserve_size);
+  madvise(reserve, reserve_size / alignment * alignment, MADV_DONTNEED);
+  return memory;
+}
+
+// A fiber's memory is its segment's, which NativeStack::release frees.
+struct BorrowedStack {
+  void deallocate(context::stack_context& /*stack*/) noexcept {}
+};
+
 }  // namespace
 
 NativeStack::~NativeStack() {
-  for (char* memory : spare_small_) delete[] memory;
-  for (char* memory : spare_large_) delete[] memory;
+  for (Spares& spares : spares_) {
+    while (spares.first != nullptr)
+      delete[] std::exchange(spares.first, spares.first->previous)->memory;
+  }
 }
 
 void NativeStack::extend(std::size_t bytes, void (*function)(void*), void* argument) {
@@ -53,64 +71,48 @@ void NativeStack::extend(std::size_t bytes, void (*function)(void*), void* argum
 NativeStack::Segment* NativeStack::acquire(bool large, Segment* previous) {
   // One large segment is a fixed cost, like the caller's own stack.
   const std::size_t charge = !large ? small_charge : large_in_use_ > 0 ? large_charge : 0;
-  if (charge > 0) heap_.add_external(charge);
+  if (charge > 0) heap_.make_room(charge);
 
-  const std::size_t size = large ? large_size : small_size;
-  std::vector<char*>& spares = large ? spare_large_ : spare_small_;
-  if (spares.empty()) spares.push_back(new char[size]);
-  char* memory = spares.back();
-  spares.pop_back();
-#ifdef EMBER_ADDRESS_SANITIZER
-  __asan_unpoison_memory_region(memory, size);
-#endif
+  const std::size_t size = large ? large_size + large_overflow : small_size;
+  Spares& spares = spares_[large ? 1 : 0];
+  char* memory = nullptr;
+  if (spares.first != nullptr) {
+    memory = std::exchange(spares.first, spares.first->previous)->memory;
+    --spares.count;
+  } else {
+    memory = allocate_stack(size, large ? large_charge : small_charge);
+  }
+  unpoison(memory, size);
+  if (charge > 0) heap_.count_external(charge);
   large_in_use_ += large ? 1 : 0;
   return new (memory + size - sizeof(Segment))
       Segment{memory, previous, previous != nullptr ? previous->depth + 1 : 1, charge, large};
 }
 
+// The collector calls this, so it must not allocate.
 void NativeStack::release(Segment* segment) {
   heap_.remove_external(segment->charged_bytes);
   large_in_use_ -= segment->is_large ? 1 : 0;
-  std::vector<char*>& spares = segment->is_large ? spare_large_ : spare_small_;
-  if (spares.size() < (segment->is_large ? max_spare_large : max_spare_small)) {
-    spares.push_back(segment->memory);
+  Spares& spares = spares_[segment->is_large ? 1 : 0];
+  if (spares.count < (segment->is_large ? max_spare_large : max_spare_small)) {
+    segment->previous = std::exchange(spares.first, segment);
+    ++spares.count;
   } else {
     delete[] segment->memory;
   }
 }
 
-struct FiberEntry {
-  // Remembers how to get back to where the jump came from.
-  static void arrive(Fiber::Context& origin, context::transfer_t transfer,
-                     [[maybe_unused]] void* sanitizer_state) {
-    origin.registers = transfer.fctx;
-#ifdef EMBER_ADDRESS_SANITIZER
-    __sanitizer_finish_switch_fiber(sanitizer_state, &origin.bottom, &origin.size);
-#endif
-  }
-
-  static void start(context::transfer_t transfer) {
-    Fiber& fiber = *static_cast<Fiber*>(transfer.data);
-    arrive(fiber.outside_, transfer, nullptr);
-    try {
-      fiber.function_(fiber.argument_);
-    } catch (...) {
-      fiber.exception_ = std::current_exception();
-    }
-    fiber.jump(fiber.outside_, true);
-  }
-};
-
 Fiber::Fiber(NativeStack& stack, NativeStack::Segment* first, void (*function)(void*),
              void* argument)
     : stack_(stack),
       first_(first),
-      place_{reinterpret_cast<std::uintptr_t>(first->memory), first},
+      place_{
+          reinterpret_cast<std::uintptr_t>(first->memory) + (first->is_large ? large_overflow : 0),
+          first},
       function_(function),
       argument_(argument) {
   inside_.bottom = first->memory;
   inside_.size = static_cast<std::size_t>(reinterpret_cast<char*>(first) - first->memory);
-  inside_.registers = context::make_fcontext(first, inside_.size, FiberEntry::start);
 }
 
 Fiber::~Fiber() {
@@ -129,13 +131,41 @@ void Fiber::resume() {
 
 void Fiber::suspend() { jump(outside_, false); }
 
+// It never returns, so Boost has nothing to tidy up, and the sanitizer hears of every switch.
+context::fiber Fiber::start(context::fiber&& resumer) {
+  outside_.handle = std::move(resumer);
+#ifdef EMBER_ADDRESS_SANITIZER
+  __sanitizer_finish_switch_fiber(nullptr, &outside_.bottom, &outside_.size);
+#endif
+  try {
+    function_(argument_);
+  } catch (...) {
+    exception_ = std::current_exception();
+  }
+  jump(outside_, true);
+  __builtin_unreachable();
+}
+
 // Not instrumented, or its variables would be on the shadow stack that the last jump destroys.
 [[gnu::no_sanitize_address]] void Fiber::jump(Context& target, [[maybe_unused]] bool for_good) {
-  void* sanitizer_state = nullptr;
 #ifdef EMBER_ADDRESS_SANITIZER
+  void* sanitizer_state = nullptr;
   __sanitizer_start_switch_fiber(for_good ? nullptr : &sanitizer_state, target.bottom, target.size);
 #endif
-  FiberEntry::arrive(target, context::jump_fcontext(target.registers, this), sanitizer_state);
+  if (!target.handle) {
+    assert(&target == &inside_);
+    context::stack_context stack;
+    stack.sp = first_;
+    stack.size = inside_.size;
+    target.handle = context::fiber(
+        std::allocator_arg, context::preallocated(stack.sp, stack.size, stack), BorrowedStack(),
+        [this](context::fiber&& resumer) { return start(std::move(resumer)); });
+  }
+  // Whoever jumps back is the one that was jumped to, stopped at a new place.
+  target.handle = std::move(target.handle).resume();
+#ifdef EMBER_ADDRESS_SANITIZER
+  __sanitizer_finish_switch_fiber(sanitizer_state, &target.bottom, &target.size);
+#endif
 }
 
 }  // namespace ember

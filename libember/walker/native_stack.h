@@ -6,19 +6,14 @@
 // but a yield never crosses one, so they borrow a large segment and give it straight back.
 #pragma once
 
+#include <array>
+#include <boost/context/fiber.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <limits>
-#include <vector>
 
-#if defined(__SANITIZE_ADDRESS__)
-#define EMBER_ADDRESS_SANITIZER
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define EMBER_ADDRESS_SANITIZER
-#endif
-#endif
+#include "runtime/heap/poison.h"
 
 namespace ember {
 
@@ -75,6 +70,12 @@ private:
     Catcher* catcher = nullptr;
   };
 
+  // The memory of segments that are not in use, linked through their high ends.
+  struct Spares {
+    Segment* first = nullptr;
+    std::size_t count = 0;
+  };
+
   void extend(std::size_t bytes, void (*function)(void*), void* argument);
   Segment* acquire(bool large, Segment* previous);
   void release(Segment* segment);
@@ -82,8 +83,7 @@ private:
   Heap& heap_;
   Place place_;
   std::size_t large_in_use_ = 0;
-  std::vector<char*> spare_small_;
-  std::vector<char*> spare_large_;
+  std::array<Spares, 2> spares_;  // Small, then large.
 };
 
 // A function running on segments of its own, which may stop part way.
@@ -105,16 +105,22 @@ public:
 
 private:
   friend class NativeStack;
-  friend struct FiberEntry;
 
   // A stopped flow of control. AddressSanitizer has to be told the bounds of its stack.
   struct Context {
-    void* registers = nullptr;
+    Context() : handle() {}
+    // Destroying the handle would unwind its stack, and so run code inside the collector.
+    ~Context() {}  // NOLINT(modernize-use-equals-default)
+
+    union {
+      boost::context::fiber handle;
+    };
     const void* bottom = nullptr;
     std::size_t size = 0;
   };
 
   Fiber(NativeStack& stack, NativeStack::Segment* first, void (*function)(void*), void* argument);
+  boost::context::fiber start(boost::context::fiber&& resumer);
   void jump(Context& target, bool for_good);
 
   NativeStack& stack_;
