@@ -27,13 +27,16 @@ Grant grant_of(const Permission& permission) { return {permission.all, permissio
 SessionOptions session_options(const EngineOptions& options) {
   const Permissions& allowed = options.permissions;
   SessionOptions result;
-  result.grants = {grant_of(allowed.read), grant_of(allowed.write), grant_of(allowed.environment),
-                   allowed.run, allowed.debug};
+  result.grants = {
+      grant_of(allowed.read), grant_of(allowed.write), grant_of(allowed.environment), allowed.run,
+      allowed.debug,          allowed.native};
   result.traces.host = options.trace_host;
   result.jit = options.jit;
   result.jit_threshold = options.jit_threshold;
   result.seed = options.seed;
   result.module_path = options.module_path;
+  static const std::string system_folders = system_native_module_path();
+  result.native_module_path = options.native_module_path.value_or(system_folders);
   return result;
 }
 
@@ -44,6 +47,7 @@ void fail_usage(const char* message) { throw Error(Diagnostic{DiagnosticKind::us
 EngineCore::EngineCore(const EngineOptions& options) : options(options) {
   session.emplace(session_options(options),
                   options.runner == Runner::vm ? BackendKind::vm : BackendKind::walker);
+  session->library_options().reads_standard_input = options.permissions.standard_input;
   auto* roots = session->state().heap.make_resource<HandleRoots>(0, kept);
   session->thread().push(roots);
   roots_ = roots;

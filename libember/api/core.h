@@ -18,7 +18,8 @@ public:
     std::map<std::string, Member> globals;
     std::map<std::string, Members> modules;
     std::map<std::type_index, Member> classes;
-    std::function<void(std::string_view)> output;
+    OutputSink output;
+    OutputSink errors;
   };
   struct Class {
     std::string name;

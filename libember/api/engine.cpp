@@ -19,6 +19,19 @@ std::string chunk_name(std::string_view name) { return "=" + std::string(name); 
 
 Handle top_handle(Stack& stack) { return stack.handle(stack.size() - 1); }
 
+// An exception from the host's receiver becomes a script error.
+OutputSink guarded_sink(EngineCore& core, const OutputSink& receiver) {
+  if (!receiver) return nullptr;
+  return [&core, &receiver](std::string_view text) {
+    try {
+      receiver(text);
+    } catch (...) {
+      turn_exception_into_error(core.session->thread());
+      throw ScriptError();
+    }
+  };
+}
+
 }  // namespace
 
 std::string Script::bytecode() const {
@@ -43,7 +56,7 @@ Engine Engine::fresh() const {
   Engine engine(core.options);
   LibraryOptions& library = engine.core_->session->library_options();
   library.modules = core.session->library_options().modules;
-  if (core.definitions.output) engine.capture_output(core.definitions.output);
+  engine.capture_output(core.definitions.output, core.definitions.errors);
   for (const auto& [type, methods] : core.definitions.classes) engine.define_class(type, methods);
   for (const auto& [name, members] : core.definitions.modules) engine.define_module(name, members);
   for (const auto& [name, global] : core.definitions.globals) engine.define_global(global);
@@ -115,20 +128,21 @@ void Engine::define_script_module(std::string name, std::string chunk) {
       .modules.insert_or_assign(std::move(name), std::move(chunk));
 }
 
-void Engine::capture_output(std::function<void(std::string_view)> receiver) {
+void Engine::capture_output(OutputSink receiver) {
+  if (!receiver) return capture_output(nullptr, nullptr);
+  // One receiver gets both streams, so it is not copied: it may keep state.
+  const auto both = [shared = std::make_shared<OutputSink>(std::move(receiver))](
+                        std::string_view text) { (*shared)(text); };
+  capture_output(both, both);
+}
+
+void Engine::capture_output(OutputSink output, OutputSink errors) {
   EngineCore& core = EngineCore::alive(core_.get());
-  core.definitions.output = std::move(receiver);
-  auto& output = core.session->library_options().output;
-  output = nullptr;
-  if (!core.definitions.output) return;
-  output = [&core](std::string_view text) {
-    try {
-      core.definitions.output(text);
-    } catch (...) {
-      turn_exception_into_error(core.session->thread());
-      throw ScriptError();
-    }
-  };
+  core.definitions.output = std::move(output);
+  core.definitions.errors = std::move(errors);
+  LibraryOptions& library = core.session->library_options();
+  library.output = guarded_sink(core, core.definitions.output);
+  library.errors = guarded_sink(core, core.definitions.errors);
 }
 
 void Engine::set_limits(const Limits& limits) { EngineCore::alive(core_.get()).set_limits(limits); }

@@ -2,12 +2,14 @@
 #include "engine/modules.h"
 
 #include "stdlib/library.h"
+#include "stdlib/module_search.h"
 
 namespace ember {
 
 bool ModuleFinder::is_built_in(std::string_view name) {
   const Environment& environment = session_.environment();
-  return !environment.loaded->get_named(session_.state(), name).is_nil() ||
+  return name == json_module_name ||
+         !environment.loaded->get_named(session_.state(), name).is_nil() ||
          !environment.preload->get_named(session_.state(), name).is_nil();
 }
 

@@ -37,7 +37,8 @@ struct SessionOptions {
   std::function<void(const jit::Listing&)> on_compiled;
   std::optional<std::int64_t> seed;
   std::string script_path;  // `require` looks in its folder first. Empty if there is no file.
-  std::optional<std::string> module_path;  // Replaces all the usual places.
+  std::optional<std::string> module_path;         // Replaces all the usual places.
+  std::optional<std::string> native_module_path;  // The same, for C modules.
 };
 
 }  // namespace ember

@@ -52,6 +52,9 @@ Session::Session(const SessionOptions& options, BackendKind backend)
   library_options_.module_path = options.module_path
                                      ? *options.module_path
                                      : default_module_path(folder_of(options.script_path));
+  library_options_.native_module_path =
+      options.native_module_path ? *options.native_module_path
+                                 : default_native_module_path(folder_of(options.script_path));
   environment_ = open_libraries(*state_, library_options_);
 
   state_->heap.set_stress(options.gc_stress);

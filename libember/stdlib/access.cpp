@@ -2,7 +2,9 @@
 // and under a limited grant it is the resolved path that gets opened.
 #include "stdlib/access.h"
 
+#include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -12,6 +14,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "stdlib/standard_streams.h"
 #include "support/format.h"
 
 namespace ember {
@@ -19,9 +22,8 @@ namespace {
 
 constexpr int creation_cost = 20 * system_call_cost;
 constexpr int process_cost = 100'000;
-constexpr int max_links = 40;                    // As many as Linux follows.
 constexpr std::size_t max_command = 128 * 1024;  // Linux refuses an argument this long.
-constexpr std::string_view temporary_pattern = "/tmp/ember_XXXXXX";
+constexpr std::size_t max_own_files = 256;
 // Debian keeps one copy of a library for all versions of Lua, and links to it from the others.
 constexpr std::string_view system_modules = "/usr/share/lua/";
 
@@ -29,16 +31,6 @@ constexpr std::string_view system_modules = "/usr/share/lua/";
 std::string c_string(std::string_view text, std::size_t limit) {
   text = text.substr(0, limit);
   return std::string(text.substr(0, text.find('\0')));
-}
-
-bool is_within(std::string_view path, std::string_view root) {
-  if (root.empty() || !path.starts_with(root)) return false;
-  return path.size() == root.size() || root == "/" || path[root.size()] == '/';
-}
-
-bool is_within_any(std::string_view path, const std::vector<std::string>& roots) {
-  return std::any_of(roots.begin(), roots.end(),
-                     [&](const std::string& root) { return is_within(path, root); });
 }
 
 // "lib/?.lua" gives "lib/".
@@ -57,8 +49,51 @@ std::string path_to_use(std::string_view path, const std::string& resolved) {
   return written.ends_with('/') ? resolved + '/' : resolved;
 }
 
+// Whether `require` could come to this very name from a path, for a module with a plain name.
+bool fits_a_template(std::string_view name, std::string_view path) {
+  bool fits = false;
+  for_each_template(path, [&](std::string_view pattern) {
+    const std::size_t mark = pattern.find('?');
+    if (mark == std::string_view::npos) return !(fits = name == pattern);
+    const std::string_view before = pattern.substr(0, mark);
+    const std::string_view after = pattern.substr(mark + 1);
+    if (name.size() < before.size() + after.size()) return true;
+    const std::string_view module = name.substr(before.size(), name.size() - pattern.size() + 1);
+    fits = name.starts_with(before) && name.ends_with(after) && !module.starts_with('/') &&
+           module.find('.') == std::string_view::npos;
+    return !fits;
+  });
+  return fits;
+}
+
 bool is_module_name(std::string_view path) {
   return path.ends_with(".ember") || path.ends_with(".lua") || path.ends_with(".embc");
+}
+
+// Opening one of these names anew would give a second buffer, and for a file a second offset.
+std::FILE* standard_stream_named(std::string_view path) {
+  if (path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1") return stdout;
+  if (path == "/dev/stderr" || path == "/dev/fd/2" || path == "/proc/self/fd/2") return stderr;
+  return nullptr;
+}
+
+// All zeros for a file that is not there.
+struct statx status_of(int folder, const char* path, int flags) {
+  struct statx status{};
+  statx(folder, path, flags, STATX_TYPE | STATX_INO | STATX_SIZE | STATX_BTIME, &status);
+  return status;
+}
+
+FileIdentity identity_of(const struct statx& status) {
+  return {{std::uint64_t{status.stx_dev_major} << 32 | status.stx_dev_minor, status.stx_ino,
+           static_cast<std::uint64_t>(status.stx_btime.tv_sec), status.stx_btime.tv_nsec}};
+}
+
+// Whether something at or under one of the paths can be at or under the other.
+bool overlaps_any(std::string_view path, const std::vector<std::string>& roots) {
+  return std::ranges::any_of(roots, [&](const std::string& root) {
+    return is_within(path, root) || is_within(root, path);
+  });
 }
 
 bool is_process_file(std::string_view path, std::string_view name) {
@@ -77,48 +112,19 @@ struct Closer {
 }  // namespace
 
 void Access::refuse(std::string_view action, std::string_view flag) const {
-  set_error_message(call_.thread(), formatted("permission denied: {} needs {}", action, flag), 1);
-  call_.state().error.kind = DiagnosticKind::permission;
-  raise_pending_error(call_.thread());
+  set_error_message(thread_, formatted("permission denied: {} needs {}", action, flag), 1);
+  thread_.state.error.kind = DiagnosticKind::permission;
+  raise_pending_error(thread_);
 }
 
 std::string Access::system_path(std::string_view path) const {
   std::string text = c_string(path, PATH_MAX);
-  call_.state().charge(4 * system_call_cost + static_cast<Integer>(text.size()));
+  thread_.state.charge(4 * system_call_cost + static_cast<Integer>(text.size()));
   return text;
 }
 
-// Unlike `realpath`, this also resolves a path that does not exist yet, and a link to one. It gives
-// an empty path, which is under no root, if it cannot tell.
 std::string Access::resolve(const std::string& path, LastLink last_link) const {
-  std::array<char, PATH_MAX> buffer;
-  std::string resolved;
-  if (!path.starts_with('/')) {
-    if (getcwd(buffer.data(), buffer.size()) == nullptr) return {};
-    if (buffer[1] != '\0') resolved = buffer.data();
-  }
-  std::string rest = path;
-  int links = 0;
-  for (std::size_t start = 0; start < rest.size();) {
-    const std::size_t end = std::min(rest.find('/', start), rest.size());
-    const std::string name = rest.substr(start, end - start);
-    start = end + 1;
-    call_.state().charge(1);
-    if (name == ".." && !resolved.empty()) resolved.erase(resolved.rfind('/'));
-    if (name.empty() || name == "." || name == "..") continue;
-
-    const std::size_t parent_size = resolved.size();
-    resolved += '/' + name;
-    if (end == rest.size() && last_link == LastLink::keep) break;
-    call_.state().charge(system_call_cost + static_cast<Integer>(resolved.size()));
-    const ssize_t size = readlink(resolved.c_str(), buffer.data(), buffer.size());
-    if (size <= 0) continue;
-    if (++links > max_links) return {};
-    rest.replace(0, end, buffer.data(), static_cast<std::size_t>(size));
-    resolved.resize(buffer[0] == '/' ? 0 : parent_size);
-    start = 0;
-  }
-  return resolved.empty() ? "/" : resolved;
+  return resolve_path(thread_.state, path, last_link);
 }
 
 const GrantedPaths& Access::granted_paths() const {
@@ -151,6 +157,36 @@ bool Access::may_write(const std::string& resolved) const {
   return grants_.write.all || is_within_any(resolved, paths.write);
 }
 
+bool Access::is_module(const std::string& resolved) const {
+  return is_module_name(resolved) && is_within_any(resolved, granted_paths().modules);
+}
+
+bool Access::may_read_current_folder() const {
+  if (grants_.read.all || grants_.read.only.empty()) return grants_.read.all;
+  return may_read(resolve(".", LastLink::follow));
+}
+
+// Opening a FIFO waits for its other end.
+std::FILE* Access::open_stream(const std::string& path, std::string_view mode) const {
+  std::string flags(mode.substr(0, mode.find('b')));
+  // As in Lua, the commands that a trusted script runs inherit its files.
+  if (!environment_.options.trusted) flags += 'e';
+  before_system_call(thread_.state);
+  while (true) {
+    std::FILE* stream = std::fopen(path.c_str(), flags.c_str());
+    if (stream != nullptr || errno != EINTR) return stream;
+    after_signal(thread_.state);
+  }
+}
+
+void Access::note_if_empty(std::FILE* stream) const {
+  const struct statx status = status_of(fileno(stream), "", AT_EMPTY_PATH);
+  if (!S_ISREG(status.stx_mode) || status.stx_size != 0) return;
+  std::vector<FileIdentity>& files = environment_.own_files;
+  if (files.size() == max_own_files) files.erase(files.begin());
+  files.push_back(identity_of(status));
+}
+
 std::FILE* Access::open_file(std::string_view path, std::string_view mode) const {
   const bool updates = mode.find('+') != std::string_view::npos;
   const bool reads = mode.starts_with('r') || updates;
@@ -167,24 +203,31 @@ std::FILE* Access::open_file(std::string_view path, std::string_view mode) const
     }
     return path_to_use(name, resolved);
   };
-  if (writes) call_.state().charge(creation_cost);
-  const std::array<char, 4> closed_on_exec = {mode.front(), 'e', updates ? '+' : '\0', '\0'};
-  if (!unlimited) return std::fopen(judge().c_str(), closed_on_exec.data());
-
+  if (writes) thread_.state.charge(creation_cost);
+  const std::string judged = unlimited ? name : judge();
+  if (!reads && !environment_.options.trusted && standard_stream_named(name) != nullptr) {
+    return standard_stream_named(name);
+  }
+  std::unique_ptr<std::FILE, Closer> stream(open_stream(judged, mode));
+  if (!stream) return nullptr;
   // Only /proc can be refused now, and asking the open file is quicker than resolving its path.
-  std::unique_ptr<std::FILE, Closer> stream(std::fopen(name.c_str(), closed_on_exec.data()));
-  if (stream && !(grants_.run && grants_.environment.all) && may_be_in_proc(stream.get())) judge();
+  if (unlimited && !(grants_.run && grants_.environment.all) && may_be_in_proc(stream.get()))
+    judge();
+  if (writes && !grants_.read.all) note_if_empty(stream.get());
   return stream.release();
 }
 
-std::optional<std::FILE*> Access::open_module(std::string_view path) const {
+std::optional<std::FILE*> Access::open_module(std::string_view path, ModuleKind kind) const {
   const std::string name = system_path(path);
+  if (environment_.options.trusted ||
+      (kind == ModuleKind::native &&
+       (grants_.native || fits_a_template(name, environment_.options.native_module_path)))) {
+    return open_stream(name, "r");
+  }
   if (name.empty() || (grants_.read.all && access(name.c_str(), R_OK) != 0)) return nullptr;
   const std::string resolved = resolve(name, LastLink::follow);
-  const bool is_module =
-      is_module_name(resolved) && is_within_any(resolved, granted_paths().modules);
-  if (!is_module && !may_read(resolved)) return std::nullopt;
-  return std::fopen(resolved.c_str(), "re");
+  if (!is_module(resolved) && !may_read(resolved)) return std::nullopt;
+  return open_stream(resolved, "r");
 }
 
 std::string Access::entry_to_change(std::string_view path) const {
@@ -200,15 +243,32 @@ bool Access::remove_file(std::string_view path) const {
              (grants_.write.all ? system_path(path) : path_to_use(path, resolved)).c_str()) == 0;
 }
 
+// Whether a move could let a script read what it cannot read now, in this run or in a later one.
+bool Access::would_expose(const std::string& source, const std::string& target) const {
+  const GrantedPaths& paths = granted_paths();
+  const struct statx status = status_of(AT_FDCWD, source.c_str(), AT_SYMLINK_NOFOLLOW);
+  const auto leads_to_root = [&](const std::string& root) { return is_within(root, target); };
+  // A link is judged by where it leads, unless a later run takes that place for a root.
+  if (S_ISLNK(status.stx_mode) && (std::ranges::any_of(paths.read, leads_to_root) ||
+                                   std::ranges::any_of(paths.modules, leads_to_root))) {
+    return true;
+  }
+  if (status.stx_mode == 0 || may_read(source)) return false;
+  if (std::ranges::count(environment_.own_files, identity_of(status)) > 0) return false;
+  if (S_ISDIR(status.stx_mode)) {
+    return overlaps_any(target, paths.read) ||
+           (overlaps_any(target, paths.modules) && !is_within_any(source, paths.modules));
+  }
+  if (is_module(source)) return false;
+  // Any folder may be a root of modules for another run.
+  return is_within_any(target, paths.read) || is_module(target) ||
+         (is_module_name(target) && !is_module_name(source));
+}
+
 bool Access::rename_file(std::string_view from, std::string_view to) const {
   const std::string source = entry_to_change(from);
   const std::string target = entry_to_change(to);
-  // Moving a file must not be a way to read it.
-  const std::vector<std::string>& readable = granted_paths().read;
-  const bool exposes = std::any_of(readable.begin(), readable.end(), [&](const std::string& root) {
-    return is_within(target, root) || is_within(root, target);
-  });
-  if (exposes && !may_read(source)) {
+  if (!grants_.read.all && would_expose(source, target)) {
     refuse(formatted("moving '{}' to a readable place", system_path(from)), "--allow-read");
   }
   if (grants_.write.all)
@@ -217,9 +277,9 @@ bool Access::rename_file(std::string_view from, std::string_view to) const {
 }
 
 std::string Access::create_temporary_file() const {
-  std::string name(temporary_pattern);
+  std::string name = environment_.options.trusted ? "/tmp/lua_XXXXXX" : "/tmp/ember_XXXXXX";
   if (!may_write(resolve(name, LastLink::keep))) refuse("a file in /tmp", "--allow-write");
-  call_.state().charge(creation_cost);
+  thread_.state.charge(creation_cost);
   const int descriptor = mkstemp(name.data());
   if (descriptor < 0) return {};
   close(descriptor);
@@ -229,14 +289,14 @@ std::string Access::create_temporary_file() const {
 std::FILE* Access::open_temporary_file() const {
   const std::string name = create_temporary_file();
   if (name.empty()) return nullptr;
-  std::FILE* stream = std::fopen(name.c_str(), "r+e");
+  std::FILE* stream = open_stream(name, "r+");
   unlink(name.c_str());
   return stream;
 }
 
 const char* Access::environment_variable(std::string_view name) const {
   const std::string text = c_string(name, max_command);
-  call_.state().charge(20 + static_cast<Integer>(text.size()));
+  thread_.state.charge(20 + static_cast<Integer>(text.size()));
   const Grant& grant = grants_.environment;
   if (!grant.all && std::find(grant.only.begin(), grant.only.end(), text) == grant.only.end()) {
     refuse(formatted("reading the variable '{}'", excerpt_of(text)), "--allow-env");
@@ -246,20 +306,32 @@ const char* Access::environment_variable(std::string_view name) const {
 
 std::string Access::command_to_run(std::string_view command) const {
   if (!grants_.run) refuse("running a command", "--allow-run");
-  call_.state().charge(process_cost);
-  // The command's output must come after the script's, and it may read what the script wrote.
-  flush_standard_output();
-  std::fflush(nullptr);
+  thread_.state.charge(process_cost);
+  if (!environment_.options.trusted) {
+    // The command's output must come after the script's, and it may read what the script wrote.
+    before_system_call(thread_.state);
+    std::fflush(nullptr);
+  }
+  environment_.output_line_is_open = environment_.error_line_is_open = true;
   return c_string(command, max_command);
 }
 
+// While it waits, `system` leaves Ctrl-C to the command.
 int Access::run_command(std::optional<std::string_view> command) const {
   const std::string text = command_to_run(command.value_or(""));
   return std::system(command ? text.c_str() : nullptr);
 }
 
 std::FILE* Access::open_process(std::string_view command, bool writing) const {
-  return popen(command_to_run(command).c_str(), writing ? "we" : "re");
+  const std::string text = command_to_run(command);
+  if (environment_.options.trusted) std::fflush(nullptr);
+  return popen(text.c_str(), writing ? "we" : "re");
+}
+
+void Access::check_native(std::string_view path) const {
+  if (!grants_.native) {
+    refuse(formatted("loading the native library '{}'", excerpt_of(path)), "--allow-native");
+  }
 }
 
 void Access::check_debug(std::string_view action) const {

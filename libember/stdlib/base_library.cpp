@@ -6,6 +6,7 @@
 
 #include "runtime/operations.h"
 #include "stdlib/loading.h"
+#include "stdlib/standard_streams.h"
 #include "stdlib/string_builder.h"
 #include "support/characters.h"
 
@@ -28,7 +29,7 @@ Outcome error(NativeCall call) { return raise_value(call, call[1], call.optional
 
 Outcome assert_true(NativeCall call) {
   if (call.check_any(1).is_truthy()) return Outcome::values(call.count());
-  if (call.has(2)) return raise_value(call, call.at(2), 0);
+  if (call.has(2)) return raise_value(call, call.at(2), 1);
   set_error_message(call.thread(), "assertion failed!", 1);
   return Outcome::raise();
 }
@@ -179,7 +180,8 @@ Outcome to_number(NativeCall call) {
 
 Outcome print(NativeCall call) {
   State& state = call.state();
-  FileWriter writer(state, *environment_of(call).standard_output);
+  const Environment& environment = environment_of(call);
+  FileWriter writer(state, *environment.standard_output);
   state.charge(call.count());
   for (int number = 1; call.has(number); ++number) {
     Value value = call.at(number);
@@ -194,6 +196,7 @@ Outcome print(NativeCall call) {
   }
   writer.append("\n");
   writer.finish();
+  if (environment.flushes_each_print) flush_standard(state, stdout);
   return Outcome::values(0);
 }
 
@@ -262,6 +265,7 @@ void open_base_library(Thread& thread, Environment& /*environment*/) {
   add_functions(state, globals, {&pairs_function, 1}, globals->get_named(state, "next"));
   thread.push(new_native(state, ipairs_step, "ipairs iterator", Intrinsic::ipairs_step));
   add_functions(state, globals, {&ipairs_function, 1}, thread.top[-1]);
+  globals->set_named(state, "_G", globals);
   set_text_field(state, globals, "_VERSION", "Lua 5.4");
 }
 

@@ -74,16 +74,23 @@ Outcome variable_result(const NativeCall& call, std::string_view name, Value val
   return Outcome::values(2);
 }
 
+// Without permission it shows no variable, but still tells whether the level exists: modules ask
+// that to learn whether they are the main program.
 Outcome get_local(NativeCall call) {
+  call.state().charge(4);
+  const bool may_show = Access(call).may_debug();
   const auto [thread, first] = ThreadArgument(call);
   const Integer number = call.check_integer(first + 1);
   if (call.at(first).is_function()) {
     const Code* code = call.at(first).is_closure() ? call.at(first).as_closure()->code : nullptr;
-    if (code == nullptr || number < 1 || number > code->parameter_count) return call.result({});
+    if (!may_show || code == nullptr || number < 1 || number > code->parameter_count) {
+      return call.result({});
+    }
     const std::string_view name = code->local_name(nullptr, static_cast<int>(number - 1));
     return name.empty() ? call.result({}) : name_result(call, name);
   }
-  const Variable variable = find_variable(thread, check_frame(call, thread, first), number);
+  const Frame& frame = check_frame(call, thread, first);
+  const Variable variable = may_show ? find_variable(thread, frame, number) : Variable{};
   if (variable.place == nullptr) return call.result({});
   return variable_result(call, variable.name, *variable.place);
 }
@@ -244,7 +251,7 @@ Outcome interact(NativeCall call) {
   Thread& thread = call.thread();
   State& state = call.state();
   File input(File::Kind::standard, stdin);
-  File errors(File::Kind::standard, stderr);
+  File& errors = *environment_of(call).standard_error;
   for (const std::size_t slot = thread.size();; thread.set_size(slot)) {
     errors.write(state, "lua_debug> ");
     const Value line = input.read_line(state, false);
@@ -264,7 +271,7 @@ constexpr auto functions = std::to_array<LibraryFunction>({
     {"debug", guarded<interact>},
     {"gethook", get_hook},
     {"getinfo", get_info},
-    {"getlocal", guarded<get_local>},
+    {"getlocal", get_local},
     {"getmetatable", get_any_metatable},
     {"getregistry", guarded<get_registry>},
     {"getupvalue", guarded<get_upvalue>},

@@ -1,9 +1,8 @@
-// Writing and closing files.
-//
-// Standard output is buffered even for `print`, yet nobody waits long for a line: it is flushed
-// before anything that may block, and when the running slice of fuel ends.
+// Writing, seeking in and closing files.
 #include "stdlib/file.h"
 
+#include <stdio_ext.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <cerrno>
@@ -11,27 +10,28 @@
 #include <typeinfo>
 
 #include "stdlib/access.h"
+#include "stdlib/standard_streams.h"
+#include "support/descriptor.h"
 #include "support/format.h"
 #include "support/numeral.h"
 
 namespace ember {
 namespace {
 
-constexpr std::size_t written_bytes_per_instruction = 8;
-
-[[noreturn]] void lose_standard_output(int error) {
-  std::clearerr(stdout);
-  if (error == EPIPE) throw ExitRequest{0, false};
-  throw DiagnosticError(
-      {.kind = DiagnosticKind::output,
-       .message = formatted("cannot write the output: {}", std::strerror(error))});
-}
+constexpr Integer written_bytes_per_instruction = 8;
 
 }  // namespace
 
-void flush_standard_output() {
-  if (std::fflush(stdout) != 0) lose_standard_output(errno);
-  if (std::ferror(stdout) != 0) lose_standard_output(EIO);
+void File::open(std::FILE* stream) {
+  stream_ = stream;
+  if (kind == Kind::ordinary && (stream == stdout || stream == stderr)) {
+    kind = Kind::reopened_standard;
+  }
+}
+
+bool File::is_replaced(const State& state) const {
+  if (stream_ == stdin) return !environment_of(state).options.reads_standard_input;
+  return sink_for(state, stream_) != nullptr;
 }
 
 // A stream that changes direction must flush or seek.
@@ -41,33 +41,87 @@ void File::turn(State& state, bool writing) {
 
 bool File::write(State& state, std::string_view text) {
   turn(state, true);
-  state.charge(1 + static_cast<Integer>(text.size() / written_bytes_per_instruction));
-  if (is_captured()) {
-    (*sink)(text);
-    return true;
-  }
-  if (stream == stderr || kind == Kind::process) flush_standard_output();
-  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size()) {
-    if (stream == stdout) lose_standard_output(errno);
+  state.charge(1 + static_cast<Integer>(text.size()) / written_bytes_per_instruction);
+  if (!(is_standard_output() ? write_standard(state, stream_, text)
+                             : write_unshared(state, text))) {
     state.charge(system_call_cost);
     return false;
   }
-  if (stream == stdout) state.at_next_refill = flush_standard_output;
-  if (buffering == Buffering::full) return true;
-  return (buffering == Buffering::line && text.find('\n') == std::string_view::npos) ||
+  if (stream_ == stderr) state.charge(system_call_cost);  // It has no buffer.
+  if (buffering_ == Buffering::full) return true;
+  return (buffering_ == Buffering::line && text.find('\n') == std::string_view::npos) ||
          flush(state);
+}
+
+bool File::write_unshared(State& state, std::string_view text) {
+  if (!has_room(stream_, text.size())) before_system_call(state);
+  if (std::fwrite(text.data(), 1, text.size(), stream_) == text.size()) return true;
+  std::clearerr(stream_);  // Or the end of a later read would look like a failure.
+  if (errno == EINTR) after_signal(state);
+  return false;
 }
 
 bool File::flush(State& state) {
   state.charge(system_call_cost);
-  if (is_captured()) return true;
-  if (stream != stdout) return std::fflush(stream) == 0;
-  flush_standard_output();
-  return true;
+  if (is_replaced(state)) return true;
+  if (is_standard_output()) return flush_standard(state, stream_);
+  before_system_call(state);
+  if (std::fflush(stream_) == 0) return true;
+  if (errno == EINTR) after_signal(state);
+  return false;
 }
 
-int File::close() {
-  std::FILE* closing = std::exchange(stream, nullptr);
+// One byte written past the end of a file may make the system fill the whole gap, and one written
+// into a hole takes a block, or two if it straddles them.
+void File::charge_for_holes(State& state, Integer offset, int origin) {
+  constexpr Integer stat_block_size = 512;
+  // More than any disk holds, and too little to wear out a budget that has no limit.
+  constexpr Integer largest_gap = Integer{1} << 46;
+  struct stat status{};
+  if (fstat(fileno(stream_), &status) != 0 || !S_ISREG(status.st_mode)) return;
+  const Integer start = origin == SEEK_SET   ? 0
+                        : origin == SEEK_CUR ? ftello(stream_)
+                                             : status.st_size;
+  const Integer to_end = status.st_size - start;
+  const Integer gap =
+      offset > to_end ? std::min(offset - std::max<Integer>(to_end, 0), largest_gap) : 0;
+  const bool has_holes = gap > 0 || status.st_blocks * stat_block_size < status.st_size;
+  if (has_holes) state.charge((gap + 2 * status.st_blksize) / written_bytes_per_instruction);
+}
+
+Integer File::seek(State& state, Integer offset, int origin) {
+  state.charge(2 * system_call_cost);
+  if (is_replaced(state)) {
+    errno = ESPIPE;
+    return -1;
+  }
+  if (__fwritable(stream_) == 0) {
+    state.charge(system_call_cost);
+  } else {
+    if (!flush(state)) return -1;
+    if (origin == SEEK_SET || offset != 0) charge_for_holes(state, offset, origin);
+  }
+  return fseeko(stream_, offset, origin) == 0 ? ftello(stream_) : -1;
+}
+
+// Ember flushes by itself, since that is charged for, and leaves a host's streams as they are.
+bool File::set_buffering(State& state, Buffering buffering, std::size_t size) {
+  if (environment_of(state).options.trusted) {
+    static constexpr std::array modes = {_IONBF, _IOFBF, _IOLBF};
+    return std::setvbuf(stream_, nullptr, modes[static_cast<std::size_t>(buffering)], size) == 0;
+  }
+  buffering_ = buffering;
+  return flush(state);
+}
+
+int File::close(State& state) {
+  if (is_shared()) return flush_standard(state, std::exchange(stream_, nullptr)) ? 0 : EOF;
+  if (__fwritable(stream_) != 0 || kind == Kind::process) before_system_call(state);
+  return release();
+}
+
+int File::release() {
+  std::FILE* closing = std::exchange(stream_, nullptr);
   return kind == Kind::process ? pclose(closing) : std::fclose(closing);
 }
 
@@ -87,10 +141,10 @@ File* as_file(const Value& value) {
   return typeid(userdata) == typeid(File) ? static_cast<File*>(&userdata) : nullptr;
 }
 
-File* push_file(Thread& thread, Environment& environment, File::Kind kind) {
+File* push_file(Thread& thread, File::Kind kind) {
   const bool is_standard = kind == File::Kind::standard;
   File* file = thread.state.heap.make_resource<File>(is_standard ? 0 : File::stream_bytes, kind);
-  file->metatable = environment.file_metatable;
+  file->metatable = environment_of(thread.state).file_metatable;
   thread.push(file);
   // The destructor closes a file without a charge that would depend on the collector. Waiting for a
   // command is not for the collector to do, so a process gets a finalizer.
@@ -98,14 +152,10 @@ File* push_file(Thread& thread, Environment& environment, File::Kind kind) {
   return file;
 }
 
-void write_warning(State& state, std::string_view message) {
-  File errors(File::Kind::standard, stderr);
-  errors.buffering = File::Buffering::none;
-  FileWriter writer(state, errors);
-  writer.append("Lua warning: ");
-  writer.append(message);
-  writer.append("\n");
-  writer.finish();
+File* push_standard_file(Thread& thread, std::FILE* stream) {
+  File* file = push_file(thread, File::Kind::standard);
+  file->open(stream);
+  return file;
 }
 
 Outcome system_result(const NativeCall& call, bool succeeded,

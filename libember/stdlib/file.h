@@ -11,25 +11,35 @@ namespace ember {
 
 class File final : public Userdata {
 public:
-  enum class Kind : std::uint8_t { ordinary, process, standard };
+  enum class Kind : std::uint8_t {
+    ordinary,
+    process,
+    standard,
+    reopened_standard,  // "/dev/stdout" and the like: the same stream, but a script may close it.
+  };
   enum class Buffering : std::uint8_t { none, full, line };
-  using Sink = std::function<void(std::string_view)>;
 
   // What the C library holds for an open stream.
   static constexpr std::size_t stream_bytes = 5000;
 
-  explicit File(Kind kind, std::FILE* stream = nullptr) : kind(kind), stream(stream) {}
+  explicit File(Kind kind, std::FILE* stream = nullptr) : kind(kind) { open(stream); }
   ~File() override {
-    if (stream != nullptr && kind != Kind::standard) close();
+    if (is_open() && !is_shared()) release();
   }
 
-  // These give false and set `errno` when they fail; except that losing standard output ends the
-  // run.
+  // Takes over a stream. With null, the file stays closed.
+  void open(std::FILE* stream);
+  bool is_open() const { return stream_ != nullptr; }
+  std::FILE* stream() const { return stream_; }
+
+  // These give false, or -1, and set `errno` when they fail; except that losing standard output
+  // ends the run.
   bool write(State& state, std::string_view text);
   bool flush(State& state);
-  bool is_captured() const { return sink != nullptr && *sink; }
+  Integer seek(State& state, Integer offset, int origin);
+  bool set_buffering(State& state, Buffering buffering, std::size_t size);
   // What `fclose` or `pclose` gives.
-  int close();
+  int close(State& state);
 
   // These give nil at the end of the file, and after a failure, which `take_error` then reports.
   void begin_reading(State& state);
@@ -41,17 +51,24 @@ public:
   int take_error() { return std::exchange(read_error_, 0); }
 
   Kind kind;
-  Buffering buffering = Buffering::full;
-  std::FILE* stream;           // Null once closed.
-  const Sink* sink = nullptr;  // While it holds a function, that takes what is written.
 
 private:
+  // Whether it is one of the process's standard streams.
+  bool is_shared() const { return kind == Kind::standard || kind == Kind::reopened_standard; }
+  bool is_standard_output() const { return is_shared() && stream_ != stdin; }
+  // Whether the host keeps the stream from scripts: they read nothing, or write to a sink.
+  bool is_replaced(const State& state) const;
+  bool write_unshared(State& state, std::string_view text);
+  void charge_for_holes(State& state, Integer offset, int origin);
+  int release();
   std::string_view available(State& state);
-  void reach_end(State& state);
+  bool recover_from_short_read(State& state);
   void consume(std::size_t count);
   void turn(State& state, bool writing);
 
+  std::FILE* stream_ = nullptr;
   int read_error_ = 0;
+  Buffering buffering_ = Buffering::full;
   bool writing_ = false;
 };
 
@@ -87,11 +104,9 @@ private:
 
 // Null if the value is anything else.
 File* as_file(const Value& value);
-// Pushes a file with the metatable of files.
-File* push_file(Thread& thread, Environment& environment, File::Kind kind);
-
-// Writes "Lua warning: MESSAGE" to the standard error.
-void write_warning(State& state, std::string_view message);
+// Pushes a closed file with the metatable of files.
+File* push_file(Thread& thread, File::Kind kind = File::Kind::ordinary);
+File* push_standard_file(Thread& thread, std::FILE* stream);
 
 // Lua's results for a system call: true; or nil, a message and `errno`.
 Outcome system_result(const NativeCall& call, bool succeeded,

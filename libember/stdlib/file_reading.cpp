@@ -1,5 +1,6 @@
 // The formats of `file:read`. Lines are found in the C library's own buffer, so most become a
 // string without a copy in between.
+#include <poll.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -7,8 +8,10 @@
 
 #include "stdlib/access.h"
 #include "stdlib/file.h"
+#include "stdlib/standard_streams.h"
 #include "stdlib/string_builder.h"
 #include "support/characters.h"
+#include "support/descriptor.h"
 #include "support/numeral.h"
 
 namespace ember {
@@ -16,23 +19,6 @@ namespace {
 
 constexpr std::size_t block_size = std::size_t{64} * 1024;
 constexpr std::size_t max_numeral_length = 200;
-
-// Engines on other threads may be reading the standard input too.
-class SharedStreamLock {
-public:
-  explicit SharedStreamLock(const File& file)
-      : stream_(file.kind == File::Kind::standard ? file.stream : nullptr) {
-    if (stream_ != nullptr) flockfile(stream_);
-  }
-  SharedStreamLock(const SharedStreamLock&) = delete;
-  SharedStreamLock& operator=(const SharedStreamLock&) = delete;
-  ~SharedStreamLock() {
-    if (stream_ != nullptr) funlockfile(stream_);
-  }
-
-private:
-  std::FILE* stream_;
-};
 
 // These are the two fields that glibc's `getc_unlocked` macro reads, so they cannot change.
 std::string_view buffered_bytes(const std::FILE* stream) {
@@ -44,34 +30,42 @@ std::string_view buffered_bytes(const std::FILE* stream) {
 
 void File::begin_reading(State& state) {
   state.charge(2);
-  if (writing_ && stream != stdout) std::fflush(stream);
+  if (writing_ && !is_shared()) flush(state);
   turn(state, false);
   read_error_ = 0;
 }
 
-void File::consume(std::size_t count) { stream->_IO_read_ptr += count; }
+void File::consume(std::size_t count) { stream_->_IO_read_ptr += count; }
 
-void File::reach_end(State& state) {
-  if (std::ferror(stream) != 0) read_error_ = errno;
-  std::clearerr(stream);
+// Whether to read again. If not, the file is at its end or `read_error_` is set.
+bool File::recover_from_short_read(State& state) {
+  const int error = std::ferror(stream_) != 0 ? errno : 0;
+  std::clearerr(stream_);
+  const bool is_passing = error == EINTR || error == EAGAIN;
+  // In a trusted state a C module may have asked for these two, with a handler or with `fcntl`.
+  const bool retries = is_passing && !environment_of(state).options.trusted &&
+                       wait_to_retry(fileno(stream_), POLLIN);
+  if (is_passing) after_signal(state);
+  if (retries) return true;
+  if (error != 0) read_error_ = error;
   state.charge(system_call_cost);
+  return false;
 }
 
 // Some unread bytes, waiting for them if need be; or none, at the end.
 std::string_view File::available(State& state) {
-  if (const std::string_view bytes = buffered_bytes(stream); !bytes.empty()) return bytes;
-  flush_standard_output();
-  const int byte = std::getc(stream);
-  if (byte == EOF) {
-    reach_end(state);
-    return {};
-  }
-  std::ungetc(byte, stream);
-  return buffered_bytes(stream);
+  if (stream_ == stdin && is_replaced(state)) return {};
+  if (const std::string_view bytes = buffered_bytes(stream_); !bytes.empty()) return bytes;
+  before_system_call(state);
+  int byte = std::getc(stream_);
+  while (byte == EOF && recover_from_short_read(state)) byte = std::getc(stream_);
+  if (byte == EOF) return {};
+  std::ungetc(byte, stream_);
+  return buffered_bytes(stream_);
 }
 
 Value File::read_line(State& state, bool keep_newline) {
-  const SharedStreamLock lock(*this);
+  const StreamLock lock(is_shared() ? stream_ : nullptr);
   StringBuilder line(state);
   while (true) {
     const std::string_view bytes = available(state);
@@ -94,7 +88,7 @@ Value File::read_line(State& state, bool keep_newline) {
 }
 
 Value File::read_bytes(State& state, std::size_t count) {
-  const SharedStreamLock lock(*this);
+  const StreamLock lock(is_shared() ? stream_ : nullptr);
   const std::string_view bytes = available(state);
   if (bytes.empty()) return {};
   if (count <= bytes.size()) {
@@ -102,15 +96,13 @@ Value File::read_bytes(State& state, std::size_t count) {
     state.charge_bytes(count);
     return new_string(state, bytes.substr(0, count));
   }
-  flush_standard_output();
+  before_system_call(state);
   StringBuilder text(state);
   while (text.size() < count) {
     const std::size_t wanted = std::min(count - text.size(), block_size);
-    const std::size_t got = std::fread(text.reserve(wanted), 1, wanted, stream);
+    const std::size_t got = std::fread(text.reserve(wanted), 1, wanted, stream_);
     text.advance(got);
-    if (got == wanted) continue;
-    reach_end(state);
-    break;
+    if (got < wanted && !recover_from_short_read(state)) break;
   }
   return text.finish();
 }
@@ -119,8 +111,10 @@ String* File::read_all(State& state) {
   // A file of known size goes straight into its string.
   struct stat status{};
   state.charge(2 * system_call_cost);
-  const bool is_regular = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
-  const off_t expected = is_regular ? status.st_size - ftello(stream) : 0;
+  before_system_call(state);
+  const bool is_regular =
+      !is_replaced(state) && fstat(fileno(stream_), &status) == 0 && S_ISREG(status.st_mode);
+  const off_t expected = is_regular ? status.st_size - ftello(stream_) : 0;
   if (expected <= static_cast<off_t>(String::max_short_length)) {
     const Value text = read_bytes(state, std::numeric_limits<std::size_t>::max());
     return text.is_nil() ? new_string(state, "") : text.as_string();
@@ -128,7 +122,7 @@ String* File::read_all(State& state) {
   String* whole = new_long_string(state, static_cast<std::size_t>(expected));
   const Pin pin(state.heap, whole);
   state.charge(expected / 32);
-  const std::size_t count = std::fread(whole->bytes, 1, whole->length, stream);
+  const std::size_t count = std::fread(whole->bytes, 1, whole->length, stream_);
   const Value rest = read_bytes(state, std::numeric_limits<std::size_t>::max());
   if (count == whole->length && rest.is_nil()) return whole;
 
@@ -141,7 +135,7 @@ String* File::read_all(State& state) {
 
 // Takes the longest prefix of a numeral, whether or not that turns out to be one.
 Value File::read_number(State& state) {
-  const SharedStreamLock lock(*this);
+  const StreamLock lock(is_shared() ? stream_ : nullptr);
   std::array<char, max_numeral_length + 1> numeral;
   std::size_t length = 0;
   bool at_end = false;

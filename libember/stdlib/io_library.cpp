@@ -18,37 +18,37 @@ File& check_any_file(const NativeCall& call) {
 
 File& check_file(const NativeCall& call) {
   File& file = check_any_file(call);
-  if (file.stream == nullptr) call.fail("attempt to use a closed file");
+  if (!file.is_open()) call.fail("attempt to use a closed file");
   return file;
 }
 
 File& default_input(const NativeCall& call) {
   File& file = *environment_of(call).default_input;
-  if (file.stream == nullptr) call.fail("default input file is closed");
+  if (!file.is_open()) call.fail("default input file is closed");
   return file;
 }
 
 File& default_output(const NativeCall& call) {
   File& file = *environment_of(call).default_output;
-  if (file.stream == nullptr) call.fail("default output file is closed");
+  if (!file.is_open()) call.fail("default output file is closed");
   return file;
 }
 
 // Opening and closing. The object is made first, so that no stream is lost if memory runs out.
 
 File& push_closed_file(const NativeCall& call, File::Kind kind = File::Kind::ordinary) {
-  return *push_file(call.thread(), environment_of(call), kind);
+  return *push_file(call.thread(), kind);
 }
 
 Outcome opened(const NativeCall& call, const File& file, std::optional<std::string_view> name) {
-  return file.stream != nullptr ? Outcome::values(1) : system_result(call, false, name);
+  return file.is_open() ? Outcome::values(1) : system_result(call, false, name);
 }
 
 File& push_file_or_fail(const NativeCall& call, std::string_view mode) {
   const std::string_view name = call.check_string(1)->view();
   File& file = push_closed_file(call);
-  file.stream = Access(call).open_file(name, mode);
-  if (file.stream == nullptr) {
+  file.open(Access(call).open_file(name, mode));
+  if (!file.is_open()) {
     call.fail(formatted("cannot open file '{}' ({})", excerpt_of(name), std::strerror(errno)));
   }
   return file;
@@ -66,7 +66,7 @@ Outcome open(NativeCall call) {
   call.state().charge(static_cast<Integer>(mode.size()));
   if (!is_valid_mode(mode)) call.argument_error(2, "invalid mode");
   File& file = push_closed_file(call);
-  file.stream = Access(call).open_file(name, mode);
+  file.open(Access(call).open_file(name, mode));
   return opened(call, file, name);
 }
 
@@ -75,13 +75,13 @@ Outcome open_process(NativeCall call) {
   const std::string_view mode = call.optional_text(2, "r");
   if (mode != "r" && mode != "w") call.argument_error(2, "invalid mode");
   File& file = push_closed_file(call, File::Kind::process);
-  file.stream = Access(call).open_process(command, mode == "w");
+  file.open(Access(call).open_process(command, mode == "w"));
   return opened(call, file, command);
 }
 
 Outcome open_temporary(NativeCall call) {
   File& file = push_closed_file(call);
-  file.stream = Access(call).open_temporary_file();
+  file.open(Access(call).open_temporary_file());
   return opened(call, file, {});
 }
 
@@ -91,9 +91,9 @@ Outcome close_file(const NativeCall& call, File& file) {
     call.push_text("cannot close standard file");
     return Outcome::values(2);
   }
-  if (file.kind == File::Kind::ordinary) return system_result(call, file.close() == 0);
-  flush_standard_output();
-  return command_result(call, file.close());
+  const int status = file.close(call.state());
+  return file.kind == File::Kind::process ? command_result(call, status)
+                                          : system_result(call, status == 0);
 }
 
 Outcome method_close(NativeCall call) { return close_file(call, check_file(call)); }
@@ -101,13 +101,13 @@ Outcome method_close(NativeCall call) { return close_file(call, check_file(call)
 Outcome close(NativeCall call) {
   if (call.has(1)) return method_close(call);
   File& file = *environment_of(call).default_output;
-  if (file.stream == nullptr) call.fail("attempt to use a closed file");
+  if (!file.is_open()) call.fail("attempt to use a closed file");
   return close_file(call, file);
 }
 
 Outcome finalize(NativeCall call) {
   File& file = check_any_file(call);
-  if (file.stream != nullptr) close_file(call, file);
+  if (file.is_open()) close_file(call, file);
   return Outcome::values(0);
 }
 
@@ -133,7 +133,10 @@ Outcome output(NativeCall call) {
 Value read_format(const NativeCall& call, File& file, int number) {
   State& state = call.state();
   if (call.at(number).is_number()) {
-    return file.read_bytes(state, static_cast<std::size_t>(call.check_integer(number)));
+    const Integer count = call.check_integer(number);
+    // Lua takes a negative count for a vast one.
+    if (count < 0) raise_error(call.thread(), "not enough memory");
+    return file.read_bytes(state, static_cast<std::size_t>(count));
   }
   std::string_view format = call.check_string(number)->view();
   if (format.starts_with('*')) format.remove_prefix(1);
@@ -183,7 +186,7 @@ Outcome next_line(NativeCall call) {
   Thread& thread = call.thread();
   Native& self = call.self();
   File& file = static_cast<File&>(*self.values()[lines_file].as_userdata());
-  if (file.stream == nullptr) call.fail("file is already closed");
+  if (!file.is_open()) call.fail("file is already closed");
 
   // The formats become the arguments from 2 on, as they were for `lines`.
   const int format_count = self.value_count - lines_first_format;
@@ -196,7 +199,7 @@ Outcome next_line(NativeCall call) {
   const int count = push_read_values({thread, call.slot(1), 1 + format_count}, file, 2);
   if (const int error = file.take_error()) call.fail(std::strerror(error));
   if (!thread.top[-count].is_nil()) return Outcome::values(count);
-  if (self.values()[lines_closes].is_truthy()) file.close();
+  if (self.values()[lines_closes].is_truthy()) file.close(call.state());
   return Outcome::values(0);
 }
 
@@ -223,7 +226,7 @@ Outcome method_lines(NativeCall call) {
 Outcome lines(NativeCall call) {
   if (call.is_absent(1)) {
     File& file = *environment_of(call).default_input;
-    if (file.stream == nullptr) call.fail("attempt to use a closed file");
+    if (!file.is_open()) call.fail("attempt to use a closed file");
     push_line_iterator(call, file, false);
     return Outcome::values(1);
   }
@@ -267,33 +270,26 @@ Outcome method_seek(NativeCall call) {
   static constexpr std::array origins = {SEEK_SET, SEEK_CUR, SEEK_END};
   File& file = check_file(call);
   const int origin = origins[check_option(call, 2, "cur", names)];
-  const Integer offset = call.optional_integer(3, 0);
-  call.state().charge(3 * system_call_cost);
-  if (file.is_captured()) {
-    errno = ESPIPE;
-    return system_result(call, false);
-  }
-  if (file.stream == stdout) flush_standard_output();
-  if (fseeko(file.stream, offset, origin) != 0) return system_result(call, false);
-  return call.result(Value::integer(ftello(file.stream)));
+  const Integer position = file.seek(call.state(), call.optional_integer(3, 0), origin);
+  return position >= 0 ? call.result(Value::integer(position)) : system_result(call, false);
 }
 
 Outcome method_set_buffering(NativeCall call) {
   static constexpr auto names = std::to_array<std::string_view>({"no", "full", "line"});
   File& file = check_file(call);
-  file.buffering = static_cast<File::Buffering>(check_option(call, 2, {}, names));
-  call.optional_integer(3, 0);
-  return system_result(call, file.flush(call.state()));
+  const auto buffering = static_cast<File::Buffering>(check_option(call, 2, {}, names));
+  const auto size = static_cast<std::size_t>(call.optional_integer(3, BUFSIZ));
+  return system_result(call, file.set_buffering(call.state(), buffering, size));
 }
 
 Outcome type(NativeCall call) {
   const File* file = as_file(call.check_any(1));
   if (file == nullptr) return call.result({});
-  return call.text_result(file->stream != nullptr ? "file" : "closed file");
+  return call.text_result(file->is_open() ? "file" : "closed file");
 }
 
 Outcome describe(NativeCall call) {
-  if (check_any_file(call).stream == nullptr) return call.text_result("file (closed)");
+  if (!check_any_file(call).is_open()) return call.text_result("file (closed)");
   call.state().charge(8);
   return call.text_result(formatted("file ({})", identity_text(call.state(), call.at(1))));
 }
@@ -334,19 +330,21 @@ void open_io_library(Thread& thread, Environment& environment) {
   State& state = thread.state;
   Table* library = push_library(thread, functions, 3);
   environment.file_metatable = push_library(thread, metamethods, 2);
+  state.heap.remember(&environment);
+  state.registry->set_named(state, "FILE*", environment.file_metatable);
   environment.file_metatable->set_named(state, "__index", push_library(thread, methods));
   set_text_field(state, environment.file_metatable, "__name", "FILE*");
 
-  const auto add_standard = [&](std::string_view name, std::FILE* stream) {
-    File* file = push_file(thread, environment, File::Kind::standard);
-    file->stream = stream;
+  const auto add_standard = [&](std::string_view name, File* file) {
+    file->metatable = environment.file_metatable;
+    state.heap.remember(file);
     library->set_named(state, name, file);
     return file;
   };
-  environment.default_input = add_standard("stdin", stdin);
-  environment.default_output = environment.standard_output = add_standard("stdout", stdout);
-  add_standard("stderr", stderr)->buffering = File::Buffering::none;
-  environment.standard_output->sink = &environment.options.output;
+  environment.default_input = add_standard("stdin", push_standard_file(thread, stdin));
+  state.heap.remember(&environment);
+  environment.default_output = add_standard("stdout", environment.standard_output);
+  add_standard("stderr", environment.standard_error);
   state.heap.remember(&environment);
 }
 

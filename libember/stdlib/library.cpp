@@ -2,9 +2,11 @@
 #include "stdlib/library.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "runtime/heap/marker.h"
 #include "stdlib/file.h"
+#include "stdlib/standard_streams.h"
 #include "support/format.h"
 
 namespace ember {
@@ -32,44 +34,58 @@ constexpr auto libraries = std::to_array<LibraryEntry>({
 constexpr Integer main_thread_index = 1;
 constexpr Integer globals_index = 2;
 
-void create_tables(Thread& thread, Environment& environment) {
-  State& state = thread.state;
-  state.globals->become_dictionary(state, 64);
-  environment.loaded = push_library(thread, {}, 16);
-  environment.preload = push_library(thread, {}, 1);
-  state.heap.remember(&environment);
-  state.registry->set_item(state, main_thread_index, state.main_thread);
-  state.registry->set_item(state, globals_index, state.globals);
-  state.registry->set_named(state, "_LOADED", environment.loaded);
-  state.registry->set_named(state, "_PRELOAD", environment.preload);
-}
-
 }  // namespace
 
 void Environment::trace(Marker& marker) {
   for (Table* table : {loaded, preload, package, file_metatable}) marker.mark_object(table);
-  for (File* file : {standard_output, default_input, default_output}) marker.mark_object(file);
+  for (File* file : {standard_output, standard_error, default_input, default_output}) {
+    marker.mark_object(file);
+  }
 }
 
-Environment* open_libraries(State& state, const LibraryOptions& options) {
+Environment* create_environment(State& state, const LibraryOptions& options) {
   Thread& thread = *state.current;
   const std::size_t first_slot = thread.size();
   auto* environment = state.heap.make_resource<Environment>(0, options);
   state.environment = environment;
-  create_tables(thread, *environment);
+  state.registry->set_item(state, main_thread_index, state.main_thread);
+  state.registry->set_item(state, globals_index, state.globals);
+  state.globals->become_dictionary(state, 64);
+  File* output = push_standard_file(thread, stdout);
+  environment->standard_error = push_standard_file(thread, stderr);
+  environment->standard_output = output;
+  state.heap.remember(environment);
   state.warn = [&state, environment](std::string_view message) {
     if (environment->warnings_on) write_warning(state, message);
   };
-
-  for (const LibraryEntry& library : libraries) {
-    const std::size_t slot = thread.size();
-    library.open(thread, *environment);
-    const Value table = thread.at(slot);
-    environment->loaded->set_named(state, library.name, table);
-    state.globals->set_named(state, library.name, table);
-    thread.set_size(slot);
-  }
   thread.set_size(first_slot);
+  return environment;
+}
+
+void open_library(Thread& thread, std::string_view name) {
+  const auto* library = std::ranges::find(libraries, name, &LibraryEntry::name);
+  assert(library != libraries.end());
+  const std::size_t slot = thread.size();
+  library->open(thread, environment_of(thread.state));
+  thread.set_size(slot + 1);
+}
+
+void open_all_libraries(Thread& thread) {
+  State& state = thread.state;
+  Table* loaded = push_registry_table(thread, "_LOADED");
+  for (const LibraryEntry& library : libraries) {
+    if (!loaded->get_named(state, library.name).is_truthy()) {
+      open_library(thread, library.name);
+      loaded->set_named(state, library.name, thread.pop());
+    }
+    state.globals->set_named(state, library.name, loaded->get_named(state, library.name));
+  }
+  thread.pop();
+}
+
+Environment* open_libraries(State& state, const LibraryOptions& options) {
+  Environment* environment = create_environment(state, options);
+  open_all_libraries(*state.current);
   return environment;
 }
 
@@ -90,6 +106,17 @@ Table* push_library(Thread& thread, std::span<const LibraryFunction> functions,
   table->become_dictionary(thread.state, functions.size() + extra_fields);
   add_functions(thread.state, table, functions, shared);
   return table;
+}
+
+Table* push_registry_table(Thread& thread, std::string_view name) {
+  constexpr std::size_t expected_fields = 16;
+  State& state = thread.state;
+  if (!state.registry->get_named(state, name).is_table()) {
+    state.registry->set_named(state, name, push_library(thread, {}, expected_fields));
+    thread.pop();
+  }
+  thread.push(state.registry->get_named(state, name));
+  return thread.top[-1].as_table();
 }
 
 std::size_t check_option(const NativeCall& call, int number, std::string_view otherwise,

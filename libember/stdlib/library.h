@@ -2,6 +2,7 @@
 // functions in a table, and `open_libraries` puts them all in the globals.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -17,6 +18,13 @@ struct GrantedPaths {
   std::vector<std::string> read;
   std::vector<std::string> write;
   std::vector<std::string> modules;
+};
+
+// Tells a file from any other, even from a later one that reuses its inode.
+struct FileIdentity {
+  bool operator==(const FileIdentity&) const = default;
+
+  std::array<std::uint64_t, 4> numbers;
 };
 
 // What `collectgarbage` remembers. Ember has one collector, so the pace only reads back.
@@ -38,17 +46,35 @@ public:
   Table* package = nullptr;
   Table* file_metatable = nullptr;
   File* standard_output = nullptr;
+  File* standard_error = nullptr;
   File* default_input = nullptr;
   File* default_output = nullptr;
   std::optional<GrantedPaths> granted_paths;
+  // The latest files that were empty when the script opened them to write, so hold nothing secret.
+  std::vector<FileIdentity> own_files;
+  // The latest search of `require` found a native module that it was not allowed to load.
+  bool passed_over_native_module = false;
+  // C code may run, and may wait, fork or write to the descriptor without telling Ember.
+  bool flushes_each_print = options.trusted;
+  // The last thing written to the standard output, or error, may not have ended its line.
+  bool output_line_is_open = false;
+  bool error_line_is_open = false;
   CollectorSettings collector;
   bool warnings_on = false;
 };
 
-// Fills the globals of a new State. The options must outlive it.
+// Prepares a new State for its libraries, and opens none. The options must outlive it.
+Environment* create_environment(State& state, const LibraryOptions& options);
+// Pushes a new table of the library that `package.loaded` would call `name`, such as "_G" or "io".
+void open_library(Thread& thread, std::string_view name);
+// Puts each library in the globals and in `package.loaded`, opening it unless it is there already.
+void open_all_libraries(Thread& thread);
+// `create_environment`, then `open_all_libraries`.
 Environment* open_libraries(State& state, const LibraryOptions& options);
-// Call it when a run ends. Throws a DiagnosticError of kind `output` if anything written to the
-// standard output was lost.
+
+// These throw a DiagnosticError of kind `output` if anything written to the standard output was
+// lost. Flush when a run ends.
+void write_standard_output(std::string_view text);
 void flush_standard_output();
 
 // The rest is for the libraries themselves.
@@ -66,9 +92,13 @@ void add_functions(State& state, Table* table, std::span<const LibraryFunction> 
 Table* push_library(Thread& thread, std::span<const LibraryFunction> functions,
                     std::size_t extra_fields = 0, Value shared = {});
 
-inline Environment& environment_of(const NativeCall& call) {
-  return static_cast<Environment&>(*call.state().environment);
+// Pushes the table that the registry has under that name, making it if need be.
+Table* push_registry_table(Thread& thread, std::string_view name);
+
+inline Environment& environment_of(const State& state) {
+  return static_cast<Environment&>(*state.environment);
 }
+inline Environment& environment_of(const NativeCall& call) { return environment_of(call.state()); }
 
 // The position in `names` of a string argument. An empty `otherwise` makes it required.
 std::size_t check_option(const NativeCall& call, int number, std::string_view otherwise,

@@ -73,15 +73,14 @@ bool push_pieces(const NativeCall& call) {
 }
 
 bool load_named_file(const NativeCall& call, std::string_view mode) {
-  Environment& environment = environment_of(call);
   if (call.is_absent(1)) {
     File input(File::Kind::standard, stdin);
     return load_open_file(call, input, {}, mode);
   }
   const std::string_view path = call.check_string(1)->view();
-  File& file = *push_file(call.thread(), environment, File::Kind::ordinary);
-  file.stream = Access(call).open_file(path, "r");
-  if (file.stream != nullptr) return load_open_file(call, file, path, mode);
+  File& file = *push_file(call.thread());
+  file.open(Access(call).open_file(path, "r"));
+  if (file.is_open()) return load_open_file(call, file, path, mode);
   call.push_text(formatted("cannot open {}: {}", excerpt_of(path), std::strerror(errno)));
   return false;
 }
@@ -140,7 +139,7 @@ bool load_open_file(const NativeCall& call, File& file, std::string_view path,
   path = excerpt_of(path);
   String* text = file.read_all(call.state());
   call.push(text);
-  if (file.kind != File::Kind::standard) file.close();
+  if (file.kind != File::Kind::standard) file.close(call.state());
   if (const int error = file.take_error()) {
     call.push_text(
         formatted("cannot read {}: {}", path.empty() ? "stdin" : path, std::strerror(error)));

@@ -129,7 +129,6 @@ constexpr LibraryFunction functions[] = {
     {"acos", float_function<::acos>, Intrinsic::repeatable},
     {"asin", float_function<::asin>, Intrinsic::repeatable},
     {"atan", math_atan, Intrinsic::repeatable},
-    {"atan2", math_atan, Intrinsic::repeatable},
     {"ceil", rounding_function<::ceil>, Intrinsic::math_ceil},
     {"cos", float_function<::cos>, Intrinsic::math_cos},
     {"cosh", float_function<::cosh>, Intrinsic::repeatable},
@@ -171,7 +170,8 @@ void add_type_function(Thread& thread, Table* library) {
 
 void open_math_library(Thread& thread, Environment& environment) {
   State& state = thread.state;
-  Table* library = push_library(thread, functions, 7);
+  Table* library = push_library(thread, functions, 8);
+  library->set_named(state, "atan2", library->get_named(state, "atan"));
   add_type_function(thread, library);
   add_random_functions(thread, library, environment.options);
   library->set_named(state, "huge", Value::floating(std::numeric_limits<double>::infinity()));

@@ -1,3 +1,8 @@
+# The distribution's headers say where its modules are installed.
+stdlib_dependencies = [
+  runtime_layer,
+  dependency('lua5.4').partial_dependency(compile_args: true, includes: true),
+]
 stdlib_library = static_library(
   'stdlib',
   files(
@@ -19,10 +24,13 @@ stdlib_library = static_library(
     'math_library.cpp',
     'math_random.cpp',
     'module_path.cpp',
+    'module_search.cpp',
     'os_library.cpp',
     'package_library.cpp',
     'pattern.cpp',
     'pattern_matcher.cpp',
+    'resolved_path.cpp',
+    'standard_streams.cpp',
     'string_builder.cpp',
     'string_format.cpp',
     'string_library.cpp',
@@ -32,7 +40,7 @@ stdlib_library = static_library(
     'table_sort.cpp',
     'utf8_library.cpp',
   ),
-  dependencies: runtime_layer,
+  dependencies: stdlib_dependencies,
   kwargs: layer_options,
 )
 stdlib_layer = declare_dependency(link_with: stdlib_library, dependencies: runtime_layer)

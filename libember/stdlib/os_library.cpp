@@ -1,5 +1,7 @@
 // The `os` table. The clock is free to use; everything else goes through access.h.
 #include <climits>
+#include <clocale>
+#include <cstdlib>
 #include <ctime>
 
 #include "runtime/operations.h"
@@ -146,24 +148,33 @@ Outcome exit(NativeCall call) {
   constexpr int internal_error_status = 70;
   const Integer status =
       call[1].is_boolean() ? Integer{!call.at(1).is_truthy()} : call.optional_integer(1, 0) & 0xff;
+  const ExitRequest request{static_cast<int>(status), call[2].is_truthy()};
+  const LibraryOptions& options = environment_of(call).options;
+  if (options.trusted && !request.close_state) std::exit(request.status);
+  if (options.trusted) throw ExitRequest(request);
   if (status == internal_error_status) {
     call.argument_error(1, "exit status 70 is reserved for faults in Ember");
   }
-  const Grant& writing = environment_of(call).options.grants.write;
-  if (writing.all || !writing.only.empty()) {
+  if (options.grants.write.all || !options.grants.write.only.empty()) {
     flush_standard_output();
     std::fflush(nullptr);
   }
-  throw ExitRequest{static_cast<int>(status), call[2].is_truthy()};
+  throw ExitRequest(request);
 }
 
-// The locale belongs to the whole process, so Ember keeps to "C" and leaves the host's alone.
+// The locale belongs to the whole process, so only a trusted state may see or change it.
 Outcome set_locale(NativeCall call) {
-  static constexpr auto categories =
+  static constexpr auto names =
       std::to_array<std::string_view>({"all", "collate", "ctype", "monetary", "numeric", "time"});
+  static constexpr std::array categories = {LC_ALL,      LC_COLLATE, LC_CTYPE,
+                                            LC_MONETARY, LC_NUMERIC, LC_TIME};
   const std::string_view name = call.optional_text(1, "C");
-  check_option(call, 2, "all", categories);
-  return name.empty() || name == "C" || name == "POSIX" ? call.text_result("C") : call.result({});
+  const int category = categories[check_option(call, 2, "all", names)];
+  const char* locale = name.empty() || name == "C" || name == "POSIX" ? "C" : nullptr;
+  if (environment_of(call).options.trusted) {
+    locale = std::setlocale(category, call.is_absent(1) ? nullptr : std::string(name).c_str());
+  }
+  return locale != nullptr ? call.text_result(locale) : call.result({});
 }
 
 Outcome get_variable(NativeCall call) {

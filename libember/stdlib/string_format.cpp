@@ -222,12 +222,13 @@ private:
   }
 
   void add_string() {
-    if (!call_.at(argument_).is_string() ||
-        !call_.state().metamethod(call_[argument_], Metamethod::to_string).is_nil()) {
-      String* converted = to_string(call_.thread(), call_[argument_]);
-      call_.at(argument_) = converted;
-    }
-    std::string_view text = call_.at(argument_).as_string()->view();
+    // The argument stays as it is, since the interpreter may have to make this call again.
+    const Value argument = call_.at(argument_);
+    const bool is_plain =
+        argument.is_string() && call_.state().metamethod(argument, Metamethod::to_string).is_nil();
+    String* converted = is_plain ? argument.as_string() : to_string(call_.thread(), argument);
+    const Pin pin(call_.state().heap, converted);
+    std::string_view text = converted->view();
     if (conversion_.modifiers.empty()) return result_.append(text);
     call_.state().charge_bytes(text.size());
     if (text.find('\0') != std::string_view::npos) {

@@ -121,10 +121,12 @@ template <Arithmetic operation>
 Outcome string_arithmetic(NativeCall call) {
   State& state = call.state();
   const Value left = call[1];
-  const Value right = call.has(2) ? call[2] : left;
-  const Value x = to_number(state, left);
-  const Value y = to_number(state, right);
+  const Value right = call[2];
+  // Negation is given its operand twice. Only a direct call can tell which of the two is used.
+  Value x = to_number(state, left);
+  const Value y = call.has(2) ? to_number(state, right) : x;
   if (!x.is_nil() && !y.is_nil()) {
+    if (operation == Arithmetic::negate) x = y;
     const auto result = number_arithmetic(operation, x.as_number(), y.as_number());
     // Without a result, the runtime has the error to raise.
     return call.result(result ? Value::number(*result)

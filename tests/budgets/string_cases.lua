@@ -54,7 +54,7 @@ local cases = {
   ["utf8.offset"] = charged(TEXT, "utf8.offset(s, #s)"),
   ["utf8.offset back"] = charged("local s = 'x' .. text('\\x80')", "utf8.offset(s, 0, #s)"),
 
-  ["package.preload.ember.json"] = flat("", "package.preload['ember.json']()"),
+  ["require ember.json"] = flat("", "package.searchers[1]('ember.json')()"),
   ["json.array"] = flat(JSON .. "local t = list()", "json.array(t)"),
   ["json.decode"] = charged(JSON .. "local s = '[' .. ('{},'):rep(20000) .. '1]'", "json.decode(s)"),
   ["json.decode blank"] = charged(JSON .. "local s = text(' ')", "pcall(json.decode, s)"),

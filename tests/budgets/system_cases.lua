@@ -18,6 +18,7 @@ return {
   ["package.searchers.1"] = flat(TEXT, "package.searchers[1](s)"),
   ["package.searchers.2"] = charged("package.path = ('a/../'):rep(700) .. '?'", "package.searchers[2]('x')"),
   ["package.searchers.3"] = charged("package.cpath = ('?;'):rep(100)", "package.searchers[3]('x')"),
+  ["package.searchers.4"] = charged("package.cpath = ('?;'):rep(100)", "package.searchers[4]('x.y')"),
   ["package.searchpath"] = runaway("", "package.searchpath(text(), text('?'))"),
   ["package.searchpath separator"] = runaway(TEXT, "package.searchpath(s, '', s:sub(1, 500000) .. 'y')"),
 

@@ -1,8 +1,10 @@
 // The embedding API, as a host uses it.
 #include <atomic>
 #include <boost/test/unit_test.hpp>
+#include <cstdio>
 #include <map>
 #include <thread>
+#include <utility>
 
 #include "ember/engine.h"
 
@@ -243,6 +245,42 @@ BOOST_AUTO_TEST_CASE(output_and_modules_come_from_the_host) {
     engine.capture_output([](std::string_view) { throw std::runtime_error("log is full"); });
     BOOST_TEST(error_of(engine, "print(1)").message == "log is full");
   });
+}
+
+BOOST_AUTO_TEST_CASE(captured_output_includes_errors_and_warnings) {
+  const std::string script =
+      "print(1) io.stderr:write(2) warn('@on') warn('3', '4') "
+      "io.open('/dev/stderr', 'w'):write(5) io.open('/dev/stdout', 'w'):write(6) "
+      "setmetatable({}, {__gc = function() error('7', 0) end}) collectgarbage()";
+  Engine engine({.permissions = {.write = {.all = true}}});
+  std::string output;
+  engine.capture_output([&](std::string_view text) { output += text; });
+  engine.fresh().evaluate(script);
+  BOOST_TEST(output == "1\n2Lua warning: 34\n56Lua warning: error in __gc (7)\n");
+
+  std::string errors;
+  output.clear();
+  engine.capture_output([&](std::string_view text) { output += text; },
+                        [&](std::string_view text) { errors += text; });
+  engine.fresh().evaluate(script);
+  BOOST_TEST(output == "1\n6");
+  BOOST_TEST(errors == "2Lua warning: 34\n5Lua warning: error in __gc (7)\n");
+}
+
+BOOST_AUTO_TEST_CASE(scripts_read_the_hosts_input_only_if_it_agrees) {
+  std::string typed = "return 'typed'\n";
+  std::FILE* const original = std::exchange(stdin, fmemopen(typed.data(), typed.size(), "r"));
+  Engine engine({.permissions = {.debug = true}});
+  engine.capture_output([](std::string_view) {});
+  for (const char* read :
+       {"io.read()", "io.read(0)", "io.read('n')", "io.stdin:read('L')", "io.lines()()", "dofile()",
+        "loadfile()()", "debug.debug()", "io.stdin:seek('end')"}) {
+    BOOST_TEST(engine.fresh().evaluate<bool>(std::string("return ") + read + " == nil"), read);
+  }
+  BOOST_TEST(engine.evaluate<std::string>("return io.read('a')").empty());
+  Engine trusting({.permissions = {.standard_input = true}});
+  BOOST_TEST(trusting.fresh().evaluate<std::string>("return dofile()") == "typed");
+  std::fclose(std::exchange(stdin, original));
 }
 
 BOOST_AUTO_TEST_CASE(a_script_is_compiled_once) {

@@ -81,8 +81,11 @@ public:
   // What `require(name)` gives: a table of host values, or the result of a chunk.
   void define_module(std::string name, Members members);
   void define_script_module(std::string name, std::string chunk);
-  // Takes what `print` and `io.write` would have sent to stdout.
+  // Takes all that scripts would have sent to stdout and stderr, warnings included.
   void capture_output(std::function<void(std::string_view)> receiver);
+  // The same, with a receiver for each. An empty one leaves its stream to the process.
+  void capture_output(std::function<void(std::string_view)> output,
+                      std::function<void(std::string_view)> errors);
 
   void set_limits(const Limits& limits);
   Counters counters() const;

@@ -22,11 +22,13 @@ struct Permission {
 };
 
 struct Permissions {
-  Permission read{};         // Files and folders.
-  Permission write{};        // Files and folders.
-  Permission environment{};  // Names of environment variables.
-  bool run = false;          // Other programs.
-  bool debug = false;        // All of the debug library.
+  Permission read{};            // Files and folders.
+  Permission write{};           // Files and folders.
+  Permission environment{};     // Names of environment variables.
+  bool run = false;             // Other programs.
+  bool debug = false;           // All of the debug library.
+  bool native = false;          // C modules, which can do all that the host can.
+  bool standard_input = false;  // The host's. Without it, scripts find theirs empty.
 };
 
 // What runs source. Bytecode always runs on the VM.
@@ -42,6 +44,8 @@ struct EngineOptions {
   std::optional<std::int64_t> seed{};  // For `math.random`.
   // Where `require` may look for files, as in "policies/?.lua;policies/?/init.lua".
   std::string module_path{};
+  // The same for C modules, as in "lib/?.so". By default, the system's folders for Lua 5.4.
+  std::optional<std::string> native_module_path{};
   bool trace_host = false;  // Writes each value that crosses to or from C++ on stderr.
 };
 
