@@ -48,6 +48,7 @@ Environment* create_environment(State& state, const LibraryOptions& options) {
   const std::size_t first_slot = thread.size();
   auto* environment = state.heap.make_resource<Environment>(0, options);
   state.environment = environment;
+  state.registry->become_dictionary(state, 4);
   state.registry->set_item(state, main_thread_index, state.main_thread);
   state.registry->set_item(state, globals_index, state.globals);
   state.globals->become_dictionary(state, 64);

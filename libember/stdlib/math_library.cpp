@@ -53,8 +53,8 @@ Outcome math_fmod(NativeCall call) {
     if (divisor == 0) call.argument_error(2, "zero");
     return call.result(Value::integer(divisor == -1 ? 0 : call[1].as_integer() % divisor));
   }
-  const double dividend = call.check_float(1);
-  return float_result(call, float_remainder(dividend, call.check_float(2)));
+  const double divisor = call.check_float(2);  // Lua checks the second first.
+  return float_result(call, float_remainder(call.check_float(1), divisor));
 }
 
 Outcome math_frexp(NativeCall call) {

@@ -106,11 +106,12 @@ Value push_package_field(const NativeCall& call, std::string_view name) {
 }
 
 Outcome search_path(NativeCall call) {
-  const std::string_view name = call.check_string(1)->view();
-  const std::string_view path = call.check_string(2)->view();
+  // Lua checks these from the last to the first.
+  const std::string_view folder_separator = call.optional_text(4, "/");
   const std::string_view separator = call.optional_text(3, ".");
-  if (File* file =
-          search(call, ModuleKind::source, name, path, separator, call.optional_text(4, "/"))) {
+  const std::string_view path = call.check_string(2)->view();
+  const std::string_view name = call.check_string(1)->view();
+  if (File* file = search(call, ModuleKind::source, name, path, separator, folder_separator)) {
     file->close(call.state());
     return Outcome::values(1);
   }
