@@ -132,7 +132,7 @@ std::string dump_tree(const Chunk& chunk, const Function& function, bool strip) 
 
   std::string bytes;
   StreamWriter writer(bytes, StreamForm::binary, strip);
-  write_ast(writer, dump);
+  write_ast(writer, dump, strip ? KeptPositions::lines_of_functions : KeptPositions::lines);
   return bytes;
 }
 

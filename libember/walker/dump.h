@@ -1,4 +1,5 @@
-// `string.dump` for walked functions: an ordinary binary AST stream, without the source text.
+// `string.dump` for walked functions: an ordinary binary AST stream, without the source text or
+// offsets into it, so equal literals dump equally however they were spelt.
 //
 // A stream holds a whole chunk, so any other function is dumped inside a chunk that declares its
 // upvalues and returns it. Labels that no source can spell say what was done:

@@ -13,13 +13,17 @@ namespace {
 
 class BinaryWriter {
 public:
-  BinaryWriter(StreamWriter& writer, const Aliases& aliases) : writer_(writer), aliases_(aliases) {}
+  BinaryWriter(StreamWriter& writer, const Aliases& aliases, KeptPositions kept)
+      : writer_(writer), aliases_(aliases), kept_(kept) {}
 
   void write(const Node& node) {
     writer_.byte(static_cast<std::uint8_t>(node.kind));
-    positions_.write(writer_, node.span);
     current_ = &node;
+    position({}, node.span);
+    const Node* outer_body = function_body_;
+    if (node.is<Function>()) function_body_ = node.as<Function>().body;
     describe(node, *this);
+    function_body_ = outer_body;
   }
 
   void value(std::string_view, Integer value) { writer_.signed_varint(value); }
@@ -30,8 +34,11 @@ public:
   }
   void choice(std::string_view, auto choice) { writer_.byte(static_cast<std::uint8_t>(choice)); }
   void flag(std::string_view, bool flag) { writer_.byte(flag ? 1 : 0); }
-  void line(std::string_view, std::uint32_t line) { writer_.varint(line); }
-  void position(std::string_view, Span span) { positions_.write(writer_, span); }
+  void line(std::string_view, std::uint32_t line) { writer_.varint(kept_line(line)); }
+  void position(std::string_view, Span span) {
+    positions_.write(writer_,
+                     kept_ == KeptPositions::all ? span : Span{0, 0, kept_line(span.line)});
+  }
 
   void child(const Role& role, const Node* node) {
     if (role.minimum == 0) writer_.byte(node == nullptr ? 0 : 1);
@@ -43,8 +50,15 @@ public:
   }
 
 private:
+  std::uint32_t kept_line(std::uint32_t line) const {
+    const bool of_function = current_->is<Function>() || current_ == function_body_;
+    return of_function || kept_ != KeptPositions::lines_of_functions ? line : 0;
+  }
+
   StreamWriter& writer_;
   const Aliases& aliases_;
+  KeptPositions kept_;
+  const Node* function_body_ = nullptr;
   const Node* current_ = nullptr;
   BinaryPositions positions_;
 };
@@ -111,8 +125,9 @@ private:
 
 }  // namespace
 
-void write_ast_binary(StreamWriter& writer, const Block& body, const Aliases& aliases) {
-  BinaryWriter(writer, aliases).write(body);
+void write_ast_binary(StreamWriter& writer, const Block& body, const Aliases& aliases,
+                      KeptPositions kept) {
+  BinaryWriter(writer, aliases, kept).write(body);
 }
 
 Block* read_ast_binary(StreamReader& reader, Chunk& chunk) {

@@ -8,6 +8,7 @@
 #include "support/stream_writer.h"
 #include "syntax/aliases.h"
 #include "syntax/ast.h"
+#include "syntax/formats/ast_stream.h"
 
 namespace ember {
 
@@ -15,7 +16,8 @@ inline constexpr std::string_view tree_too_deep = "the tree is too deep (limit i
 static_assert(ast::max_tree_depth == 2000);
 
 void write_ast_text(StreamWriter& writer, const ast::Block& body, const Aliases& aliases);
-void write_ast_binary(StreamWriter& writer, const ast::Block& body, const Aliases& aliases);
+void write_ast_binary(StreamWriter& writer, const ast::Block& body, const Aliases& aliases,
+                      KeptPositions kept);
 void write_ast_json(StreamWriter& writer, const ast::Chunk& chunk, const Aliases& aliases);
 
 // These may replace the chunk's source.

@@ -8,12 +8,12 @@
 
 namespace ember {
 
-void write_ast(StreamWriter& writer, const ast::Chunk& chunk) {
+void write_ast(StreamWriter& writer, const ast::Chunk& chunk, KeptPositions kept) {
   writer.begin(StreamKind::ast, chunk.source);
   const Aliases aliases(*chunk.main->body, writer.strips());
   switch (writer.form()) {
     case StreamForm::text: write_ast_text(writer, *chunk.main->body, aliases); break;
-    case StreamForm::binary: write_ast_binary(writer, *chunk.main->body, aliases); break;
+    case StreamForm::binary: write_ast_binary(writer, *chunk.main->body, aliases, kept); break;
     case StreamForm::json: write_ast_json(writer, chunk, aliases); break;
   }
   writer.finish();

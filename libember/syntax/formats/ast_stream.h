@@ -2,6 +2,7 @@
 // describes the forms.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "support/stream_reader.h"
@@ -10,7 +11,12 @@
 
 namespace ember {
 
-void write_ast(StreamWriter& writer, const ast::Chunk& chunk);
+// The binary form may leave positions out, so that it does not depend on how the source was laid
+// out.
+enum class KeptPositions : std::uint8_t { all, lines, lines_of_functions };
+
+void write_ast(StreamWriter& writer, const ast::Chunk& chunk,
+               KeptPositions kept = KeptPositions::all);
 
 // Whatever the bytes, the result is a resolved tree that keeps every promise in ast.h.
 ast::Chunk read_ast(StreamReader& reader);
