@@ -6,7 +6,7 @@ tools=$(realpath "$1")
 tests=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 scratch=$(mktemp -d)
 export tools tests PATH=$tools:$PATH LC_ALL=C.UTF-8
-unset NO_COLOR EMBER_PATH LUA_PATH
+unset NO_COLOR EMBER_PATH LUA_PATH LUA_PATH_5_4 LUA_CPATH LUA_CPATH_5_4 LUA_INIT LUA_INIT_5_4
 cd "$scratch" || exit
 checks=0
 failures=0

@@ -1,26 +1,22 @@
-// Lua values to JSON text, through RapidJSON's writer. Tables are read raw, so no script code runs.
-#include <rapidjson/writer.h>
+// Lua values to JSON text. Tables are read raw, so no script code runs.
+#define FMT_HEADER_ONLY  // As in support/format.cpp.
+#include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 
 #include "stdlib/json.h"
+#include "stdlib/json_nulls.h"
 #include "stdlib/json_text.h"
 #include "stdlib/string_builder.h"
 #include "support/format.h"
+#include "support/numeral.h"
 #include "support/text.h"
 
 namespace ember {
 namespace {
-
-// RapidJSON's notion of an output stream.
-struct Output {
-  using Ch = char;
-  void Put(char byte) { text.append(byte); }
-  void Flush() {}
-
-  StringBuilder text;
-};
 
 // How a string spells one byte.
 struct Spelling {
@@ -68,88 +64,115 @@ void append_escaped(StringBuilder& text, std::string_view bytes) {
   }
 }
 
-}  // namespace
-}  // namespace ember
-
-// RapidJSON's hook for writing a string's bytes in bulk. This takes them all, escapes included.
-template <>
-inline bool rapidjson::Writer<ember::Output>::ScanWriteUnescapedString(StringStream& input,
-                                                                       std::size_t length) {
-  ember::append_escaped(os_->text, {input.src_, length});
-  return false;
+// The fewest digits that read back as the number. A whole one ends in ".0", so that it stays a
+// float.
+void append_float(StringBuilder& text, double number) {
+  char* const begin = text.reserve(sizeof(NumeralBuffer));
+  const char* const end = fmt::format_to(begin, FMT_COMPILE("{}"), number);
+  text.advance(end - begin);
+  if (std::none_of<const char*>(begin, end, [](char byte) { return byte == '.' || byte == 'e'; }))
+    text.append(".0");
 }
-
-namespace ember {
-namespace {
 
 // The stack holds the path from the outermost value to the current one: value, key, value, ... That
 // keeps them alive, shows a cycle, and lets an error say where it is.
 class Encoder {
 public:
   explicit Encoder(Thread& thread)
-      : thread_(thread),
-        state_(thread.state),
-        first_slot_(thread.size()),
-        output_{StringBuilder(state_)},
-        writer_(output_, &allocator_) {}
+      : thread_(thread), state_(thread.state), first_slot_(thread.size()), text_(state_) {}
 
   String* encode(Value value) {
     thread_.push(value);
     array_metatable_ = json_array_metatable(state_);
+    notes_ = json_null_notes(state_);
     state_.charge(4);
     write(value);
     thread_.set_size(first_slot_);
-    return output_.text.finish();
+    return text_.finish();
   }
 
 private:
   void write(Value value) {
     state_.charge(1);
     switch (value.tag) {
-      case Tag::nil: writer_.Null(); break;
-      case Tag::boolean_false:
-      case Tag::boolean_true: writer_.Bool(value.is_truthy()); break;
-      case Tag::integer: writer_.Int64(value.as_integer()); break;
+      case Tag::nil: text_.append("null"); break;
+      case Tag::boolean_false: text_.append("false"); break;
+      case Tag::boolean_true: text_.append("true"); break;
+      case Tag::integer: write_integer(value.as_integer()); break;
       case Tag::floating: write_float(value.as_float()); break;
       case Tag::string: write_string(value.as_string()->view()); break;
       case Tag::table: write_table(*value.as_table()); break;
       default:
-        if (value.tag != json_null().tag || value.payload != json_null().payload) {
-          refuse(formatted("a {}", type_name(value.tag)));
-        }
-        writer_.Null();
+        if (!is_json_null(value)) refuse(formatted("a {}", type_name(value.tag)));
+        text_.append("null");
     }
+  }
+
+  void write_integer(Integer number) {
+    constexpr std::size_t longest = 20;
+    char* const begin = text_.reserve(longest);
+    text_.advance(std::to_chars(begin, begin + longest, number).ptr - begin);
   }
 
   void write_float(double number) {
     if (!std::isfinite(number)) refuse(std::isnan(number) ? "NaN" : "infinity");
     state_.charge(2);
-    writer_.Double(number);
+    append_float(text_, number);
   }
 
   void write_string(std::string_view text) {
     state_.charge_values(text.size());
     if (valid_utf8_length(text) < text.size()) refuse("a string that is not UTF-8");
-    writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
+    text_.append('"');
+    append_escaped(text_, text);
+    text_.append('"');
   }
 
   void write_table(Table& table) {
     check_nesting(table);
     const bool is_array = table.length > 0 || table.metatable == array_metatable_;
-    is_array ? writer_.StartArray() : writer_.StartObject();
-    const std::size_t slot = thread_.size();
+    Table* note = json_null_note(state_, notes_, &table);
+    text_.append(is_array ? '[' : '{');
+    const std::size_t start = text_.size();
+    // The members of a given document come first, since only its note knows where the nulls go.
+    const bool follows_note = note != nullptr && !is_array;
+    if (follows_note) write_noted_members(table, *note, start);
+
     Integer count = 0;
     Value key;
     Value value;
     for (Integer position = 0; table.advance(state_, position, key, value);) {
       if (is_array ? position != ++count : !key.is_string()) refuse_key(key, is_array);
-      thread_.push(key);
-      thread_.push(value);
-      if (!is_array) write(key);
-      write(value);
-      thread_.set_size(slot);
+      if (follows_note && !note->get(state_, key).is_nil()) continue;
+      if (note != nullptr && is_hidden_json_null(state_, note, key, value)) value = json_null();
+      write_entry(key, value, start);
     }
-    is_array ? writer_.EndArray() : writer_.EndObject();
+    text_.append(is_array ? ']' : '}');
+  }
+
+  void write_noted_members(Table& table, Table& note, std::size_t start) {
+    Value key;
+    Value was_null;
+    for (Integer position = 0; note.advance(state_, position, key, was_null);) {
+      state_.charge(1);
+      const Value value = table.get(state_, key);
+      if (key.is_string() && (!value.is_nil() || was_null.is_truthy()))
+        write_entry(key, value, start);
+    }
+  }
+
+  // An item, or a member if the key is a string. The table's first entry goes at `start`.
+  [[gnu::always_inline]] void write_entry(const Value& key, const Value& value, std::size_t start) {
+    const std::size_t slot = thread_.size();
+    thread_.push(key);
+    thread_.push(value);
+    if (text_.size() > start) text_.append(',');
+    if (key.is_string()) {
+      write(key);
+      text_.append(':');
+    }
+    write(value);
+    thread_.set_size(slot);
   }
 
   void check_nesting(const Table& table) {
@@ -192,9 +215,8 @@ private:
   State& state_;
   std::size_t first_slot_;
   const Table* array_metatable_ = nullptr;
-  Output output_;
-  rapidjson::CrtAllocator allocator_;
-  rapidjson::Writer<Output> writer_;
+  const Table* notes_ = nullptr;
+  StringBuilder text_;
 };
 
 }  // namespace

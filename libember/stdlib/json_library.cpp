@@ -1,5 +1,6 @@
 // The module `ember.json`.
 #include "stdlib/json.h"
+#include "stdlib/json_nulls.h"
 #include "stdlib/library.h"
 
 namespace ember {
@@ -26,10 +27,21 @@ Outcome json_array(NativeCall call) {
   return Outcome::values(1);
 }
 
+Outcome json_is_null(NativeCall call) {
+  State& state = call.state();
+  Table* table = call.check_table(1);
+  const Value key = call.check_any(2);
+  const Value value = table->get(state, key);
+  const Table* note = json_null_note(state, json_null_notes(state), table);
+  return call.result(
+      Value::boolean(is_json_null(value) || is_hidden_json_null(state, note, key, value)));
+}
+
 constexpr LibraryFunction functions[] = {
     {"array", json_array},
     {"decode", json_decode},
     {"encode", json_encode},
+    {"is_null", json_is_null},
 };
 
 }  // namespace

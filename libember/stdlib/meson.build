@@ -18,6 +18,7 @@ stdlib_library = static_library(
     'json_decoder.cpp',
     'json_encoder.cpp',
     'json_library.cpp',
+    'json_nulls.cpp',
     'library.cpp',
     'list.cpp',
     'loading.cpp',

@@ -6,6 +6,8 @@ support_library = static_library(
     'numeral.cpp',
     'descriptor.cpp',
     'excerpt.cpp',
+    'json_parser.cpp',
+    'json_problem.cpp',
     'limit.cpp',
     'render.cpp',
     'suggest.cpp',
@@ -17,7 +19,7 @@ support_library = static_library(
     'text.cpp',
     'arithmetic.cpp',
   ),
-  dependencies: support_base,
+  dependencies: [support_base, dependency('boost', version: '>=1.81')],
   kwargs: layer_options,
 )
 support_layer = declare_dependency(link_with: support_library, dependencies: support_base)

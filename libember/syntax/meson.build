@@ -1,6 +1,3 @@
-# RapidJSON is all headers.
-json_library = dependency('RapidJSON', include_type: 'system')
-
 syntax_library = static_library(
   'syntax',
   files(
@@ -33,7 +30,7 @@ syntax_library = static_library(
     'scopes.cpp',
     'scopes_jumps.cpp',
   ),
-  dependencies: [support_layer, json_library],
+  dependencies: support_layer,
   kwargs: layer_options,
 )
 syntax_layer = declare_dependency(link_with: syntax_library, dependencies: support_layer)

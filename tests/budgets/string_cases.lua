@@ -59,6 +59,7 @@ local cases = {
   ["json.decode"] = charged(JSON .. "local s = '[' .. ('{},'):rep(20000) .. '1]'", "json.decode(s)"),
   ["json.decode blank"] = charged(JSON .. "local s = text(' ')", "pcall(json.decode, s)"),
   ["json.decode deep"] = flat(JSON .. "local s = text('[')", "pcall(json.decode, s)"),
+  ["json.is_null"] = flat(JSON .. "local t = list()", "json.is_null(t, 1)"),
   ["json.encode"] = charged(JSON .. "local t = list(20000, 0.1)", "json.encode(t)"),
   ["json.encode shared"] = runaway(JSON .. "local t = {} for _ = 1, 60 do t = { t, t } end", "json.encode(t)"),
   ["json.encode escapes"] = charged(JSON .. "local s = ('\\1'):rep(100000)", "json.encode(s)"),

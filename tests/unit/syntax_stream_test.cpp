@@ -277,6 +277,50 @@ BOOST_AUTO_TEST_CASE(mistakes_point_into_text_written_by_hand) {
   BOOST_TEST(mistake_in("return\nbreak") == "tree:3: break outside loop at line 3");
 }
 
+BOOST_AUTO_TEST_CASE(every_misspelt_json_member_is_an_error_that_names_the_right_one) {
+  const std::string program =
+      "local a <const> = {'\\255', x = -1} for i = 1, 2, 3 do a:f(...) end "
+      "if a then goto z else function a.b(p) return p + 1 end end ::z::";
+  for (const bool is_tree : {true, false}) {
+    const std::string json = is_tree ? written(tree_of(program), StreamForm::json)
+                                     : tokens_of(program, StreamForm::json);
+    std::set<std::string> names;
+    // The first member says what the stream is, before any reader sees it.
+    for (std::size_t end = json.find("\":", 10); end != std::string::npos;
+         end = json.find("\":", end + 1)) {
+      const std::size_t begin = json.rfind('"', end - 1) + 1;
+      const std::string name = json.substr(begin, end - begin);
+      if (name == ":") continue;  // The value of a symbol.
+      names.insert(name);
+      const std::string misspelt = std::string(json).insert(end, 1, name.back());
+      BOOST_CHECK_EXCEPTION(is_tree ? tree_in(misspelt) : parsed(misspelt), DiagnosticError,
+                            [&](const DiagnosticError& error) {
+                              return error.diagnostic.location.span.begin == begin - 1 &&
+                                     error.diagnostic.help == "did you mean `" + name + "`?";
+                            });
+    }
+    BOOST_TEST(names.size() >= (is_tree ? 30 : 10));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(json_members_are_known_and_single_unless_they_begin_with_an_underscore) {
+  const auto mistake_in_block = [](const std::string& members) {
+    return failure_of([&] {
+      tree_in(R"({"ember":"ast","version":1,"_by":"a\ttool","body":{"kind":"block",)"
+              "\n" +
+              members + "}}");
+    });
+  };
+  BOOST_TEST(mistake_in_block(R"("_note":{"x":1},"_note":2,"st\u0061tements":[])") == "no error");
+  BOOST_TEST(mistake_in_block(R"("st\u0061tments":[])") == R"(tree:2: unknown member "statments")");
+  BOOST_TEST(mistake_in_block(R"("values":null)") == R"(tree:2: unknown member "values")");
+  BOOST_TEST(mistake_in_block(R"("statements":[],"statements":[])") ==
+             R"(tree:2: the member "statements" is repeated)");
+  BOOST_TEST(mistake_in_block(R"("statements":[],)") ==
+             "tree:2: invalid JSON: expected a key in double quotes (JSON has no trailing commas)");
+  BOOST_TEST(mistake_in_block(R"("_deep":)" + std::string(100'000, '[')).ends_with("levels deep"));
+}
+
 BOOST_AUTO_TEST_CASE(readers_take_the_deepest_source_and_nothing_far_deeper) {
   std::string deepest = "return ";
   for (int level = 0; level < 198; ++level) deepest += "f{";

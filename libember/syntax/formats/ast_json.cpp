@@ -1,4 +1,6 @@
 // The JSON form of a tree. A node is an object with its "kind", its "span" and its members.
+#include <array>
+
 #include "syntax/ast_description.h"
 #include "syntax/formats/ast_forms.h"
 #include "syntax/formats/json_stream.h"
@@ -58,6 +60,30 @@ private:
   std::string text_;
 };
 
+// Lists the members that a node may have.
+struct MemberNames {
+  void add(std::string_view name) { names.at(count++) = name; }
+  void value(std::string_view member, const auto&) { add(member); }
+  void name(std::string_view member, std::string_view) { add(member); }
+  void flag(std::string_view member, bool) { add(member); }
+  void line(std::string_view member, std::uint32_t) { add(member); }
+  void position(std::string_view member, Span) { add(member); }
+  void choice(std::string_view member, auto) { add(member); }
+  void child(const Role& role, const Node*) { add(role.name); }
+  void children(const Role& role, const NodeList&) { add(role.name); }
+
+  std::array<std::string_view, 8> names{"kind", "span"};
+  std::size_t count = 2;
+};
+
+// Not inlined, so that the list is not on the stack for every level of a tree.
+[[gnu::noinline]] void check_members(const JsonReader& json, const JsonValue& object,
+                                     const Node& node) {
+  MemberNames members;
+  describe(node, members);
+  json.check_members(object, {members.names.data(), members.count});
+}
+
 // Reads the members of one node.
 struct NodeReader {
   template <typename T>
@@ -70,6 +96,7 @@ struct NodeReader {
   Node* read(const JsonValue& child, Kind kind) const {
     if (depth == max_tree_depth) fail(child, tree_too_deep);
     Node* node = make_node(arena, kind);
+    check_members(json, child, *node);
     node->span = json.span(child, "span", span);
     NodeReader members{json, arena, lists, child, node->span, depth + 1};
     describe(*node, members);
@@ -143,7 +170,7 @@ void write_ast_json(StreamWriter& writer, const Chunk& chunk, const Aliases& ali
 }
 
 Block* read_ast_json(StreamReader& reader, Chunk& chunk) {
-  JsonReader json(reader);
+  JsonReader json(reader, "body");
   chunk.source = json.source();
   ListBuilder lists(chunk.arena);
   Block* body = nullptr;

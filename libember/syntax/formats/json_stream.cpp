@@ -2,10 +2,13 @@
 #include "syntax/formats/json_stream.h"
 
 #include <algorithm>
+#include <array>
+#include <bitset>
 #include <utility>
 
 #include "support/characters.h"
 #include "support/diagnostic.h"
+#include "support/suggest.h"
 #include "support/text.h"
 #include "syntax/formats/positions.h"
 
@@ -29,9 +32,11 @@ void append_json_number(std::string& text, Number number, bool fits) {
 
 std::optional<Number> number_of(const JsonValue& value) { return parse_exact_numeral(value.text); }
 
-bool has_members(const JsonValue& value) {
-  return value.type == JsonType::object && value.count > 0;
+std::span<const JsonValue> members_of(const JsonValue& value) {
+  return {value.children, value.type == JsonType::object ? value.count : 0};
 }
+
+bool has_members(const JsonValue& value) { return !members_of(value).empty(); }
 
 }  // namespace
 
@@ -67,26 +72,52 @@ void append_json(std::string& text, Span span) {
   append_formatted(text, R"({{"line":{},"begin":{},"end":{}}})", span.line, span.begin, span.end);
 }
 
-JsonReader::JsonReader(StreamReader& reader) : dump_(reader.dump()), tree_(*dump_->text) {
+JsonReader::JsonReader(StreamReader& reader, std::string_view last_member)
+    : dump_(reader.dump()), tree_(*dump_->text) {
   if (!tree_.error().empty()) {
-    fail_at(tree_.error_offset(), tree_.error_offset(),
-            formatted("invalid JSON: {}", tree_.error()));
+    throw DiagnosticError(diagnostic_at({tree_.error_offset(), tree_.error_offset()},
+                                        formatted("invalid JSON: {}", tree_.error())));
   }
   const JsonValue& document = root();
   if (const Integer version = integer(document, "version"); version != stream_version) {
     fail(document, formatted("this stream has format version {}, and this Ember reads version {}",
                              version, stream_version));
   }
+  check_members(document, std::to_array<std::string_view>(
+                              {"ember", "version", "name", "source", last_member}));
   auto source = std::make_shared<Source>(Source{dump_->name, std::nullopt});
   if (document.find("name") != nullptr) source->name = bytes(document, "name");
   if (document.find("source") != nullptr) source->text = bytes(document, "source");
   source_ = std::move(source);
 }
 
+void JsonReader::check_members(const JsonValue& object,
+                               std::span<const std::string_view> names) const {
+  std::bitset<32> met;
+  for (const JsonValue& member : members_of(object)) {
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(names, member.key) - names.begin());
+    if (index == names.size()) {
+      if (!member.key.starts_with('_')) fail_unknown(member, names);
+    } else if (met.test(index)) {
+      throw DiagnosticError(diagnostic_at(tree_.extent_of_key(member),
+                                          formatted("the member \"{}\" is repeated", member.key)));
+    } else {
+      met.set(index);
+    }
+  }
+}
+
 const JsonValue& JsonReader::member(const JsonValue& object, std::string_view name) const {
-  const JsonValue* value = object.find(name);
-  if (value == nullptr) fail(object, formatted("this object needs a member \"{}\"", name));
-  return *value;
+  if (const JsonValue* value = object.find(name)) return *value;
+  // The kind and the version are read before the other members can be checked.
+  for (const JsonValue& member : members_of(object)) {
+    NearestName nearest(member.key);
+    nearest.consider(name);
+    if (member.key != name && !member.key.starts_with('_') && !nearest.best().empty())
+      fail_unknown(member, {&name, 1});
+  }
+  fail(object, formatted("this object needs a member \"{}\"", name));
 }
 
 std::size_t JsonReader::count(const JsonValue& object, std::string_view name) const {
@@ -114,6 +145,7 @@ const JsonValue* JsonReader::child(const JsonValue& object, std::string_view nam
 std::string_view JsonReader::bytes(const JsonValue& object, std::string_view name) {
   const JsonValue& value = member(object, name);
   if (value.type == JsonType::string) return value.text;
+  check_members(value, std::to_array<std::string_view>({"hex"}));
   const JsonValue* hex = value.find("hex");
   if (hex == nullptr || hex->type != JsonType::string) fail_type(object, name, "a string");
   decoded_.clear();
@@ -163,6 +195,7 @@ std::uint32_t JsonReader::position(const JsonValue& object, std::string_view nam
 Span JsonReader::span(const JsonValue& object, std::string_view name, Span absent) const {
   const JsonValue* value = child(object, name);
   if (value == nullptr) return absent;
+  check_members(*value, std::to_array<std::string_view>({"line", "begin", "end"}));
   const Span span{position(*value, "begin", 0), position(*value, "end", 0),
                   position(*value, "line", 0)};
   if (span.end < span.begin) fail(*value, "a position cannot end before it begins");
@@ -170,9 +203,27 @@ Span JsonReader::span(const JsonValue& object, std::string_view name, Span absen
 }
 
 void JsonReader::fail(const JsonValue& object, std::string message) const {
-  if (!has_members(object)) fail_at(0, 1, std::move(message));
-  const std::size_t offset = tree_.offset_of_key(*object.children);
-  fail_at(offset - 1, offset + object.children->key.size() + 1, std::move(message));
+  throw DiagnosticError(diagnostic_at(has_members(object)
+                                          ? tree_.extent_of_key(*object.children)
+                                          : std::pair<std::size_t, std::size_t>(0, 1),
+                                      std::move(message)));
+}
+
+void JsonReader::fail_unknown(const JsonValue& member,
+                              std::span<const std::string_view> names) const {
+  constexpr std::size_t longest_shown = 100;
+  Diagnostic diagnostic = diagnostic_at(
+      tree_.extent_of_key(member),
+      formatted("unknown member {}", quoted_string(member.key.substr(0, longest_shown))));
+  NearestName nearest(member.key);
+  std::string choices;
+  for (const std::string_view name : names) {
+    nearest.consider(name);
+    append_formatted(choices, "`{}`, ", name);
+  }
+  diagnostic.help = formatted("this object may have {}and members that begin with `_`", choices);
+  nearest.suggest(diagnostic);
+  throw DiagnosticError(std::move(diagnostic));
 }
 
 void JsonReader::fail_type(const JsonValue& object, std::string_view name,
@@ -180,14 +231,15 @@ void JsonReader::fail_type(const JsonValue& object, std::string_view name,
   fail(object, formatted("the member \"{}\" must be {}", name, type));
 }
 
-void JsonReader::fail_at(std::size_t begin, std::size_t end, std::string message) const {
+Diagnostic JsonReader::diagnostic_at(std::pair<std::size_t, std::size_t> extent,
+                                     std::string message) const {
+  const auto [begin, end] = extent;
   const std::string_view before = std::string_view(*dump_->text).substr(0, begin);
   const auto line = static_cast<std::uint32_t>(1 + std::count(before.begin(), before.end(), '\n'));
-  throw DiagnosticError(
-      {.kind = DiagnosticKind::damaged_stream,
-       .message = std::move(message),
-       .location = {dump_,
-                    {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), line}}});
+  return {.kind = DiagnosticKind::damaged_stream,
+          .message = std::move(message),
+          .location = {dump_,
+                       {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), line}}};
 }
 
 }  // namespace ember

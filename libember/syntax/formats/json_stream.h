@@ -3,9 +3,12 @@
 // that a double would round become strings.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "support/diagnostic.h"
 #include "support/source.h"
 #include "support/stream_reader.h"
 #include "support/stream_writer.h"
@@ -24,10 +27,15 @@ void append_json(std::string& text, Span span);
 // Reads members of objects. Its errors point at the object, in the stream's own text.
 class JsonReader {
 public:
-  explicit JsonReader(StreamReader& reader);
+  // `last_member` is the one that holds the tokens or the tree.
+  JsonReader(StreamReader& reader, std::string_view last_member);
 
   const SourcePointer& source() const { return source_; }
   const JsonValue& root() const { return tree_.root(); }
+
+  // Fails if the object repeats a member, or has one that is not named here and does not begin with
+  // `_`. A misspelt member that is optional would otherwise be taken for an absent one.
+  void check_members(const JsonValue& object, std::span<const std::string_view> names) const;
 
   const JsonValue& member(const JsonValue& object, std::string_view name) const;
   // An array of objects, by index; an absent array is empty.
@@ -48,7 +56,9 @@ public:
   [[noreturn]] void fail(const JsonValue& object, std::string message) const;
 
 private:
-  [[noreturn]] void fail_at(std::size_t begin, std::size_t end, std::string message) const;
+  Diagnostic diagnostic_at(std::pair<std::size_t, std::size_t> extent, std::string message) const;
+  [[noreturn]] void fail_unknown(const JsonValue& member,
+                                 std::span<const std::string_view> names) const;
   [[noreturn]] void fail_type(const JsonValue& object, std::string_view name,
                               std::string_view type) const;
 

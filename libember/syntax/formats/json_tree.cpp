@@ -1,8 +1,5 @@
-// Builds the tree from RapidJSON's events. Parsing in place leaves each string where it stood.
+// Builds the tree from the parser's events.
 #include "syntax/formats/json_tree.h"
-
-#include <rapidjson/error/en.h>
-#include <rapidjson/reader.h>
 
 #include <algorithm>
 #include <memory>
@@ -10,52 +7,62 @@
 #include <utility>
 #include <vector>
 
+#include "support/json_parser.h"
 #include "support/numeral.h"
-#include "support/text.h"
+#include "syntax/ast.h"
 
 namespace ember {
 namespace {
 
-// The names of the events are RapidJSON's.
-class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeBuilder> {
-public:
-  using Size = rapidjson::SizeType;
+// A node of a syntax tree takes an object and a list. The rest is so that a tree that is just too
+// deep is reported as a tree.
+constexpr std::size_t max_depth = 2 * ast::max_tree_depth + 16;
 
+class TreeBuilder final : public JsonHandler {
+public:
   explicit TreeBuilder(Arena& arena) : arena_(arena) {}
 
   const JsonValue& root() const { return pending_.front(); }
 
-  bool Null() { return add(JsonType::null); }
-  bool Bool(bool value) { return add(JsonType::boolean, value ? "true" : "false"); }
-  bool RawNumber(const char* text, Size size, bool) { return add(JsonType::number, {text, size}); }
-  bool String(const char* text, Size size, bool) { return add(JsonType::string, {text, size}); }
-  bool StartArray() { return add(JsonType::array); }
-  bool StartObject() { return add(JsonType::object); }
-  bool EndArray(Size count) { return close(count); }
-  bool EndObject(Size count) { return close(count); }
-  bool Key(const char* text, Size size, bool) {
-    key_ = {text, size};
+  void null() override { add(JsonType::null); }
+  void boolean(bool truth) override { add(JsonType::boolean, truth ? "true" : "false"); }
+  void integer(Integer, std::string_view spelling) override { add(JsonType::number, spelling); }
+  bool number(std::string_view spelling) override {
+    add(JsonType::number, spelling);
     return true;
+  }
+  void string(std::string_view bytes) override {
+    add(JsonType::string, bytes);
+    ++string_count_;
+  }
+  bool key(std::string_view bytes) override {
+    key_ = bytes;
+    ++string_count_;
+    return true;
+  }
+  void begin_array() override { add(JsonType::array); }
+  void begin_object() override { add(JsonType::object); }
+
+  void end(std::size_t count) override {
+    auto* children = static_cast<JsonValue*>(arena_.allocate(count * sizeof(JsonValue)));
+    std::ranges::uninitialized_copy(std::span(pending_).last(count), std::span(children, count));
+    pending_.resize(pending_.size() - count);
+    pending_.back().children = children;
+    pending_.back().count = static_cast<std::uint32_t>(count);
   }
 
 private:
-  bool add(JsonType type, std::string_view text = {}) {
-    pending_.push_back({.type = type, .key = std::exchange(key_, {}), .text = text});
-    return true;
-  }
-
-  bool close(Size count) {
-    auto* children = static_cast<JsonValue*>(arena_.allocate(count * sizeof(JsonValue)));
-    std::uninitialized_copy(pending_.end() - count, pending_.end(), children);
-    pending_.resize(pending_.size() - count);
-    pending_.back().children = children;
-    pending_.back().count = count;
-    return true;
+  void add(JsonType type, std::string_view text = {}) {
+    pending_.push_back({.type = type,
+                        .key_number = string_count_ - 1,
+                        .key = std::exchange(key_, {}),
+                        .text = text});
   }
 
   Arena& arena_;
   std::vector<JsonValue> pending_;  // The open containers, each followed by its children so far.
   std::string_view key_;
+  std::uint32_t string_count_ = 0;
 };
 
 }  // namespace
@@ -76,25 +83,20 @@ std::optional<std::uint32_t> JsonValue::bounded(std::uint32_t maximum) const {
 }
 
 JsonTree::JsonTree(std::string text) : text_(std::move(text)) {
-  // RapidJSON would take a NUL for the end of the text.
-  if (const std::size_t nul = text_.find('\0'); nul != std::string::npos) {
-    error_ = "A NUL byte.";
-    error_offset_ = nul;
-    return;
-  }
-  std::fill_n(text_.begin(), text_.size() - without_byte_order_mark(text_).size(), ' ');
-
-  constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
-                             rapidjson::kParseNumbersAsStringsFlag;
-  rapidjson::InsituStringStream stream(text_.data());
+  const std::size_t scratch_size = json_scratch_size(text_);
+  auto* scratch = static_cast<char*>(scratch_size > 0 ? arena_.allocate(scratch_size) : nullptr);
   TreeBuilder builder(arena_);
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
-  if (result.IsError()) {
-    error_ = rapidjson::GetParseError_En(result.Code());
-    error_offset_ = result.Offset();
+  if (auto problem = parse_json(text_, scratch, max_depth, builder)) {
+    problem_ = std::move(*problem);
   } else {
     root_ = builder.root();
   }
+}
+
+std::pair<std::size_t, std::size_t> JsonTree::extent_of_key(const JsonValue& member) const {
+  const std::string_view key = find_json_string(text_, member.key_number);
+  const auto begin = static_cast<std::size_t>(key.data() - text_.data());
+  return {begin, begin + key.size()};
 }
 
 }  // namespace ember

@@ -1,5 +1,4 @@
-// JSON text as a tree of values, each of which still knows where it stood. RapidJSON does the
-// parsing; its own tree forgets those places, and in version 1.1 does not compile with Clang 19.
+// JSON text as a tree of values, in which each member still knows where it stood.
 #pragma once
 
 #include <cstddef>
@@ -7,8 +6,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "support/arithmetic.h"
+#include "support/json_problem.h"
 #include "syntax/arena.h"
 
 namespace ember {
@@ -22,7 +22,8 @@ struct JsonValue {
   std::optional<std::uint32_t> bounded(std::uint32_t maximum) const;
 
   JsonType type = JsonType::null;
-  std::uint32_t count = 0;  // Of an array's elements or an object's members.
+  std::uint32_t count = 0;       // Of an array's elements or an object's members.
+  std::uint32_t key_number = 0;  // Of a member: how many strings come before its key.
   const JsonValue* children = nullptr;
   std::string_view key{};   // Of a member.
   std::string_view text{};  // A string's bytes, or the spelling of a number or boolean.
@@ -35,20 +36,18 @@ public:
   JsonTree& operator=(const JsonTree&) = delete;
 
   // Empty if the text is JSON. Otherwise the root is null.
-  std::string_view error() const { return error_; }
-  std::size_t error_offset() const { return error_offset_; }
+  std::string_view error() const { return problem_.message; }
+  std::size_t error_offset() const { return problem_.offset; }
 
   const JsonValue& root() const { return root_; }
-  std::size_t offset_of_key(const JsonValue& member) const {
-    return member.key.data() - text_.data();
-  }
+  // Where it begins and ends, quotes included. This searches the text, so it is for errors.
+  std::pair<std::size_t, std::size_t> extent_of_key(const JsonValue& member) const;
 
 private:
   std::string text_;
   Arena arena_;
   JsonValue root_;
-  std::string_view error_;
-  std::size_t error_offset_ = 0;
+  JsonProblem problem_{};
 };
 
 }  // namespace ember

@@ -1,4 +1,5 @@
 // Reads token streams. In text and JSON, a token without a position takes that of the one before.
+#include <array>
 #include <utility>
 
 #include "syntax/formats/json_stream.h"
@@ -132,7 +133,7 @@ private:
 
 class JsonTokens final : public TokenReader {
 public:
-  explicit JsonTokens(StreamReader& reader) : TokenReader(reader), json_(reader) {
+  explicit JsonTokens(StreamReader& reader) : TokenReader(reader), json_(reader, "tokens") {
     json_.member(json_.root(), "tokens");
   }
 
@@ -146,6 +147,7 @@ private:
       return;
     }
     const JsonValue& object = json_.element(json_.root(), "tokens", index_++);
+    json_.check_members(object, std::to_array<std::string_view>({"kind", "value", "span"}));
     std::optional<TokenKind> kind = kind_in_category(json_.bytes(object, "kind"));
     if (!kind) json_.fail(object, formatted("the kind must be {}", category_list));
     switch (*kind) {

@@ -14,6 +14,15 @@ decode '"a\nb"' -- expect: line 1, column 3: line break or control byte in a str
 decode '"\\q"' -- expect: line 1, column 2: invalid escape
 decode '"\\ud800"' -- expect: line 1, column 2: half of a surrogate pair
 decode '["\\udc00"]' -- expect: line 1, column 3: half of a surrogate pair
+decode '["\\u0"1", 2, 3, 4, 5, 6]' -- expect: line 1, column 3: expected four digits after \u
+decode '"\\ud83d\\u0041"' -- expect: line 1, column 2: half of a surrogate pair
+decode '["ab' -- expect: line 1, column 5: unfinished string, but the text ends
+decode '[tru]' -- expect: line 1, column 2: expected a value
+decode '[truest]' -- expect: line 1, column 6: expected ',' or ']'
+decode '[1.]' -- expect: line 1, column 4: expected a digit
+decode '[01]' -- expect: line 1, column 3: expected ',' or ']'
+decode '{"a": [], }' -- expect: line 1, column 11: expected a key in double quotes (JSON has no trailing commas)
+decode '\xEF\xBB\xBF[1 2]' -- expect: line 1, column 4: expected ',' or ']'
 decode '"\xF0' -- expect: line 1, column 2: the text is not UTF-8
 decode '[9e308]' -- expect: line 1, column 2: number too large
 decode 'NaN' -- expect: line 1, column 1: expected a value (JSON has no NaN or Infinity)

@@ -1,0 +1,27 @@
+// Says what is wrong with JSON text. Each function looks again at a text that the parser accepted
+// up to `offset`, so that the parser need keep no notes while all is well.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace ember {
+
+struct JsonProblem {
+  std::string message;
+  std::size_t offset;
+};
+
+JsonProblem describe_syntax_error(std::string_view text, std::size_t offset);
+// The offset is that of the first byte that is not UTF-8.
+JsonProblem describe_bad_encoding(std::string_view text, std::size_t offset);
+// The offset is in the number or just after it.
+JsonProblem describe_large_number(std::string_view text, std::size_t offset);
+// The offset is that of the key's closing quote.
+JsonProblem describe_repeated_key(std::string_view text, std::size_t offset);
+
+// A string of valid JSON, with its quotes. Keys count as strings, and the first is number 0.
+std::string_view find_json_string(std::string_view text, std::size_t number);
+
+}  // namespace ember
