@@ -24,9 +24,8 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
 endif
 
 if cpp.get_id() == 'clang' and get_option('b_sanitize').contains('undefined')
-  ignores = meson.current_source_dir() / 'tests' / 'sanitizer-ignores.txt'
   # The check of function types reads just before a callee, where the JIT's pages have nothing.
-  add_project_arguments('-fsanitize-ignorelist=' + ignores, '-fno-sanitize=function', language: 'cpp')
+  add_project_arguments('-fno-sanitize=function', language: 'cpp')
 endif
 
 subdir('libember')
