@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "runtime/heap/verifier.h"
 #include "runtime_fixture.h"
 
 namespace ember {
@@ -194,6 +195,21 @@ BOOST_AUTO_TEST_CASE(equal_short_strings_are_one_object_across_collections) {
     collect_sometimes(300);
   }
   BOOST_TEST(state.heap.statistics().collections > 50U);
+}
+
+// Sweeping closes the gaps that dead shapes leave in the tree's hash set.
+BOOST_AUTO_TEST_CASE(live_shapes_are_found_after_others_die) {
+  Table* holder = rooted_table();
+  for (int step = 0; step < 4000; ++step) {
+    Table* record = new_table(state);
+    holder->set_item(state, static_cast<Integer>(below(300)), record);
+    for (int field = 0; field < 2; ++field) {
+      record->set_named(state, std::to_string(below(40)), Value::integer(step));
+    }
+    if (step % 50 != 0) continue;
+    collect_sometimes(1);
+    BOOST_REQUIRE_EQUAL(verify_heap(state).fault, "");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(dead_strings_give_back_their_memory) {

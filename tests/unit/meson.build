@@ -5,6 +5,7 @@ unit_test_sources = files(
   'compiler_test.cpp',
   'embedding_test.cpp',
   'heap_test.cpp',
+  'heap_verifier_test.cpp',
   'jit_test.cpp',
   'main.cpp',
   'render_test.cpp',
@@ -35,3 +36,14 @@ unit_tests = executable(
 )
 test('unit', unit_tests, timeout: 600)
 test_main = unit_tests.extract_objects('main.cpp')
+
+# A program of its own, because it replaces the functions that obtain memory.
+failed_growth_tests = executable(
+  'failed-growth-tests',
+  'failed_growth_test.cpp',
+  objects: test_main,
+  dependencies: [engine_layer, boost_test],
+  link_args: '-Wl,--wrap=malloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=mmap',
+  override_options: ['optimization=0'],
+)
+test('failed-growth', failed_growth_tests, timeout: 1200)

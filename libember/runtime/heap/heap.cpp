@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "runtime/heap/growth.h"
 #include "runtime/heap/malloc_holes.h"
@@ -76,6 +77,7 @@ void Heap::measure_pinned_bytes() {
 void Heap::exhaust() {
   if (state_.speculating) throw Retry{};
   tight_collections_ = 0;
+  unpaid_traced_bytes_ = 0;
   state_.meter.halt(DiagnosticKind::memory_budget);
 }
 
@@ -87,6 +89,22 @@ bool Heap::is_due(std::size_t bytes) const {
 void Heap::count_avoided(std::size_t bytes) {
   next_collection_ -= std::min(next_collection_, bytes);
   allocated_since_full_ += bytes;
+}
+
+// Collections are not charged, so the time of those that the limit forces has to be bounded some
+// other way. Instructions pay for them, and under an instruction budget the heap counts as
+// exhausted once several go unpaid.
+bool Heap::is_thrashing_after(Scope scope) {
+  constexpr std::uint64_t bytes_per_instruction = 32;
+  constexpr std::size_t max_unpaid_collections = 8;
+  const std::uint64_t now = state_.meter.used_ever();
+  const std::uint64_t elapsed = now - std::min(now, std::exchange(paid_until_, now));
+  unpaid_traced_bytes_ -= std::min(unpaid_traced_bytes_, elapsed * bytes_per_instruction);
+  const std::size_t traced_bytes = collect(scope);
+  unpaid_traced_bytes_ += traced_bytes;
+  return state_.meter.limit() != Meter::unlimited &&
+         unpaid_traced_bytes_ >
+             max_unpaid_collections * std::max(traced_bytes, std::min(limit_, 32 * mebibyte));
 }
 
 void Heap::make_room(std::size_t bytes) {
@@ -107,13 +125,13 @@ void Heap::make_room(std::size_t bytes) {
 
   // A minor collection is enough if it frees a good share; only a full one can prove exhaustion.
   const std::size_t comfortable = bytes + limit_ / 16;
-  collect(Scope::minor);
+  bool thrashes = is_thrashing_after(Scope::minor);
   if (!fits(comfortable)) {
-    collect(Scope::full);
+    thrashes = is_thrashing_after(Scope::full);
     tight_collections_ = fits(comfortable) ? 0 : tight_collections_ + 1;
   }
   if (holds_idle_memory(bytes)) release_idle_memory();
-  if (!fits(bytes) || tight_collections_ > 2) exhaust();
+  if (!fits(bytes) || tight_collections_ > 2 || thrashes) exhaust();
 }
 
 void* Heap::allocate_slowly(std::size_t size) {
@@ -221,9 +239,9 @@ std::size_t Heap::mark(bool full, Census* census) {
   return traced_bytes;
 }
 
-void Heap::collect(Scope scope, Census* census) {
+std::size_t Heap::collect(Scope scope, Census* census) {
   if (state_.speculating) throw Retry{};
-  if (checks_heap) verify_if_affordable();
+  if (checks_heap && verifies) verify_if_affordable();
   const auto start = std::chrono::steady_clock::now();
   const bool full = scope == Scope::full || needs_full_collection_;
   const std::size_t bytes_before = bytes_in_use();
@@ -248,6 +266,7 @@ void Heap::collect(Scope scope, Census* census) {
                                   statistics_.collections, full ? "full" : "minor", bytes_before,
                                   old_bytes_, pause * 1e3));
   }
+  return traced_bytes;
 }
 
 void Heap::sweep(bool full) {

@@ -104,8 +104,8 @@ public:
   }
 
   enum class Scope : std::uint8_t { minor, full };
-  // Neither charges fuel nor runs finalizers.
-  void collect(Scope scope, Census* census = nullptr);
+  // Neither charges fuel nor runs finalizers. Gives roughly how many bytes it looked through.
+  std::size_t collect(Scope scope, Census* census = nullptr);
 
   // Finalizers. An unreachable object waits in a queue until State::run_finalizers takes it.
   void mark_for_finalization(Object* object);
@@ -134,6 +134,8 @@ public:
   // `collectgarbage("incremental")` clears it. Then every automatic collection is a full one, so a
   // script that waits for one finds all of its garbage gone.
   bool generational = true;
+  // Whether a build that checks runs the verifier before collections.
+  bool verifies = true;
   // For tests: the allocation that counts this down to zero exhausts the budget. Needs stress.
   std::uint64_t allocations_until_failure = 0;
 
@@ -151,6 +153,7 @@ private:
   std::uint64_t allocations() const { return allocator.cells_granted() + statistics_.allocations; }
   bool is_forced() const { return stress_ || allocations() >= next_forced_collection_; }
   bool fits(std::size_t bytes) const;
+  bool is_thrashing_after(Scope scope);
   bool holds_idle_memory(std::size_t bytes) const;
   void release_idle_memory();
   void measure_pinned_bytes();
@@ -195,6 +198,8 @@ private:
   std::size_t nursery_bytes_ = 0;
   std::size_t allocated_since_full_ = 0;
   int tight_collections_ = 0;
+  std::uint64_t unpaid_traced_bytes_ = 0;  // See is_thrashing_after.
+  std::uint64_t paid_until_ = 0;           // A count of instructions.
   HeapStatistics statistics_;
 };
 
