@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <clocale>
+#include <cmath>
 #include <cstdlib>
 #include <limits>
 #include <string>
@@ -105,6 +106,13 @@ std::optional<Number> parse_number(std::string_view text) {
   const std::optional<double> value = hexadecimal ? unusual_float(text) : decimal_float(text);
   if (!value) return std::nullopt;
   return negative ? -*value : *value;
+}
+
+bool is_costly_numeral(std::string_view text, const std::optional<Number>& result) {
+  if (text.size() > std::numeric_limits<Unsigned>::digits10) return true;
+  const double* value = result ? std::get_if<double>(&*result) : nullptr;
+  if (value == nullptr || text.size() < std::string_view("1e100").size()) return false;
+  return std::abs(*value) < 1e-99 || std::abs(*value) > 1e99;
 }
 
 std::string_view format_integer(Integer value, NumeralBuffer& buffer) {

@@ -13,6 +13,10 @@ namespace ember {
 // surrounding white space.
 std::optional<Number> parse_number(std::string_view text);
 
+// Whether reading `text` as `result` may have taken long arithmetic, ten times the usual work: it
+// has more digits than a word holds, or a value near or beyond the ends of a float's range.
+bool is_costly_numeral(std::string_view text, const std::optional<Number>& result);
+
 using NumeralBuffer = std::array<char, 32>;
 
 // What `tostring` gives. The result points into `buffer`.

@@ -1,7 +1,7 @@
 -- run.lua                 lists the worst cases, and fails if a library function has none
 -- run.lua NAME [endless]  runs one, which should end in a budget error after printing "ready"
 local cases = {}
-for _, module in ipairs { "library_cases", "string_cases", "system_cases", "language_cases" } do
+for _, module in ipairs { "library_cases", "string_cases", "system_cases", "language_cases", "memory_cases" } do
   for name, case in pairs(require(module)) do cases[name] = case end
 end
 

@@ -65,6 +65,20 @@ local cases = {
   ["json.encode escapes"] = charged(JSON .. "local s = ('\\1'):rep(100000)", "json.encode(s)"),
 }
 
+-- These lie so near halfway between two floats that rounding them takes long arithmetic.
+for name, numeral in pairs {
+  ["hard"] = "2.4703282292062327208e-324", 
+  ["hard and long"] = "2.47032822920623272088284396434110686182529901307162382212792841250337753635104375e-324",
+  ["too small"] = "2e-324", ["too large"] = "2e308",
+} do
+  cases["numeral " .. name] = flat(("local s = %q"):format(numeral), ("local _ = s + s "):rep(20))
+  cases["numerals " .. name] = flat(("local s = %q"):format(numeral), "local _ = math.fmod(s, s), math.log(s, s)")
+  cases["numerals loaded " .. name] = flat(("local s = 'return {' .. (%q):rep(1000, ',') .. '}'"):format(numeral), "load(s)")
+  cases["numerals read " .. name] = flat(("local f = file_of((%q):rep(1000, ' '))"):format(numeral), "f:seek 'set' while f:read 'n' do end")
+  cases["numerals decoded " .. name] = flat(
+    ("local decode, s = require('ember.json').decode, '[' .. (%q):rep(1000, ',') .. ']'"):format(numeral), "pcall(decode, s)")
+end
+
 -- Arithmetic on strings reads them as numerals.
 for event, operator in pairs { add = "+", sub = "-", mul = "*", div = "/", idiv = "//", mod = "%", pow = "^", unm = "+ -" } do
   cases["string.__" .. event] = charged("local s = text(' ') .. 1", "local _ = 1 " .. operator .. " s")
