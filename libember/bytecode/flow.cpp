@@ -1,6 +1,8 @@
 // What each instruction reads and writes, and where control goes after it.
 #include "bytecode/flow.h"
 
+#include <cassert>
+
 namespace ember {
 namespace {
 
@@ -51,7 +53,11 @@ RegisterUse register_use(const Prototype& prototype, const Instruction& instruct
     case Opcode::closure: return {captured_registers(prototype.children[b]), registers_from(a)};
     case Opcode::call: return {head_and_run(a, b), registers_from(a)};
     case Opcode::return_values: use.reads = run_of(a, b); break;
-    default: break;
+    case Opcode::init_field:
+    case Opcode::mark_close:
+    case Opcode::close:
+    EMBER_CASE_SIMPLE:
+      break;
   }
   return use;
 }
@@ -64,6 +70,7 @@ std::vector<std::uint32_t> find_block_starts(const Prototype& prototype) {
   for (std::size_t offset = 0; offset < size; ++offset) {
     const Instruction& instruction = prototype.code[offset];
     const bool jumps = is_target(describe(instruction.opcode).operands[2]);
+    assert(!jumps || static_cast<std::size_t>(instruction.c) < size);
     starts[jumps ? instruction.c : 0] = 1;
     starts[offset + 1] |= jumps || !falls_through(instruction.opcode) ? 1 : 0;
   }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "bytecode/opcode_cases.h"
 #include "bytecode/prototype.h"
 
 namespace ember {
@@ -48,8 +49,28 @@ constexpr std::optional<Arithmetic> arithmetic_of(Opcode opcode) {
     EMBER_BINARY_ARITHMETIC(X)
     EMBER_UNARY_ARITHMETIC(X)
 #undef X
-    default: return std::nullopt;
+    case Opcode::clear:
+    case Opcode::method:
+    case Opcode::new_table:
+    case Opcode::init_field:
+    case Opcode::init_items:
+    case Opcode::concatenate:
+    case Opcode::for_prepare:
+    case Opcode::for_loop:
+    case Opcode::each_prepare:
+    case Opcode::each_call:
+    case Opcode::each_loop:
+    case Opcode::closure:
+    case Opcode::varargs:
+    case Opcode::call:
+    case Opcode::tail_call:
+    case Opcode::return_values:
+    case Opcode::mark_close:
+    case Opcode::close:
+    EMBER_CASE_ACCESS_OR_BRANCH:
+      break;
   }
+  return std::nullopt;
 }
 
 // Whether a conditional jump is taken when its test holds, rather than when it does not.

@@ -4,6 +4,7 @@
 // The offsets in the first column only name instructions for the debug details. Lines can therefore
 // be added and deleted without renumbering anything.
 #include <algorithm>
+#include <cassert>
 #include <deque>
 #include <map>
 
@@ -220,6 +221,7 @@ private:
     place.end = in_.location().span.end;
     prototype.spans.push_back({0, 0, line});
     draft.places.push_back(place);
+    assert(draft.numbers.empty() || draft.numbers.back() <= number);
     draft.numbers.push_back(number);
   }
 
@@ -253,12 +255,14 @@ private:
         if (in_.accept("all")) return all_values;
         [[fallthrough]];
       case OperandKind::number: return in_.bounded(largest_operand);
-      default:
-        current_->references.push_back(
-            {current_->prototype.code.size(),
-             name(kind == OperandKind::function ? "a function" : "a label"), in_.location().span});
-        return 0;
+      case OperandKind::function:
+      case OperandKind::forward:
+      case OperandKind::backward: break;
     }
+    current_->references.push_back({current_->prototype.code.size(),
+                                    name(kind == OperandKind::function ? "a function" : "a label"),
+                                    in_.location().span});
+    return 0;
   }
 
   Constant constant(std::string_view what) {

@@ -52,7 +52,9 @@ void append_operand(std::string& text, const Program& program, const Prototype& 
       return append_formatted(text, "f{}", prototype.children[operand].ordinal);
     case OperandKind::forward:
     case OperandKind::backward: text += 'L'; break;
-    default: break;
+    case OperandKind::unused:
+    case OperandKind::number:
+    case OperandKind::count: break;
   }
   text += operand == all_values ? "all" : std::to_string(operand);
 }

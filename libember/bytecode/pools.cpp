@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <functional>
 #include <utility>
 
@@ -28,6 +29,7 @@ std::uint64_t bits_of(const Constant& constant) {
 template <typename Matches>
 std::uint32_t PoolIndex::find_or_add(std::uint64_t hash, Matches matches) {
   if (count_ >= slots_.size() / 2) grow();
+  assert(std::has_single_bit(slots_.size()) && count_ < slots_.size() / 2);
   // The address differs from run to run, so a script cannot pick numbers that share a slot.
   hash = (hash ^ reinterpret_cast<std::uintptr_t>(this)) * 0x9e3779b97f4a7c15;
   const auto mixed = static_cast<std::uint32_t>((hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32);

@@ -2,6 +2,7 @@
 #include "bytecode/register_flow.h"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 
 namespace ember {
@@ -66,7 +67,16 @@ void RegisterFlow::apply(const Instruction& instruction, RegisterState& state) c
       state.open.captured &= ~registers_from(a);
       state.open.to_close &= ~registers_from(a);
       break;
-    default: break;
+    case Opcode::new_table:
+    case Opcode::init_field:
+    case Opcode::init_items:
+    case Opcode::for_prepare:
+    case Opcode::for_loop:
+    case Opcode::each_loop:
+    case Opcode::tail_call:
+    case Opcode::return_values:
+    EMBER_CASE_SIMPLE:
+      break;
   }
 }
 
@@ -81,6 +91,7 @@ void RegisterFlow::leave(std::uint32_t block, const RegisterState& state) {
   }
   if (const auto target = jump_target(last)) {
     const auto found = std::lower_bound(block_starts_.begin(), block_starts_.end(), *target);
+    assert(*found == *target && "every jump target starts a block");
     enter(found - block_starts_.begin(), state, variable_of(Opcode::for_loop));
   }
 }

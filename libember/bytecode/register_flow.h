@@ -27,8 +27,21 @@ inline std::optional<int> first_discarded(const Instruction& instruction) {
     case Opcode::closure: return instruction.a + 1;
     case Opcode::varargs:
       return instruction.b == all_values ? std::optional(instruction.a) : std::nullopt;
-    default: return std::nullopt;
+    case Opcode::clear:
+    case Opcode::method:
+    case Opcode::init_field:
+    case Opcode::init_items:
+    case Opcode::for_prepare:
+    case Opcode::for_loop:
+    case Opcode::each_prepare:
+    case Opcode::each_loop:
+    case Opcode::return_values:
+    case Opcode::mark_close:
+    case Opcode::close:
+    EMBER_CASE_SIMPLE:
+      break;
   }
+  return std::nullopt;
 }
 
 // Keeps a state only for the start of each block, so that straight-line code costs no memory. The

@@ -34,8 +34,19 @@ int window_read(const Instruction& instruction) {
     case Opcode::for_loop:
     case Opcode::each_call: return 3;
     case Opcode::each_prepare: return 4;
-    default: return 0;
+    case Opcode::clear:
+    case Opcode::method:
+    case Opcode::new_table:
+    case Opcode::init_field:
+    case Opcode::each_loop:
+    case Opcode::closure:
+    case Opcode::varargs:
+    case Opcode::mark_close:
+    case Opcode::close:
+    EMBER_CASE_SIMPLE:
+      break;
   }
+  return 0;
 }
 
 class FunctionVerifier {
@@ -200,7 +211,20 @@ private:
       case Opcode::closure:
         return require(registers_captured_[b] <= a + 1,
                        "the closure captures a register that it discards");
-      default: return;
+      case Opcode::method:
+      case Opcode::new_table:
+      case Opcode::init_items:
+      case Opcode::for_prepare:
+      case Opcode::for_loop:
+      case Opcode::each_prepare:
+      case Opcode::each_loop:
+      case Opcode::call:
+      case Opcode::tail_call:
+      case Opcode::return_values:
+      case Opcode::mark_close:
+      case Opcode::close:
+      EMBER_CASE_SIMPLE:
+        return;
     }
   }
 
@@ -236,7 +260,23 @@ private:
       case Opcode::each_loop:
         return require(is_loop_instruction(offset - 1, Opcode::each_call, instruction.a),
                        "an each_call on the same register must come just before each_loop");
-      default: return;
+      case Opcode::clear:
+      case Opcode::method:
+      case Opcode::new_table:
+      case Opcode::init_field:
+      case Opcode::init_items:
+      case Opcode::concatenate:
+      case Opcode::for_prepare:
+      case Opcode::for_loop:
+      case Opcode::closure:
+      case Opcode::varargs:
+      case Opcode::call:
+      case Opcode::tail_call:
+      case Opcode::return_values:
+      case Opcode::mark_close:
+      case Opcode::close:
+      EMBER_CASE_SIMPLE:
+        return;
     }
   }
 
@@ -281,7 +321,23 @@ private:
       }
       case Opcode::tail_call:
         return require(open.to_close.none(), "a tail call leaves a variable waiting to be closed");
-      default: return;
+      case Opcode::clear:
+      case Opcode::method:
+      case Opcode::new_table:
+      case Opcode::init_field:
+      case Opcode::init_items:
+      case Opcode::concatenate:
+      case Opcode::for_prepare:
+      case Opcode::for_loop:
+      case Opcode::each_call:
+      case Opcode::each_loop:
+      case Opcode::closure:
+      case Opcode::varargs:
+      case Opcode::call:
+      case Opcode::return_values:
+      case Opcode::close:
+      EMBER_CASE_SIMPLE:
+        return;
     }
   }
 
@@ -321,8 +377,15 @@ std::int64_t registers_needed(const Instruction& instruction) {
     case Opcode::each_loop: return run_of(7);
     case Opcode::each_call: return run_of(4 + std::max<std::int64_t>(b, 3));
     case Opcode::return_values: return b == 0 ? a : run_of(b);
-    default: return needed;
+    case Opcode::new_table:
+    case Opcode::init_field:
+    case Opcode::closure:
+    case Opcode::mark_close:
+    case Opcode::close:
+    EMBER_CASE_SIMPLE:
+      break;
   }
+  return needed;
 }
 
 std::optional<BytecodeFault> find_fault(const Program& program) {

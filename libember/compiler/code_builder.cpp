@@ -2,6 +2,7 @@
 #include "compiler/code_builder.h"
 
 #include <algorithm>
+#include <cassert>
 #include <iterator>
 #include <utility>
 
@@ -41,6 +42,7 @@ void CodeBuilder::emit(Span span, Opcode opcode, std::int32_t a, std::int32_t b,
 }
 
 void CodeBuilder::blame(int operand, const Origin& origin) {
+  assert(!code_.empty());
   const StringIndex name = origin.kind == OriginKind::none ? StringIndex{} : string(origin.name);
   origins_.push_back({static_cast<std::uint32_t>(offset() - 1), static_cast<std::uint8_t>(operand),
                       origin.kind, name, origin.span});
@@ -59,10 +61,12 @@ Span CodeBuilder::continuing(Span span) const {
 void CodeBuilder::emit_jump(JumpList& list, Span span, Opcode opcode, std::int32_t a,
                             std::int32_t b) {
   emit(span, opcode, a, b, std::exchange(list.last, offset()));
+  assert(describe(opcode).operands[2] == OperandKind::forward);
 }
 
 void CodeBuilder::land(JumpList& list) {
   while (list.last != JumpList::none) {
+    assert(code_[list.last].c < list.last && "a waiting jump links to the one before it");
     list.last = std::exchange(code_[list.last].c, offset());
     reachable_ = true;
   }
@@ -81,6 +85,7 @@ int CodeBuilder::reserve(Span span, std::size_t count) {
 }
 
 void CodeBuilder::declare(std::string_view name) {
+  assert(std::ssize(active_locals_) < top_ && "a variable takes the lowest temporary");
   active_locals_.push_back(locals_.size());
   locals_.push_back({std::string(name), static_cast<std::uint32_t>(offset())});
 }
@@ -99,6 +104,7 @@ void CodeBuilder::shorten_jumps() {
   for (std::int32_t at = offset() - 1; at >= 0; --at) {
     Instruction& jump = code_[at];
     if (describe(jump.opcode).operands[2] != OperandKind::forward) continue;
+    assert(jump.c > at && jump.c < offset() && "every jump has landed");
     if (code_[jump.c].opcode == Opcode::jump) jump.c = code_[jump.c].c;
     if (jump.opcode != Opcode::jump) continue;
 
@@ -115,6 +121,7 @@ void CodeBuilder::shorten_jumps() {
 }
 
 void CodeBuilder::finish(Prototype& prototype) {
+  assert(spans_.size() == code_.size() && !falls_through(code_.back().opcode));
   end_scope(0);
   shorten_jumps();
   prototype.register_count = std::exchange(register_count_, 0);

@@ -1,5 +1,6 @@
 // Compiles comparisons, `and`, `or` and `not` into jumps. A true or false is made only where the
 // program keeps one.
+#include <cassert>
 #include <utility>
 
 #include "compiler/function_compiler.h"
@@ -68,12 +69,21 @@ void FunctionCompiler::compare(const ast::Operation& comparison, const Operand& 
   if (op == greater || op == greater_equal) std::swap(a, b);
 
   // `not (a < b)` is not `b <= a` when one is NaN, so each comparison has its own opposite.
-  Opcode opcode = when == (op == equal) ? Opcode::if_equal : Opcode::if_not_equal;
-  if (op == less || op == greater) opcode = when ? Opcode::if_less : Opcode::if_not_less;
-  if (op == less_equal || op == greater_equal) {
-    opcode = when ? Opcode::if_at_most : Opcode::if_not_at_most;
+  const auto jump = [&](Opcode if_so, Opcode if_not) {
+    code_.emit_jump(jumps, comparison.span, when ? if_so : if_not, a, b);
+  };
+  switch (op) {
+    case equal: return jump(Opcode::if_equal, Opcode::if_not_equal);
+    case not_equal: return jump(Opcode::if_not_equal, Opcode::if_equal);
+    case less:
+    case greater: return jump(Opcode::if_less, Opcode::if_not_less);
+    case less_equal:
+    case greater_equal: return jump(Opcode::if_at_most, Opcode::if_not_at_most);
+#define X(name, metamethod, symbol) case name:
+      EMBER_BINARY_ARITHMETIC(X)
+#undef X
+      assert(false && "not a comparison");
   }
-  code_.emit_jump(jumps, comparison.span, opcode, a, b);
 }
 
 // Turns the two ways out of a comparison into a value.

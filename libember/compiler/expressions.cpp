@@ -1,6 +1,8 @@
 // Compiles expressions for their values. Chains such as `a + b + c` and `a.b.c()` are flat lists in
 // the tree, and loops here, so their length costs no stack.
 #include <algorithm>
+#include <cassert>
+#include <cstdlib>
 
 #include "compiler/function_compiler.h"
 #include "syntax/origins.h"
@@ -19,7 +21,7 @@ Opcode opcode_of(Arithmetic operation) {
     EMBER_UNARY_ARITHMETIC(X)
 #undef X
   }
-  return Opcode::add;
+  std::abort();
 }
 
 Number number_of(const Constant& constant) {
@@ -40,6 +42,7 @@ FunctionCompiler::Operand FunctionCompiler::evaluate(const ast::Expression& expr
                                                      int target) {
   using ast::Kind;
   switch (expression.kind) {
+    case Kind::nil: return constant_of(std::monostate());
     case Kind::true_: return constant_of(true);
     case Kind::false_: return constant_of(false);
     case Kind::integer: return constant_of(expression.as<ast::IntegerLiteral>().value);
@@ -74,8 +77,18 @@ FunctionCompiler::Operand FunctionCompiler::evaluate(const ast::Expression& expr
       const auto& chain = expression.as<ast::Suffixed>();
       return suffixed(chain, chain.suffixes.size(), target);
     }
-    default: return constant_of(std::monostate());
+      // clang-format off
+    case Kind::field: case Kind::index: case Kind::call: case Kind::method_call:
+    case Kind::local: case Kind::local_function: case Kind::function_statement: case Kind::assign:
+    case Kind::call_statement: case Kind::do_: case Kind::while_: case Kind::repeat:
+    case Kind::if_: case Kind::numeric_for: case Kind::generic_for: case Kind::return_:
+    case Kind::break_: case Kind::goto_: case Kind::label: case Kind::block:
+    case Kind::variable: case Kind::item: case Kind::operation: case Kind::clause:
+      break;
+      // clang-format on
   }
+  assert(false && "not an expression");
+  std::abort();
 }
 
 int FunctionCompiler::in_register(Span span, const Operand& value) {

@@ -1,5 +1,6 @@
 // Compiles statements. Between two statements no temporary is in use.
 #include <algorithm>
+#include <cassert>
 
 #include "compiler/function_compiler.h"
 #include "syntax/origins.h"
@@ -57,12 +58,24 @@ void FunctionCompiler::statement(const ast::Statement& statement) {
     case Kind::return_: return return_statement(statement.as<ast::Return>());
     case Kind::break_: return break_statement(statement.as<ast::Break>());
     case Kind::goto_: return goto_statement(statement.as<ast::Goto>());
-    default: {
+    case Kind::label: {
       LabelState& label = labels_[statement.as<ast::Label>().ordinal];
       code_.land(label.jumps);
       label.offset = code_.loop_start();
+      return;
     }
+      // clang-format off
+    case Kind::nil: case Kind::true_: case Kind::false_: case Kind::integer:
+    case Kind::floating: case Kind::string: case Kind::varargs: case Kind::name:
+    case Kind::function: case Kind::table: case Kind::paren: case Kind::unary:
+    case Kind::binary: case Kind::and_: case Kind::or_: case Kind::concat:
+    case Kind::suffixed: case Kind::field: case Kind::index: case Kind::call:
+    case Kind::method_call: case Kind::block: case Kind::variable: case Kind::item:
+    case Kind::operation: case Kind::clause:
+      break;
+      // clang-format on
   }
+  assert(false && "not a statement");
 }
 
 void FunctionCompiler::local(const ast::Local& local) {

@@ -2,6 +2,7 @@
 #include "support/stream_writer.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 
 #include "support/descriptor.h"
@@ -51,6 +52,7 @@ void StreamWriter::begin(StreamKind kind, SourcePointer source) {
 
 void StreamWriter::finish() {
   if (form_ == StreamForm::text) {
+    assert((next_ == block() || next_[-1] == '\n') && "the body ends with a newline");
     if (source_->text && !strip_) write_source_lines();
     print("{}\n", framing::end_directive);
   }

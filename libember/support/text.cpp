@@ -2,6 +2,7 @@
 #include "support/text.h"
 
 #include <bit>
+#include <cassert>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -20,6 +21,7 @@ constexpr std::string_view unusual_nan = "nan:";
 }  // namespace
 
 Character first_character(std::string_view text) {
+  assert(!text.empty());
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return {lead, 1, true};
   const Character invalid{lead, 1, false};

@@ -49,7 +49,7 @@ bool is_name(std::string_view text) {
 
 Lexer::Lexer(SourcePointer source, SourceForm form)
     : source_(std::move(source)),
-      text_(source_->text->c_str()),
+      text_(source_->text.value().c_str()),
       end_(text_ + source_->text->size()),
       cursor_(text_),
       token_start_(text_) {
