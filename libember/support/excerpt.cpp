@@ -68,20 +68,26 @@ void append_escaped(std::string& text, Character character) {
   }
 }
 
+// Whether `character` is safe to show after `text`.
+bool may_follow(std::string_view text, Character character) {
+  return character.code == '[' ? !ends_with_command_prefix(text) : is_printable(character);
+}
+
 // Returns the width in cells.
 std::size_t append_visible(std::string& text, std::string_view bytes) {
   std::size_t width = 0;
   while (!bytes.empty()) {
     const Character character = first_character(bytes);
     const std::size_t size_before = text.size();
-    if (is_printable(character)) {
+    const bool is_shown = may_follow(text, character);
+    if (is_shown) {
       text += bytes.substr(0, character.size);
     } else if (character.code == '\t') {
       text += "    ";
     } else {
       append_escaped(text, character);
     }
-    width += is_printable(character) ? cell_width(character.code) : text.size() - size_before;
+    width += is_shown ? cell_width(character.code) : text.size() - size_before;
     bytes.remove_prefix(character.size);
   }
   return width;
@@ -134,11 +140,26 @@ std::optional<Excerpt> excerpt(const Location& location) {
   return result;
 }
 
+// A runner's search may pass over invisible characters, so all beyond ASCII are passed over here.
+bool ends_with_command_prefix(std::string_view text) {
+  int hashes = 0;
+  for (; hashes < 2 && !text.empty(); text.remove_suffix(1)) {
+    const char byte = text.back();
+    const bool is_letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+    if (byte == '#') {
+      ++hashes;
+    } else if (static_cast<unsigned char>(byte) < 0x80 && (hashes != 0 || !is_letter)) {
+      return false;
+    }
+  }
+  return hashes == 2;
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const Character character = first_character(text);
-    if (is_printable(character) || character.code == '\n' || character.code == '\t') {
+    if (may_follow(result, character) || character.code == '\n' || character.code == '\t') {
       result += text.substr(0, character.size);
     } else {
       append_escaped(result, character);

@@ -30,7 +30,11 @@ struct Excerpt {
 // The line on which the span begins.
 std::optional<Excerpt> excerpt(const Location& location);
 
-// Escapes what could steer a terminal. Newlines and tabs stay.
+// Whether a `[` after the text would begin a command to a CI runner, as in `##[error]` and
+// `##vso[task.complete]`. Runners obey those anywhere in a line.
+bool ends_with_command_prefix(std::string_view text);
+
+// Escapes what could steer a terminal or a CI runner. Newlines and tabs stay.
 std::string printable(std::string_view text);
 
 }  // namespace ember

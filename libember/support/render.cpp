@@ -31,6 +31,27 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 // reads `::` as a command even after blanks, hence the bar.
 std::string inert(std::string_view text) { return replaced(printable(text), "\n", "\n  | "); }
 
+// A name begins a line, so a colon that has only blanks before it could begin a command.
+std::string inert_name(std::string_view name) {
+  std::string text = inert(name);
+  const auto first =
+      std::ranges::find_if(text, [](char byte) { return byte > ' ' && byte < 0x7F; });
+  if (first != text.end() && *first == ':') text.replace(first, first + 1, "\\x3A");
+  return text;
+}
+
+std::string inert_json(std::string_view json) {
+  std::string text;
+  for (const char byte : json) {
+    if (byte == '[' && ends_with_command_prefix(text)) {
+      text += "\\u005b";
+    } else {
+      text += byte;
+    }
+  }
+  return text;
+}
+
 class HumanRenderer {
 public:
   HumanRenderer(const Diagnostic& diagnostic, bool color) : diagnostic_(diagnostic), color_(color) {
@@ -63,7 +84,7 @@ private:
   }
 
   static std::string place(const Source& source, Position position) {
-    std::string text = inert(source_name(source));
+    std::string text = inert_name(source_name(source));
     if (position.line != 0) append_formatted(text, ":{}", position.line);
     if (position.column != 0) append_formatted(text, ":{}", position.column);
     return text;
@@ -231,10 +252,11 @@ std::string render_github(const Diagnostic& diagnostic, bool as_warning) {
 
 std::string render(const Diagnostic& diagnostic, RenderOptions options) {
   switch (options.format) {
-    case ErrorFormat::json: return render_json(diagnostic, options.as_warning);
+    case ErrorFormat::json: return inert_json(render_json(diagnostic, options.as_warning));
     case ErrorFormat::github: return render_github(diagnostic, options.as_warning);
-    default: return HumanRenderer(diagnostic, options.color).render(options.as_warning);
+    case ErrorFormat::human: break;
   }
+  return HumanRenderer(diagnostic, options.color).render(options.as_warning);
 }
 
 std::string_view kind_name(DiagnosticKind kind) {

@@ -79,6 +79,37 @@ BOOST_AUTO_TEST_CASE(script_text_stays_text_in_every_format) {
                     "\n");
 }
 
+BOOST_AUTO_TEST_CASE(no_part_of_a_diagnostic_can_forge_a_command_to_a_runner) {
+  for (const std::string forgery :
+       {"##[error]x", "a ###[group]", "##vso[task.complete]", "#\u200B#[x]", "::stop-commands::x",
+        " \t::add-mask::x", "\u00A0::x::", "a\n::x::", "a\r::x::", ":"}) {
+    for (const std::string& name : {"@" + forgery, "=" + forgery, forgery}) {
+      const auto source = std::make_shared<Source>(Source{name, forgery});
+      const Location place{source, {1, 2, 1}};
+      const Diagnostic diagnostic{.message = forgery,
+                                  .location = place,
+                                  .notes = {{forgery, place}},
+                                  .help = forgery,
+                                  .fix = Fix{{}, forgery},
+                                  .traceback = {{forgery, place}, {"main chunk", place}}};
+      for (const auto format : {ErrorFormat::human, ErrorFormat::json, ErrorFormat::github}) {
+        std::string text = render(diagnostic, {format});
+        BOOST_TEST_CONTEXT(text) {
+          std::erase_if(
+              text, [](unsigned char byte) { return byte == ' ' || byte == '\t' || byte > 127; });
+          BOOST_CHECK(text.find("##[") == text.npos && text.find("##vso[") == text.npos);
+          BOOST_CHECK(text.find("\n::") == text.npos && text.find('\r') == text.npos);
+          BOOST_CHECK_EQUAL(text.starts_with("::"), format == ErrorFormat::github);
+        }
+      }
+    }
+  }
+  BOOST_CHECK_EQUAL(render(error_at("x = '##[a]' .. #t[1] .. bad", "bad")),
+                    "f:1:25: error: oops\n"
+                    "  1 | x = '##\\x5Ba]' .. #t[1] .. bad\n"
+                    "    |                            ^^^\n");
+}
+
 BOOST_AUTO_TEST_CASE(only_near_names_are_suggested) {
   BOOST_CHECK_EQUAL(nearest("pritn", {"pairs", "print", "pritn"}), "print");
   BOOST_CHECK_EQUAL(nearest("TOSTRING", {"TOSTRINGS", "tostring"}), "tostring");
