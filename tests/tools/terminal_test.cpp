@@ -1,6 +1,7 @@
 // `ember repl` behind a real pseudo-terminal. EMBER names the driver.
 #include <poll.h>
 #include <pty.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <utmp.h>
@@ -10,7 +11,10 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <string>
+#include <utility>
 
 namespace {
 
@@ -30,6 +34,7 @@ public:
     close(master_);
     close(slave_);
     unlink(history_.c_str());
+    unlink(settings_path().c_str());
   }
 
   void start() {
@@ -39,7 +44,7 @@ public:
     if (child_ == 0) {
       login_tty(slave_);
       setenv("EMBER_HISTORY", history_.c_str(), 1);
-      setenv("EDITRC", "/dev/null", 1);
+      setenv("EDITRC", settings_path().c_str(), 1);
       setenv("TERM", "xterm", 1);
       setenv("LC_ALL", "C", 1);
       setenv("PAGER", "echo paged; wc -l", 1);
@@ -104,8 +109,19 @@ public:
     kill(child_, SIGTERM);
   }
 
+  void restart_with_settings(const char* text) {
+    BOOST_CHECK_EQUAL(leave(".exit\r"), 0);
+    std::ofstream(settings_path()) << text;
+    start();
+  }
+
+protected:
+  std::string history_ = "/tmp/ember-history-XXXXXX";
+
 private:
   static constexpr int patience = 30'000;  // Milliseconds.
+
+  std::string settings_path() const { return history_ + ".editrc"; }
 
   termios settings() const {
     termios now{};
@@ -117,7 +133,6 @@ private:
   int slave_ = -1;
   pid_t child_ = 0;
   termios original_{};
-  std::string history_ = "/tmp/ember-history-XXXXXX";
   std::string screen_;
 };
 
@@ -137,9 +152,50 @@ BOOST_AUTO_TEST_CASE(arrows_edit_and_history_outlives_the_session) {
 }
 
 BOOST_AUTO_TEST_CASE(tab_completes_and_lists) {
-  enter("stri\t.up\t('a')\r", "A");
+  type("stri\t");
+  await("ng");
+  type(".up\t");
+  await("per");
+  enter("('a')\r", "A");
   type("math.max\t");
   await("maxinteger");
+}
+
+BOOST_AUTO_TEST_CASE(pasted_tabs_stay_tabs) {
+  enter("local\tas\t=\t'a\tb'\ras:byte(2)\r", "9");
+  enter("s = [[\r\t \tstri\t]]\rs == '\\t \\tstri\\t'\r", "true");
+}
+
+BOOST_AUTO_TEST_CASE(settings_keep_completion_unless_they_rebind_it) {
+  for (const char* text : {"bind -v\n", "# Emacs's keys\n\nember:bind -e\n"}) {
+    restart_with_settings(text);
+    type("stri\t");
+    await("ng");
+    enter(".len 'ab'\r", "2");
+  }
+  restart_with_settings("bind -v\nbind ^I ed-move-to-beg\n");
+  enter("2\t4\r", "42");
+  enter("13\033i2\r", "123");
+}
+
+BOOST_AUTO_TEST_CASE(history_changes_no_mode_and_replaces_no_other_file) {
+  namespace fs = std::filesystem;
+  const auto mode = [&] { return static_cast<int>(fs::status(history_).permissions()); };
+  fs::remove(history_);
+  enter("1\r", "1");
+  BOOST_CHECK_EQUAL(mode(), 0600);
+  fs::permissions(history_, fs::perms(0664));
+  enter("2\r", "2");
+  BOOST_CHECK_EQUAL(mode(), 0664);
+
+  std::ofstream(history_) << "notes\n";
+  enter("3\r", "3");
+  BOOST_CHECK_EQUAL(fs::file_size(history_), 6);
+
+  fs::remove(history_);
+  BOOST_REQUIRE(mkfifo(history_.c_str(), 0400) == 0);
+  enter("4\r", "4");
+  BOOST_CHECK_EQUAL(mode(), 0400);
 }
 
 BOOST_AUTO_TEST_CASE(a_pasted_function_and_utf8_arrive_whole) {

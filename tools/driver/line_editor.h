@@ -31,6 +31,8 @@ private:
   static LineEditor& of(EditLine* editor);
   static char* prompt(EditLine* editor);
   static unsigned char on_tab(EditLine* editor, int key);
+  void bind_keys();
+  void read_settings();
   void remember(const std::string& line);
 
   Completer completer_;
