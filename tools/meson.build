@@ -5,12 +5,15 @@ tools_library = static_library(
   files(
     'common/command_line.cpp',
     'common/files.cpp',
+    'common/memory_budget.cpp',
     'common/pipeline.cpp',
+    'common/script_arguments.cpp',
     'common/script_options.cpp',
     'common/stage.cpp',
     'common/tool.cpp',
   ),
   dependencies: [support_layer, program_options],
+  cpp_args: get_option('b_sanitize') == 'none' ? [] : ['-DEMBER_SANITIZED'],
   kwargs: layer_options,
 )
 tools_layer = declare_dependency(link_with: tools_library, dependencies: support_layer)
@@ -18,7 +21,7 @@ tools_layer = declare_dependency(link_with: tools_library, dependencies: support
 # What needs the engine stays apart, so that the other stages link without it.
 runner_library = static_library(
   'runner',
-  files('common/runner.cpp'),
+  files('common/interrupts.cpp', 'common/runner.cpp'),
   dependencies: [tools_layer, engine_layer],
   kwargs: layer_options,
 )

@@ -1,16 +1,31 @@
 // A whole script's life: its arguments and input, the call, its results, and the end of its state.
 #include "engine/run.h"
 
-#include <cstdio>
+#include <algorithm>
 
 #include "bytecode/prototype.h"
 #include "engine/session.h"
 #include "runtime/operations.h"
 #include "stdlib/json.h"
+#include "stdlib/library.h"
 #include "support/render.h"
 
 namespace ember {
 namespace {
+
+class WorkingBytes {
+public:
+  WorkingBytes(Heap& heap, std::size_t bytes) : heap_(heap), bytes_(bytes) {
+    heap.add_external(bytes);
+  }
+  WorkingBytes(const WorkingBytes&) = delete;
+  WorkingBytes& operator=(const WorkingBytes&) = delete;
+  ~WorkingBytes() { heap_.remove_external(bytes_); }
+
+private:
+  Heap& heap_;
+  std::size_t bytes_;
+};
 
 std::string script_name(const RunOptions& options, const Source& source) {
   if (!options.script_name.empty()) return options.script_name;
@@ -19,7 +34,8 @@ std::string script_name(const RunOptions& options, const Source& source) {
 }
 
 // Sets `arg`, and pushes the values of `...`.
-void push_arguments(Thread& thread, std::string_view name, const std::vector<std::string>& words) {
+void push_arguments(Thread& thread, std::string_view name, const RunOptions& options) {
+  const std::vector<std::string>& words = options.arguments;
   State& state = thread.state;
   Table* table = new_table(state, words.size());
   state.globals->set_named(state, "arg", table);
@@ -28,25 +44,40 @@ void push_arguments(Thread& thread, std::string_view name, const std::vector<std
     table->set_item(state, static_cast<Integer>(index) + 1, Value(thread.top[-1]));
   }
   table->set_item(state, 0, new_string(state, name));
+  Integer index = -std::ssize(options.leading_words);
+  for (const std::string& word : options.leading_words) {
+    thread.push(new_string(state, word));
+    table->set_item(state, index++, Value(thread.top[-1]));
+    thread.pop();
+  }
 }
 
-void write_output(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+// The text counts against the budget until it has been decoded.
+void set_input(Thread& thread, const RunOptions& options) {
+  Heap& heap = thread.state.heap;
+  const SourcePointer json =
+      options.read_input(heap.limit() - std::min(heap.limit(), heap.bytes_in_use()));
+  const WorkingBytes text(heap, json->text->size());
+  push_decoded_json(thread, json);
+  thread.state.globals->set_named(thread.state, "input", thread.top[-1]);
+  thread.pop();
+}
 
 // As `print` would, whatever the script has done to `print`.
 void print_results(Thread& thread, std::size_t first) {
   const std::size_t end = thread.size();
   for (std::size_t slot = first; slot < end; ++slot) {
     const std::string_view text = to_string(thread, thread.at(slot))->view();
-    write_output(text);
-    write_output(slot + 1 < end ? "\t" : "\n");
+    write_standard_output(text);
+    write_standard_output(slot + 1 < end ? "\t" : "\n");
     thread.state.charge_bytes(text.size());
   }
 }
 
 void print_json(Thread& thread, std::size_t first) {
   if (thread.size() == first) thread.push({});
-  write_output(encode_json(thread, thread.at(first))->view());
-  write_output("\n");
+  write_standard_output(encode_json(thread, thread.at(first))->view());
+  write_standard_output("\n");
 }
 
 // `os.exit(code, true)` closes the variables that are still in scope, so it must come before the
@@ -85,17 +116,16 @@ RunResult run_script(Session& session, const RunOptions& options, auto push_main
     // The budget is for what the script does.
     state.meter.reset(Meter::unlimited);
     const Closure* main = push_main();
-    push_arguments(thread, script_name(options, *main->code->source), options.arguments);
+    push_arguments(thread, script_name(options, *main->code->source), options);
     session.reset_budgets();
-    if (options.input) {
-      push_decoded_json(thread, options.input);
-      state.globals->set_named(state, "input", thread.pop());
-    }
+    if (options.read_input) set_input(thread, options);
+    options.on_interruptible(&session);
     call_main(thread, slot);
     options.output_json ? print_json(thread, slot) : print_results(thread, slot);
     thread.set_size(slot);
   });
 
+  if (!end.diagnostic) options.on_interruptible(&session);
   RunResult result;
   const RunStatistics before_closing = session.statistics();
   if (!end.exit && !was_halted(end)) {
@@ -106,6 +136,9 @@ RunResult run_script(Session& session, const RunOptions& options, auto push_main
   result.statistics.live_objects = before_closing.live_objects;
 
   std::optional<Diagnostic> lost_output = session.flush();
+  options.on_interruptible(nullptr);
+  result.output_line_is_open = session.environment().output_line_is_open;
+  result.error_line_is_open = session.environment().error_line_is_open;
   result.diagnostic = end.diagnostic ? std::move(end.diagnostic) : std::move(lost_output);
   if (result.diagnostic) {
     add_budget_help(*result.diagnostic);

@@ -2,6 +2,8 @@
 // their input.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +15,7 @@
 namespace ember {
 
 struct Program;
+class Session;
 namespace ast {
 struct Chunk;
 }
@@ -20,15 +23,24 @@ struct Chunk;
 struct RunOptions : SessionOptions {
   std::string script_name;  // `arg[0]`. If it is empty, the script's path or its chunk's name.
   std::vector<std::string> arguments;
-  SuppliedModules modules;   // What `require` finds without a search.
-  SourcePointer input;       // JSON for the global `input`, or null.
+  std::vector<std::string> leading_words;  // For the negative indices of `arg`; the last is at -1.
+  SuppliedModules modules;                 // What `require` finds without a search.
+  // If set, gives the JSON for the global `input`. It must refuse more bytes than there is room
+  // for.
+  std::function<SourcePointer(std::uint64_t room)> read_input;
   bool output_json = false;  // Print the returned value as JSON.
+  // Given the session when the script starts, and again if it ends without an error, before the
+  // finalizers run. Given null before the session is destroyed.
+  std::function<void(Session*)> on_interruptible = [](Session*) {};
 };
 
 struct RunResult {
   int status = 0;  // What the process should exit with.
   std::optional<Diagnostic> diagnostic;
   RunStatistics statistics;
+  // Whether the last line on stdout, and that on stderr, may lack its newline.
+  bool output_line_is_open = false;
+  bool error_line_is_open = false;
 };
 
 // Both print the values that the chunk returns, run the finalizers, and flush and check stdout.

@@ -6,7 +6,9 @@
 #include "repl/conversation.h"
 #include "repl/display.h"
 #include "stdlib/json.h"
+#include "stdlib/loading.h"
 #include "support/format.h"
+#include "support/limit.h"
 #include "support/stream.h"
 
 namespace ember {
@@ -26,6 +28,16 @@ std::string budget_help(DiagnosticKind kind, const Budgets& budgets) {
   const std::uint64_t gibibytes = budgets.memory.value_or(0) >> 30;
   return formatted("free something (`name = nil`), or raise it with `.limits memory={}G`",
                    std::max<std::uint64_t>(2 * gibibytes, 1));
+}
+
+// Charges for compiling as `load` does. A short entry is free, so that one can run in a full heap.
+void require_room_to_compile(Session& session, std::string_view text) {
+  constexpr std::size_t longest_free_entry = std::size_t{16} << 10;
+  if (text.size() <= longest_free_entry) return;
+  session.reset_budgets();
+  const Completion end =
+      session.protect([&] { const WorkingMemory memory(session.state().heap, text, ""); });
+  if (!end.succeeded()) throw memory_budget_error();
 }
 
 }  // namespace
@@ -58,6 +70,7 @@ void Repl::Conversation::take_line(std::string_view line) {
   if (is_command(line)) return run_command(line);
   if (pending.empty() && line.find_first_not_of(" \t\r") == std::string_view::npos) return;
   if (pending.empty() && line.starts_with('=')) line.remove_prefix(1);  // As older Luas wanted it.
+  require_room_to_compile(evaluator.session(), line);
   pending.append(line).append("\n");
   run_pending(true);
 }
@@ -84,6 +97,7 @@ void Repl::Conversation::run_pending(bool more_may_come) {
 }
 
 void Repl::Conversation::run_file(std::string chunk_name, std::string text) {
+  require_room_to_compile(evaluator.session(), text);
   if (detect_stream(text).kind != StreamKind::source) {
     run(read_dump(text, std::move(chunk_name)), {});
     return;
@@ -159,7 +173,10 @@ void Repl::Conversation::show(Diagnostic diagnostic) {
       source && !source->text && source->name.starts_with("=<repl:")) {
     diagnostic.notes.push_back({"location unavailable: that entry's text is no longer kept", {}});
   }
-  if (kind == DiagnosticKind::interrupted) host_.write("\n");  // After the terminal's ^C.
+  // The line may hold the terminal's ^C; or a prompt, behind which a program would not look.
+  if (kind == DiagnosticKind::interrupted || rendering_.format != ErrorFormat::human) {
+    host_.write("\n");
+  }
   host_.write(render(diagnostic, rendering_));
 }
 
@@ -191,7 +208,9 @@ void Repl::load(std::string chunk_name, std::string text) {
 }
 
 void Repl::set_input(const SourcePointer& json) {
+  const Budgets budgets = session().budgets();
   const Completion end = conversation_->evaluator.inspect([&] {
+    session().set_budgets(budgets);
     Thread& thread = session().thread();
     push_decoded_json(thread, json);
     thread.state.globals->set_named(thread.state, "input", thread.top[-1]);
@@ -204,6 +223,7 @@ std::optional<int> Repl::exit_status() const { return conversation_->exit_status
 void Repl::close() { conversation_->close(); }
 void Repl::interrupt() { session().interrupt(); }
 Completions Repl::complete(std::string_view line) { return conversation_->complete(line); }
+const Budgets& Repl::budgets() const { return conversation_->evaluator.session().budgets(); }
 Session& Repl::session() { return conversation_->evaluator.session(); }
 
 std::string Repl::statistics() const { return conversation_->statistics(); }

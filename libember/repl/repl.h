@@ -63,6 +63,7 @@ public:
   Completions complete(std::string_view line);
   // The text of `.stats`.
   std::string statistics() const;
+  const Budgets& budgets() const;
 
   Session& session();
 

@@ -37,4 +37,10 @@ std::optional<std::uint64_t> parse_limit(std::string_view name, std::string_view
                          .help = "write a whole number up to 1e18, like 1_000 or 64M; or none"});
 }
 
+DiagnosticError memory_budget_error() {
+  return DiagnosticError({.kind = DiagnosticKind::memory_budget,
+                          .message = "memory budget exhausted",
+                          .help = "raise it with `--max-memory`"});
+}
+
 }  // namespace ember

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstring>
 
 #include "support/descriptor.h"
@@ -148,6 +149,7 @@ bool StreamReader::next_block() {
 }
 
 void StreamReader::refill() {
+  assert(is_binary() && next_ == limit_);
   if (!next_block()) fail("the end mark comes too early");
 }
 
@@ -190,6 +192,9 @@ void StreamReader::fail(std::string_view message) const {
                          .location = {std::make_shared<Source>(Source{name_, std::nullopt}), {}}});
 }
 
-void StreamReader::fail_truncated() const { fail("truncated before its end mark"); }
+void StreamReader::fail_truncated() const {
+  if (blames_writer_) throw UpstreamFailure(1);
+  fail("truncated before its end mark");
+}
 
 }  // namespace ember

@@ -34,6 +34,9 @@ public:
   // For a stage that has found an error: skips the rest, throwing UpstreamFailure if an earlier
   // stage failed too, so that only one of them reports.
   void drain();
+  // For when another process watches the writer, and will say why it stopped: a stream that is cut
+  // off then counts as an UpstreamFailure.
+  void blame_writer_for_truncation() { blames_writer_ = true; }
 
   StreamForm form() const { return form_; }
   bool is_binary() const { return form_ == StreamForm::binary; }
@@ -89,6 +92,7 @@ private:
   const char* limit_ = nullptr;
   std::uint32_t checksum_ = 0;
   bool in_blocks_ = false;
+  bool blames_writer_ = false;
   std::string scratch_;
   SourcePointer dump_;
   std::optional<StreamScanner> scanner_;

@@ -22,6 +22,7 @@ public:
 
   StreamForm form() const { return form_; }
   bool is_binary() const { return form_ == StreamForm::binary; }
+  bool has_sent_anything() const { return sent_anything_; }
   bool strips() const { return strip_; }
   // The name to write for the chunk, once `begin` has been called.
   std::string_view chunk_name() const;

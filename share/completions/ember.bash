@@ -19,7 +19,7 @@ _ember() {
     *,-*)
       [[ -z $subcommands ]] || subcommand=run
       words=$("$program" ${subcommand:+"$subcommand"} --help |
-        sed -nE 's/^  (-., )?(--?[a-z-]+).*/\2/p')
+        sed -nE 's/^  (-. \[ )?(--?[a-z-]+).*/\2/p')
       ;;
     *)
       words=$subcommands

@@ -1,6 +1,6 @@
 foreach name : [
   'budgets', 'check', 'diagnostics', 'driver', 'editors', 'executables', 'flags', 'layers', 'manual',
-  'jit', 'library', 'permissions', 'repl', 'samples', 'stages',
+  'arguments', 'jit', 'library', 'memory-budget', 'signals', 'permissions', 'repl', 'samples', 'stages',
 ]
   test(name, find_program(name), args: tools_folder, kwargs: name == 'budgets' ? bulk_test : shell_test)
 endforeach

@@ -6,6 +6,7 @@
 #include "analysis/document.h"
 #include "check/host_globals.h"
 #include "common/files.h"
+#include "common/memory_budget.h"
 #include "common/tool.h"
 #include "support/format.h"
 #include "support/stream.h"
@@ -13,7 +14,7 @@
 namespace ember::tools {
 namespace {
 
-constexpr FlagGroups flags = general_flags | source_flags | check_flags;
+constexpr FlagGroups flags = general_flags | source_flags | memory_flags | check_flags;
 constexpr std::string_view usage = R"(usage: ember check [FLAGS] FILE...
 
 Reports every syntax error, and each read of a global that nothing defines: not
@@ -74,6 +75,7 @@ int main(int argc, char** argv) {
   CommandLine line;
   return run_tool(line, [&] {
     line.take_all({argv + 1, argv + argc}, flags);
-    return answer_help(line, usage, flags) ? 0 : check(line);
+    if (answer_help(line, usage, flags)) return 0;
+    return within_memory_budget(line, [&] { return check(line); });
   });
 }

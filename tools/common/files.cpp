@@ -6,16 +6,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "support/descriptor.h"
 #include "support/diagnostic.h"
 #include "support/format.h"
+#include "support/limit.h"
 
 namespace ember::tools {
 namespace {
@@ -52,10 +55,14 @@ mode_t masked(mode_t mode) {
 
 }  // namespace
 
-InputFile::InputFile(const std::string& path) : chunk_name_(path == "-" ? "=stdin" : "@" + path) {
-  descriptor_ = path == "-"            ? STDIN_FILENO
-                : path == program_path ? program_descriptor
-                                       : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+std::string chunk_name_for(const std::string& path) { return path == "-" ? "=stdin" : "@" + path; }
+
+InputFile::InputFile(int descriptor, std::string chunk_name)
+    : descriptor_(descriptor), chunk_name_(std::move(chunk_name)) {}
+
+InputFile::InputFile(const std::string& path)
+    : InputFile(path == "-" ? STDIN_FILENO : open(path.c_str(), O_RDONLY | O_CLOEXEC),
+                chunk_name_for(path)) {
   if (descriptor_ < 0) fail(DiagnosticKind::usage, "open", path, errno);
   if (file_type(descriptor_) == S_IFDIR) {
     close();
@@ -69,10 +76,32 @@ InputFile::InputFile(std::string_view bytes, std::string chunk_name)
   lseek(descriptor_, 0, SEEK_SET);
 }
 
-std::string InputFile::read_all() const {
+std::string InputFile::read_all(std::optional<std::uint64_t> most_bytes) const {
   std::string bytes;
-  read_rest(descriptor_, bytes);
+  // From here up, `read_rest` has the lower limit.
+  if (!most_bytes || *most_bytes >= UINT32_MAX) {
+    read_rest(descriptor_, bytes);
+    return bytes;
+  }
+  if (struct stat status{}; fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) {
+    if (std::cmp_greater(status.st_size, *most_bytes)) throw memory_budget_error();
+    bytes.reserve(status.st_size);
+  }
+  std::array<char, std::size_t{64} * 1024> buffer;
+  while (const std::size_t count = read_some(descriptor_, buffer.data(), buffer.size())) {
+    const std::size_t size = bytes.size() + count;
+    if (size > *most_bytes) throw memory_budget_error();
+    // Growing holds two copies for a moment, so the last step is taken while both still fit.
+    if (size > bytes.capacity() && size > *most_bytes / 4) bytes.reserve(*most_bytes);
+    bytes.append(buffer.data(), count);
+  }
   return bytes;
+}
+
+std::string InputFile::peek() const {
+  std::array<char, 256> buffer;
+  const ssize_t count = pread(descriptor_, buffer.data(), buffer.size(), 0);
+  return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
 }
 
 void InputFile::refuse_to_overwrite(const std::optional<std::string>& output) const {
@@ -97,6 +126,13 @@ bool is_pipe(int descriptor) {
 }
 
 bool is_regular_file(int descriptor) { return file_type(descriptor) == S_IFREG; }
+
+bool is_same_file(int descriptor, int other) {
+  struct stat first{};
+  struct stat second{};
+  return fstat(descriptor, &first) == 0 && fstat(other, &second) == 0 &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
 
 int open_for_writing(const std::string& path) {
   const int descriptor =

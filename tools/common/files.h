@@ -1,6 +1,7 @@
 // The files that users name: opening one to read, and replacing one whole.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,8 @@ class InputFile {
 public:
   // "-" is stdin. A file that cannot be opened is a usage error.
   explicit InputFile(const std::string& path);
+  // Takes over a descriptor.
+  InputFile(int descriptor, std::string chunk_name);
   // A file in memory.
   InputFile(std::string_view bytes, std::string chunk_name);
   InputFile(const InputFile&) = delete;
@@ -20,7 +23,10 @@ public:
   int descriptor() const { return descriptor_; }
   // "@path" or "=stdin".
   const std::string& chunk_name() const { return chunk_name_; }
-  std::string read_all() const;
+  // More than `most_bytes` is the memory budget's error, and no more than that is ever held.
+  std::string read_all(std::optional<std::uint64_t> most_bytes = {}) const;
+  // Enough of a regular file's start to tell what it holds. The position does not move.
+  std::string peek() const;
   // A usage error if `output` names this very file.
   void refuse_to_overwrite(const std::optional<std::string>& output) const;
   void close();
@@ -30,12 +36,12 @@ private:
   std::string chunk_name_;
 };
 
-// Where the driver puts a program, so that the script keeps stdin.
-inline constexpr int program_descriptor = 3;
-inline constexpr std::string_view program_path = "/dev/fd/3";
+// "@path", or "=stdin" for "-".
+std::string chunk_name_for(const std::string& path);
 
 bool is_pipe(int descriptor);
 bool is_regular_file(int descriptor);
+bool is_same_file(int descriptor, int other);
 
 // Creates or empties a file, and returns its descriptor.
 int open_for_writing(const std::string& path);

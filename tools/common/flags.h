@@ -14,7 +14,7 @@ enum FlagGroup : std::uint32_t {
   source_flags = 1 << 1,
   file_flags = 1 << 2,
   form_flags = 1 << 3,
-  budget_flags = 1 << 4,
+  work_flags = 1 << 4,
   permission_flags = 1 << 5,
   run_flags = 1 << 6,
   trace_flags = 1 << 7,
@@ -28,14 +28,18 @@ enum FlagGroup : std::uint32_t {
   compile_flags = 1 << 15,
   backend_flags = 1 << 16,
   native_flags = 1 << 17,
+  memory_flags = 1 << 18,
+  stage_flags = 1 << 19,
 };
 using FlagGroups = unsigned;
 
+inline constexpr FlagGroups budget_flags = work_flags | memory_flags;
 inline constexpr FlagGroups dump_flags = form_flags | strip_flags;
 inline constexpr FlagGroups script_flags =
     budget_flags | permission_flags | run_flags | trace_flags;
 
 // X(identifier, "long name,short name", value, group, help). A value in brackets is optional.
+// A flag without help is hidden: it is for Ember's own tests, or for the driver to give a stage.
 // clang-format off
 #define EMBER_FLAGS(X) \
   X(evaluate,         ",e",               "TEXT",     source,     "read TEXT in place of a file") \
@@ -51,14 +55,18 @@ inline constexpr FlagGroups script_flags =
   X(reformat,         "reformat",         "",         writer,     "read this stage's own output, to change its form") \
   X(chunk_name,       "chunk-name",       "PATH",     lexer,      "what messages call the source") \
   X(script_name,      "script-name",      "PATH",     runner,     "arg[0], whose folder `require` looks in") \
+  X(program_fd,       "program-fd",       "N",        runner,     "read the program from descriptor N, in place of FILE") \
+  X(started_by,       "started-by",       "WORD",     runner,     "") /* For the negative indices of `arg`. */ \
+  X(supervised,       "supervised",       "",         stage,      "") /* The driver reports a writer's death. */ \
   X(trace,            "trace",            "",         vm,         "show each instruction as it runs") \
-  X(max_instructions, "max-instructions", "N",        budget,     "stop after N instructions (default: none)") \
-  X(max_memory,       "max-memory",       "BYTES",    budget,     "stop at this much memory (default: 2G)") \
-  X(max_depth,        "max-depth",        "N",        budget,     "allow N nested calls (default: 200_000)") \
+  X(max_instructions, "max-instructions", "N",        work,       "stop after N instructions (default: none)") \
+  X(max_memory,       "max-memory",       "BYTES",    memory,     "stop at this much memory (default: 2G for a script)") \
+  X(max_depth,        "max-depth",        "N",        work,       "allow N nested calls (default: 200_000)") \
   X(allow_read,       "allow-read",       "[=PATHS]", permission, "read files (under PATHS, split by commas)") \
   X(allow_write,      "allow-write",      "[=PATHS]", permission, "write, rename and remove files") \
   X(allow_env,        "allow-env",        "[=NAMES]", permission, "read environment variables") \
   X(allow_run,        "allow-run",        "",         permission, "start other programs") \
+  X(allow_native,     "allow-native",     "",         permission, "load C modules, which can do anything") \
   X(allow_debug,      "allow-debug",      "",         permission, "use the whole debug library") \
   X(allow_all,        "allow-all,A",      "",         permission, "all of the above") \
   X(input,            "input",            "FILE",     run,        "set the global `input` from JSON (- is stdin)") \
@@ -67,9 +75,9 @@ inline constexpr FlagGroups script_flags =
   X(stats,            "stats",            "",         run,        "print counters on exit") \
   X(no_jit,           "no-jit",           "",         run,        "only interpret") \
   X(jit_threshold,    "jit-threshold",    "N",        run,        "how soon code counts as hot") \
-  X(jit_stress,       "jit-stress",       "SEED",     run,        "for testing: leave compiled code at points that SEED picks") \
-  X(jit_without,      "jit-without",      "NAMES",    run,        "for testing: switch these optimisations off, split by commas") \
-  X(gc_every,         "gc-every",         "N",        run,        "for testing: collect every N allocations, in compiled code too") \
+  X(jit_stress,       "jit-stress",       "SEED",     run,        "") /* Leaves compiled code at points that SEED picks. */ \
+  X(jit_without,      "jit-without",      "NAMES",    run,        "") /* Switches optimisations off. */ \
+  X(gc_every,         "gc-every",         "N",        run,        "") /* Collects every N allocations. */ \
   X(gc_stress,        "gc-stress",        "",         run,        "collect at every allocation") \
   X(trace_gc,         "trace-gc",         "",         trace,      "each collection, with its pause") \
   X(trace_tables,     "trace-tables",     "",         trace,      "changes of a table's storage and shape") \
@@ -92,11 +100,25 @@ enum class Flag : std::uint8_t {
 };
 
 struct FlagDescription {
+  constexpr FlagDescription(Flag flag, const char* names, std::string_view value, FlagGroup group,
+                            const char* help)
+      : flag(flag), names(names), long_name(names), value(value), group(group), help(help) {
+    if (const std::size_t comma = long_name.find(','); comma != std::string_view::npos) {
+      letter = long_name[comma + 1];
+      long_name = long_name.substr(0, comma);
+    }
+  }
+
+  constexpr bool needs_value() const { return !value.empty() && !value.starts_with('['); }
+  constexpr bool is_hidden() const { return *help == '\0'; }
+
   Flag flag;
-  const char* names;
+  const char* names;           // As Boost takes them.
+  std::string_view long_name;  // Without dashes. It may be empty.
+  char letter = 0;             // The short name, if there is one.
   std::string_view value;
   FlagGroup group;
-  std::string_view help;
+  const char* help;
 };
 
 inline constexpr std::array flag_descriptions = {

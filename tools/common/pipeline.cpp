@@ -9,12 +9,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstring>
 
-#include "common/files.h"
+#include "common/tool.h"
 #include "support/diagnostic.h"
 #include "support/format.h"
 
@@ -56,7 +57,7 @@ void hand_over(int descriptor, int target) {
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != driver) _exit(EX_SOFTWARE);
-    hand_over(input, command.keeps_stdin ? program_descriptor : STDIN_FILENO);
+    hand_over(input, command.input_descriptor);
     hand_over(output, STDOUT_FILENO);
     execv(arguments[0], arguments.data());
     error = errno;
@@ -79,6 +80,35 @@ std::vector<pid_t> start_all(const Pipeline& pipeline, int input) {
     input = ends[0];
   }
   return children;
+}
+
+// Leaves Ctrl-C to the stage that runs the script, which the driver must outlive.
+void pass_interrupts_to(pid_t stage) {
+  static std::atomic<pid_t> target;
+  target = stage;
+  struct sigaction action{};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int, siginfo_t* origin, void*) {
+    const int error = errno;
+    // One from the terminal has gone to every stage already.
+    if (origin->si_code != SI_KERNEL) kill(target, SIGINT);
+    errno = error;
+  };
+  if (!is_ignored(SIGINT)) sigaction(SIGINT, &action, nullptr);
+}
+
+// Returns the status that a shell gives to a command that died of the signal.
+int report_death(const CommandLine& line, const Command& command, int signal) {
+  if (signal == SIGINT) end_by_signal(SIGINT);
+  const std::string name = command.words[0].substr(command.words[0].rfind('/') + 1);
+  const std::string cause = formatted("signal {} ({})", signal, strsignal(signal));
+  end_open_line(line, STDERR_FILENO);  // Nobody knows where its output stopped.
+  if (std::ranges::count(fault_signals, signal) != 0) {
+    internal_error(formatted("{} died of {}", name, cause));
+  }
+  report(line, {.kind = DiagnosticKind::interrupted,
+                .message = formatted("{} was killed by {}", name, cause)});
+  return 128 + signal;
 }
 
 std::string shell_word(const std::string& word) {
@@ -105,9 +135,22 @@ std::string sibling_executable(std::string_view name) {
   return formatted("{}/{}", own_path.substr(0, own_path.rfind('/')), name);
 }
 
-int run_pipeline(const Pipeline& pipeline, int input) {
+int spare_descriptor(int taken) {
+  const auto is_spare = [&](int descriptor) {
+    return descriptor != taken && fcntl(descriptor, F_GETFD) != 0;
+  };
+  for (int descriptor = 9; descriptor > STDERR_FILENO; --descriptor) {
+    if (is_spare(descriptor)) return descriptor;
+  }
+  int descriptor = 10;
+  while (!is_spare(descriptor)) ++descriptor;
+  return descriptor;
+}
+
+int run_pipeline(const CommandLine& line, const Pipeline& pipeline, int input) {
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the exit statuses would be lost.
   const std::vector<pid_t> children = start_all(pipeline, input);
+  if (pipeline.back().runs_script) pass_interrupts_to(children.back());
   int result = 0;
   for (std::size_t index = 0; index < children.size(); ++index) {
     int status = 0;
@@ -115,9 +158,7 @@ int run_pipeline(const Pipeline& pipeline, int input) {
     if (WIFEXITED(status)) {
       if (result == 0) result = WEXITSTATUS(status);
     } else if (const int signal = WTERMSIG(status); signal != SIGPIPE) {
-      const std::string& path = pipeline[index].words[0];
-      internal_error(formatted("{} died of signal {} ({})", path.substr(path.rfind('/') + 1),
-                               signal, strsignal(signal)));
+      return report_death(line, pipeline[index], signal);
     } else if (index + 1 == children.size()) {
       raise(SIGPIPE);  // Whoever read the output has had enough.
       return 1;
@@ -148,8 +189,10 @@ std::string shell_text(const Pipeline& pipeline) {
       append_formatted(text, "{}{}", text.empty() ? "" : " ", shell_word(word));
     }
   }
-  if (!pipeline.back().keeps_stdin) return text + "\n";
-  return formatted("{{ {} {}<&0 <&4; }} 4<&0\n", text, program_descriptor);
+  const int program = pipeline.back().input_descriptor;
+  if (program == STDIN_FILENO) return text + "\n";
+  return formatted("{{ {0} {1}<&0 <&{2} {2}<&-; }} {2}<&0\n", text, program,
+                   spare_descriptor(program));
 }
 
 }  // namespace ember::tools

@@ -10,8 +10,9 @@ namespace ember::tools {
 
 struct Command {
   Words words;  // The executable's path comes first.
-  // Its input arrives on `program_descriptor`, which leaves it the user's stdin.
-  bool keeps_stdin = false;
+  // Where its input arrives. Any other descriptor leaves it the user's stdin.
+  int input_descriptor = 0;
+  bool runs_script = false;  // Then it decides what Ctrl-C does.
 };
 
 using Pipeline = std::vector<Command>;
@@ -20,9 +21,13 @@ std::string own_executable();
 // The path of one of Ember's executables: they all stand in one folder.
 std::string sibling_executable(std::string_view name);
 
+// A descriptor other than `taken` that this process did not inherit, and so is not the user's. It
+// has one digit if it can, since a POSIX shell knows no others.
+int spare_descriptor(int taken = -1);
+
 // Runs the stages and returns the exit status of the whole. The first reads `input`, if that is
 // not -1.
-int run_pipeline(const Pipeline& pipeline, int input);
+int run_pipeline(const CommandLine& line, const Pipeline& pipeline, int input);
 
 // Runs a command such as $EDITOR, which is shell text, with more arguments. Returns its status.
 int run_users_program(const std::string& command, const Words& arguments, int input);

@@ -1,10 +1,13 @@
 // Gets a script ready to run from a stage's command line.
 #include "common/runner.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdlib>
+#include <utility>
 
+#include "common/freed_pages.h"
+#include "common/interrupts.h"
 #include "common/script_options.h"
 #include "common/tool.h"
 #include "support/descriptor.h"
@@ -22,7 +25,11 @@ std::string recorded_path(const Source& source) {
   if (!is_source || path.find('\0') != std::string::npos || access(path.c_str(), R_OK) != 0)
     return "";
   const InputFile file(path);
-  return is_regular_file(file.descriptor()) && source.text == file.read_all() ? path : "";
+  struct stat status{};
+  const bool may_match = source.text && fstat(file.descriptor(), &status) == 0 &&
+                         S_ISREG(status.st_mode) &&
+                         std::cmp_equal(status.st_size, source.text->size());
+  return may_match && source.text == file.read_all() ? path : "";
 }
 
 }  // namespace
@@ -33,20 +40,16 @@ RunOptions read_run_flags(const CommandLine& line) {
   const std::string format = line.value(Flag::output).value_or("text");
   if (format != "text" && format != "json") usage_error("--output must be text or json");
   options.output_json = format == "json";
+  if (line.has(Flag::input)) {
+    options.read_input = [&line](std::uint64_t room) { return read_input_flag(line, room); };
+  }
+  options.on_interruptible = send_interrupts_to;
   return options;
 }
 
 std::string script_path(const Stage& stage, const Source& source) {
   const std::string path = stage.line().value(Flag::script_name).value_or(stage.input_path());
   return path.empty() ? recorded_path(source) : path;
-}
-
-// Each collection frees large arrays and strings all at once, and malloc would hand their pages
-// back only to fault them in again. It keeps twice as much as the largest block that it has seen
-// freed, and unlike `mallopt`, showing it one leaves it free to adapt further.
-void keep_freed_pages() {
-  void* volatile block = std::malloc(8 << 20);
-  std::free(block);
 }
 
 RunOptions prepare_run(Stage& stage, const Source& source) {
@@ -56,16 +59,23 @@ RunOptions prepare_run(Stage& stage, const Source& source) {
   RunOptions options = read_run_flags(line);
   options.script_path = script_path(stage, source);
   options.arguments = line.operands;
+  options.leading_words =
+      line.has(Flag::started_by) ? line.values(Flag::started_by) : stage.leading_words();
   if (line.value(Flag::input) == "-" && stage.reads_stdin()) {
     usage_error("the script and --input cannot both come from stdin");
   }
-  options.input = read_input_flag(line);
   return options;
 }
 
 int conclude_run(const CommandLine& line, const RunResult& result) {
-  if (result.diagnostic) report(line, *result.diagnostic);
+  if (result.diagnostic) {
+    if (result.error_line_is_open || result.output_line_is_open) {
+      end_open_line(line, result.error_line_is_open ? STDERR_FILENO : STDOUT_FILENO);
+    }
+    report(line, *result.diagnostic);
+  }
   if (line.has(Flag::stats)) write_all(STDERR_FILENO, format_statistics(result.statistics));
+  end_if_interrupted();
   return result.status;
 }
 

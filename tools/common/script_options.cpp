@@ -14,16 +14,6 @@ void read_limit(const CommandLine& line, Flag flag, LimitUnit unit,
   if (const auto text = line.value(flag)) limit = parse_limit(spelling(flag), *text, unit);
 }
 
-std::optional<Integer> read_integer(const CommandLine& line, Flag flag) {
-  const auto text = line.value(flag);
-  if (!text) return std::nullopt;
-  const auto number = parse_number(*text);
-  if (!number || !std::holds_alternative<Integer>(*number)) {
-    usage_error(formatted("{} takes an integer, not '{}'", spelling(flag), *text));
-  }
-  return std::get<Integer>(*number);
-}
-
 Grant read_grant(const CommandLine& line, Flag flag) {
   Grant grant;
   for (const std::string& list : line.values(flag)) {
@@ -44,10 +34,21 @@ Grants read_grants(const CommandLine& line) {
           .write = read_grant(line, Flag::allow_write),
           .environment = read_grant(line, Flag::allow_env),
           .run = line.has(Flag::allow_run),
-          .debug = line.has(Flag::allow_debug)};
+          .debug = line.has(Flag::allow_debug),
+          .native = line.has(Flag::allow_native)};
 }
 
 }  // namespace
+
+std::optional<Integer> read_integer(const CommandLine& line, Flag flag) {
+  const auto text = line.value(flag);
+  if (!text) return std::nullopt;
+  const auto number = parse_number(*text);
+  if (!number || !std::holds_alternative<Integer>(*number)) {
+    usage_error(formatted("{} takes an integer, not '{}'", spelling(flag), *text));
+  }
+  return std::get<Integer>(*number);
+}
 
 void read_script_flags(const CommandLine& line, SessionOptions& options) {
   read_limit(line, Flag::max_instructions, LimitUnit::count, options.budgets.instructions);
@@ -76,11 +77,9 @@ void read_script_flags(const CommandLine& line, SessionOptions& options) {
   }
 }
 
-SourcePointer read_input_flag(const CommandLine& line) {
-  const auto path = line.value(Flag::input);
-  if (!path) return nullptr;
-  const InputFile file(*path);
-  return std::make_shared<Source>(Source{file.chunk_name(), file.read_all()});
+SourcePointer read_input_flag(const CommandLine& line, std::optional<std::uint64_t> most_bytes) {
+  const InputFile file(*line.value(Flag::input));
+  return std::make_shared<Source>(Source{file.chunk_name(), file.read_all(most_bytes)});
 }
 
 }  // namespace ember::tools

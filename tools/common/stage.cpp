@@ -5,9 +5,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 
+#include "common/memory_budget.h"
+#include "common/script_arguments.h"
+#include "common/script_options.h"
 #include "common/tool.h"
 #include "support/descriptor.h"
 #include "support/format.h"
@@ -26,6 +30,7 @@ void prefer_huge_pages() {
   mallopt(M_TOP_PAD, reserved);
   void* volatile block = std::malloc(small_part / 4);
   std::free(block);
+  mallopt(M_TOP_PAD, small_part);  // The system may have refused so much.
   if (sbrk(0) > begin + small_part)
     madvise(begin + small_part, reserved - small_part, MADV_HUGEPAGE);
 }
@@ -45,7 +50,7 @@ void pass_failure_on(StreamWriter& writer, int status) {
 int Stage::main(int argc, char** argv, const Description& description) {
   Stage stage;
   const int status =
-      run_tool(stage.line_, [&] { return stage.run(Words(argv + 1, argv + argc), description); });
+      run_tool(stage.line_, [&] { return stage.run(Words(argv, argv + argc), description); });
   if (status != 0 && (description.flags & writer_flags) != 0 && !stage.output_path_) {
     if (!stage.writer_) stage.writer_.emplace(STDOUT_FILENO, StreamForm::text);
     pass_failure_on(*stage.writer_, status);
@@ -54,15 +59,19 @@ int Stage::main(int argc, char** argv, const Description& description) {
 }
 
 int Stage::run(Words words, const Description& description) {
-  const FlagGroups flags = description.flags | general_flags | source_flags;
+  const FlagGroups flags =
+      description.flags | general_flags | source_flags | memory_flags | stage_flags;
   take_arguments(std::move(words), flags, description.runs_script);
   if (answer_help(line_, description.usage, flags)) return 0;
   if ((flags & writer_flags) != 0) open_output();
   open_input();
   try {
-    return description.work(*this);
+    return work(description);
   } catch (const DiagnosticError&) {
     reader_->drain();
+    if (writer_ && !output_path_ && writer_->has_sent_anything()) {
+      end_open_line(line_, STDOUT_FILENO);
+    }
     throw;
   } catch (const UpstreamFailure& failure) {
     if (is_pipe(input_->descriptor())) throw;
@@ -71,15 +80,25 @@ int Stage::run(Words words, const Description& description) {
   }
 }
 
+// A stage that goes on to run or link its input chooses for itself what the budget covers.
+int Stage::work(const Description& description) {
+  if (!writer_) return description.work(*this);
+  return within_memory_budget(line_, [&] { return description.work(*this); });
+}
+
 void Stage::take_arguments(Words words, FlagGroups flags, bool runs_script) {
+  const Words command = words;
+  words.erase(words.begin());
   if (runs_script) {
     line_.take_flags(words, flags);
-    line_.operands = std::move(words);
+    leading_words_.assign(command.begin(), command.end() - std::ssize(words));
+    take_script_arguments(line_, std::move(words), flags);
   } else {
     line_.take_all(std::move(words), flags);
   }
+  line_.refuse_repeats();
   Words& operands = line_.operands;
-  if (!line_.has(Flag::evaluate) && !operands.empty()) {
+  if (!line_.has(Flag::evaluate) && !line_.has(Flag::program_fd) && !operands.empty()) {
     input_operand_ = operands.front();
     operands.erase(operands.begin());
   }
@@ -91,16 +110,23 @@ void Stage::take_arguments(Words words, FlagGroups flags, bool runs_script) {
 void Stage::open_input() {
   if (const auto text = line_.value(Flag::evaluate)) {
     input_.emplace(*text, "=(command line)");
+  } else if (const auto descriptor = read_integer(line_, Flag::program_fd)) {
+    if (*descriptor < 0 || *descriptor > INT_MAX) usage_error("--program-fd is out of range");
+    input_.emplace(static_cast<int>(*descriptor),
+                   chunk_name_for(line_.value(Flag::script_name).value_or("-")));
+    reads_stdin_ = *descriptor == STDIN_FILENO;
   } else {
     input_.emplace(input_operand_);
     reads_stdin_ = input_operand_ == "-";
-    if (!reads_stdin_ && input_operand_ != program_path) input_path_ = input_operand_;
+    if (!reads_stdin_) input_path_ = input_operand_;
   }
   reader_.emplace(input_->descriptor(), input_->chunk_name());
+  if (line_.has(Flag::supervised)) reader_->blame_writer_for_truncation();
 }
 
 void Stage::open_output() {
-  prefer_huge_pages();
+  // What it reserves would count against a budget.
+  if (!given_memory_budget(line_)) prefer_huge_pages();
   if (line_.has(Flag::binary) + line_.has(Flag::json) + line_.has(Flag::dot) > 1) {
     usage_error("choose one of --binary, --json and --dot");
   }

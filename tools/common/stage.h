@@ -24,9 +24,11 @@ public:
   static int main(int argc, char** argv, const Description& description);
 
   const CommandLine& line() const { return line_; }
-  // Empty when the input is stdin, a pipe from the driver, or -e.
+  // Empty when the input is stdin, a descriptor, or -e.
   const std::string& input_path() const { return input_path_; }
   bool reads_stdin() const { return reads_stdin_; }
+  // The command's words, less the script's path and arguments.
+  const Words& leading_words() const { return leading_words_; }
 
   InputFile& input() { return *input_; }
   StreamReader& reader() { return *reader_; }
@@ -39,10 +41,12 @@ public:
 private:
   int run(Words words, const Description& description);
   void take_arguments(Words words, FlagGroups flags, bool runs_script);
+  int work(const Description& description);
   void open_input();
   void open_output();
 
   CommandLine line_;
+  Words leading_words_;
   std::string input_operand_ = "-";
   std::string input_path_;
   bool reads_stdin_ = false;

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <new>
 
+#include "common/files.h"
 #include "support/descriptor.h"
 #include "support/format.h"
 #include "support/stream.h"
@@ -25,15 +26,19 @@ std::optional<ErrorFormat> error_format(const CommandLine& line) {
   return std::nullopt;
 }
 
-// When stderr itself fails there is nobody left to tell.
 void write_error(std::string_view text) {
-  [[maybe_unused]] const ssize_t count = write(STDERR_FILENO, text.data(), text.size());
+  try {
+    write_all(STDERR_FILENO, text);
+  } catch (const DiagnosticError&) {
+    return;  // When stderr itself fails there is nobody left to tell.
+  }
 }
 
 void on_fault(int signal_number) {
-  write_error("internal error: Ember died of a fault (SIG");
-  write_error(sigabbrev_np(signal_number));
-  write_error(")\n");
+  for (const char* part :
+       {"internal error: Ember died of a fault (SIG", sigabbrev_np(signal_number), ")\n"}) {
+    [[maybe_unused]] const ssize_t count = write(STDERR_FILENO, part, std::strlen(part));
+  }
   _exit(EX_SOFTWARE);
 }
 
@@ -54,9 +59,7 @@ void set_up_signals() {
   } else {
     return;  // A sanitizer is watching, and its report says more.
   }
-  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) {
-    sigaction(fault, &action, nullptr);
-  }
+  for (const int fault : fault_signals) sigaction(fault, &action, nullptr);
 }
 
 }  // namespace
@@ -72,6 +75,25 @@ RenderOptions render_options(const CommandLine& line, int descriptor) {
 int report(const CommandLine& line, const Diagnostic& diagnostic) {
   write_error(render(diagnostic, render_options(line, STDERR_FILENO)));
   return exit_status(diagnostic.kind);
+}
+
+void end_open_line(const CommandLine& line, int descriptor) {
+  const bool is_for_programs = error_format(line) != ErrorFormat::human;
+  if (is_for_programs && is_same_file(descriptor, STDERR_FILENO)) write_error("\n");
+}
+
+bool is_ignored(int signal_number) {
+  struct sigaction current{};
+  return sigaction(signal_number, nullptr, &current) == 0 && current.sa_handler == SIG_IGN;
+}
+
+void end_by_signal(int signal_number) {
+  std::signal(signal_number, SIG_DFL);
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_UNBLOCK, &all, nullptr);
+  std::raise(signal_number);
+  _exit(128 + signal_number);  // The first process of a container cannot signal itself.
 }
 
 bool answer_help(const CommandLine& line, std::string_view usage, FlagGroups groups) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/script_arguments.h"
 #include "common/stage.h"
 #include "common/tool.h"
 #include "driver/plan.h"
@@ -25,7 +26,7 @@ struct Subcommand {
 };
 
 constexpr FlagGroups pipeline_flags = source_flags | driver_flags;
-constexpr FlagGroups dumping_flags = pipeline_flags | file_flags | dump_flags;
+constexpr FlagGroups dumping_flags = pipeline_flags | file_flags | dump_flags | memory_flags;
 constexpr FlagGroups all_flags = general_flags | dumping_flags | script_flags | check_flags |
                                  compile_flags | backend_flags | native_flags;
 
@@ -88,8 +89,10 @@ void reject_misspelt_subcommand(const std::string& word) {
 
 class Driver {
 public:
-  int main(Words words) {
-    const int status = run_tool(line_, [&] { return run(std::move(words)); });
+  explicit Driver(Words command) : command_(std::move(command)) {}
+
+  int main() {
+    const int status = run_tool(line_, [&] { return run({command_.begin() + 1, command_.end()}); });
     if (status != 0 && owes_a_stream_) {
       StreamWriter writer(STDOUT_FILENO, StreamForm::text);
       pass_failure_on(writer, status);
@@ -129,9 +132,10 @@ private:
   }
 
   void take_the_rest(const Subcommand& subcommand, Words words) {
-    if (subcommand.name == "run") {
-      if (!line_.has(Flag::evaluate)) line_.take_flags(words, all_flags);
-      line_.operands = std::move(words);
+    if (!line_.has(Flag::evaluate)) line_.take_flags(words, all_flags);
+    leading_words_.assign(command_.begin(), command_.end() - std::ssize(words));
+    if (subcommand.name == "run" || (subcommand.name == "trace" && line_.has(Flag::evaluate))) {
+      take_script_arguments(line_, std::move(words), all_flags);
     } else {
       line_.take_all(std::move(words), all_flags);
     }
@@ -142,7 +146,7 @@ private:
     }
     refuse_together(Flag::executable, form_flags);
     refuse_together(Flag::native, dump_flags);
-    if (line_.values(Flag::evaluate).size() > 1) usage_error("give -e only once");
+    line_.refuse_repeats();
   }
 
   void refuse_together(Flag flag, FlagGroups groups) const {
@@ -160,13 +164,16 @@ private:
     if (subcommand.name == "trace") goal.last_flags = {spelling(Flag::trace)};
     goal.links = line_.has(Flag::executable);
     if (subcommand.name == "compile" && !goal.links) goal.last_flags = {spelling(Flag::binary)};
+    goal.leading_words = leading_words_;
     const Plan plan(line_, goal);
     owes_a_stream_ = false;
-    if (!line_.has(Flag::print_pipeline)) return run_pipeline(plan.pipeline(), plan.input());
+    if (!line_.has(Flag::print_pipeline)) return run_pipeline(line_, plan.pipeline(), plan.input());
     write_all(STDOUT_FILENO, shell_text(plan.pipeline()));
     return 0;
   }
 
+  const Words command_;
+  Words leading_words_;  // Those of the command that come before the script.
   CommandLine line_;
   // A stage may be waiting on stdout, and no stage of the driver's own has been started to tell it.
   bool owes_a_stream_ = false;
@@ -175,4 +182,4 @@ private:
 }  // namespace
 }  // namespace ember::tools
 
-int main(int argc, char** argv) { return ember::tools::Driver().main({argv + 1, argv + argc}); }
+int main(int argc, char** argv) { return ember::tools::Driver({argv, argv + argc}).main(); }

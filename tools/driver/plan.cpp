@@ -1,9 +1,7 @@
 // From a subcommand and its source to a list of commands.
 #include "driver/plan.h"
 
-#include <array>
-
-#include "support/descriptor.h"
+#include "common/memory_budget.h"
 #include "support/format.h"
 
 namespace ember::tools {
@@ -38,20 +36,23 @@ Plan::Plan(const CommandLine& line, const Goal& goal) : line_(line), arguments_(
 }
 
 void Plan::examine_source() {
+  // First, so that a bad value is reported here, and not by every stage.
+  const auto most_bytes = with_allowance(given_memory_budget(line_));
   if (!path_) {
     source_kind_ = detect_stream(*line_.value(Flag::evaluate)).kind;
     return;
   }
   const InputFile file(*path_);
   if (*path_ != "-" && !path_->starts_with("/dev/") && is_regular_file(file.descriptor())) {
-    std::array<char, 256> buffer;
-    std::string start(buffer.data(), read_some(file.descriptor(), buffer.data(), buffer.size()));
+    std::string start = file.peek();
     // JSON may name its kind anywhere.
-    if (start.find('{') <= start.find_first_not_of(" \t\r\n\xEF\xBB\xBF")) start += file.read_all();
+    if (start.find('{') <= start.find_first_not_of(" \t\r\n\xEF\xBB\xBF")) {
+      start = file.read_all(most_bytes);
+    }
     source_kind_ = detect_stream(start).kind;
   } else if (!line_.has(Flag::print_pipeline)) {
     // A pipe can be read only once, so the first stage gets a copy.
-    const std::string bytes = file.read_all();
+    const std::string bytes = file.read_all(most_bytes);
     reject_failed_stream(bytes);
     source_kind_ = detect_stream(bytes).kind;
     copy_.emplace(bytes, file.chunk_name());
@@ -61,7 +62,10 @@ void Plan::examine_source() {
 
 Command& Plan::add_stage(std::string_view name) {
   Command& command = pipeline_.emplace_back(Command{{sibling_executable(name)}});
-  append(command.words, line_.words_for(general_flags));
+  append(command.words, line_.words_for(general_flags | memory_flags));
+  if (pipeline_.size() > 1 && !line_.has(Flag::print_pipeline)) {
+    command.words.push_back(spelling(Flag::supervised));
+  }
   return command;
 }
 
@@ -88,16 +92,26 @@ void Plan::add_consumer(const Goal& goal) {
                                : goal.kind == StreamKind::ast ? "ember-interp"
                                                               : "ember-vm");
   append(command.words, goal.last_flags);
-  append(command.words, line_.words_for(script_flags | file_flags | strip_flags));
+  append(command.words, line_.words_for((script_flags & ~memory_flags) | file_flags | strip_flags));
   if (path_ && (pipeline_.size() > 1 || copy_)) {
     command.words.push_back(formatted("{}={}", spelling(Flag::script_name), *path_));
   }
-  command.keeps_stdin = pipeline_.size() > 1 || copy_;
-  if (command.keeps_stdin) {
-    command.words.emplace_back(program_path);
-  } else {
-    name_input(command);
+  command.runs_script = goal.runs;
+  if (goal.runs && !line_.has(Flag::print_pipeline)) {
+    for (const std::string& word : goal.leading_words) {
+      append(command.words, {spelling(Flag::started_by), word});
+    }
   }
+  if (pipeline_.size() > 1 || copy_) {
+    command.input_descriptor = spare_descriptor();
+    command.words.push_back(
+        formatted("{}={}", spelling(Flag::program_fd), command.input_descriptor));
+  } else if (!path_) {
+    name_input(command);
+  } else {
+    arguments_.insert(arguments_.begin(), *path_);
+  }
+  if (!arguments_.empty()) command.words.emplace_back("--");
   append(command.words, arguments_);
 }
 

@@ -16,8 +16,9 @@ struct Goal {
 
   StreamKind kind;  // The last representation.
   bool runs = false;
-  Words last_flags{};  // What the subcommand itself asks of the last stage.
-  bool links = false;  // Into an executable.
+  Words last_flags{};     // What the subcommand itself asks of the last stage.
+  bool links = false;     // Into an executable.
+  Words leading_words{};  // The user's command, up to the script.
 };
 
 class Plan {

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "common/files.h"
+#include "common/memory_budget.h"
 #include "common/pipeline.h"
 #include "common/script_options.h"
 #include "common/tool.h"
@@ -30,7 +31,7 @@ std::string setting(const char* name, std::string_view otherwise) {
 }
 
 void flush_output() {
-  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  if (flush_stream(stdout) && std::ferror(stdout) == 0) return;
   throw DiagnosticError(
       {.kind = DiagnosticKind::output,
        .message = formatted("cannot write the output: {}", std::strerror(errno))});
@@ -41,7 +42,7 @@ public:
   explicit TerminalHost(bool interactive) : interactive_(interactive) {}
 
   // Through stdio, as scripts print, so that the two stay in order.
-  void write(std::string_view text) override { std::fwrite(text.data(), 1, text.size(), stdout); }
+  void write(std::string_view text) override { write_stream(stdout, text); }
 
   void page(std::string_view text) override {
     winsize window{};
@@ -50,7 +51,7 @@ public:
         std::count(text.begin(), text.end(), '\n') < window.ws_row) {
       return write(text);
     }
-    std::fflush(stdout);
+    flush_stream(stdout);
     const InputFile copy(text, "");
     constexpr int not_found = 127;
     if (run_users_program(setting("PAGER", "less"), {}, copy.descriptor()) == not_found)
@@ -66,18 +67,22 @@ public:
     close(descriptor);
     const std::unique_ptr<const char, int (*)(const char*)> remover(path.c_str(), std::remove);
     replace_file(path, text);
-    std::fflush(stdout);
+    flush_stream(stdout);
     if (const int status = run_users_program(setting("EDITOR", "vi"), {path}, -1); status != 0) {
       usage_error(formatted("the editor exited with status {}, so nothing was run", status),
                   "$EDITOR names the editor");
     }
-    return read_file(path);
+    return InputFile(path).read_all();
   }
 
-  std::string read_file(const std::string& path) override { return InputFile(path).read_all(); }
+  std::string read_file(const std::string& path) override {
+    return InputFile(path).read_all(with_allowance(repl->budgets().memory));
+  }
   void write_file(const std::string& path, std::string_view text) override {
     replace_file(path, text);
   }
+
+  const Repl* repl = nullptr;  // Set before it reads a file.
 
 private:
   bool interactive_;
@@ -103,7 +108,7 @@ private:
 
 // Through stdio, so that an entry which reads stdin gets the line after it.
 TypedLine read_plain_line(std::string_view prompt) {
-  std::fwrite(prompt.data(), 1, prompt.size(), stdout);
+  write_stream(stdout, prompt);
   flush_output();
   std::string text;
   for (int byte = 0; (byte = getchar_unlocked()) != '\n';) {
@@ -125,7 +130,7 @@ void converse(Repl& repl, bool interactive) {
       repl.feed(first ? without_byte_order_mark(line.text) : line.text);
       continue;
     }
-    std::putchar('\n');
+    write_stream(stdout, "\n");
     if (line.kind == TypedLine::ended) return;
     repl.discard_pending_input();
   }
@@ -141,12 +146,13 @@ int run_repl(const CommandLine& line) {
   SessionOptions options;
   options.budgets.instructions = Repl::default_instructions;
   read_script_flags(line, options);
-  const SourcePointer input = read_input_flag(line);
+  SourcePointer input;
+  if (line.has(Flag::input)) input = read_input_flag(line, options.budgets.memory);
   std::optional<Source> source;
   if (const auto text = line.value(Flag::evaluate)) source = {"=(command line)", text};
   if (!line.operands.empty()) {
     const InputFile file(line.operands[0]);
-    source = {file.chunk_name(), file.read_all()};
+    source = {file.chunk_name(), file.read_all(with_allowance(options.budgets.memory))};
     options.script_path = line.operands[0];
     // Once a piped source has ended, the conversation goes on at the terminal, if there is one.
     if (line.operands[0] == "-" && isatty(STDOUT_FILENO) != 0 && isatty(STDIN_FILENO) == 0) {
@@ -157,9 +163,10 @@ int run_repl(const CommandLine& line) {
   const bool interactive = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
   TerminalHost host(interactive);
   Repl repl(host, options, render_options(line, STDOUT_FILENO));
+  host.repl = &repl;
   const InterruptRoute route(repl);
   host.write(formatted("Ember {} — .help for commands, Ctrl-D to exit\n", EMBER_VERSION));
-  if (input) repl.set_input(input);
+  if (input) repl.set_input(std::exchange(input, nullptr));
   if (source) repl.load(std::move(source->name), std::move(*source->text));
   converse(repl, interactive);
   repl.close();

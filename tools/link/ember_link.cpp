@@ -60,7 +60,7 @@ void add_modules(Bundle& bundle, Program main, ModuleFinder& finder, const Comma
       // Libraries often have a function that needs some other library, and that few call.
       const bool may_be_missing = module.is_optional || (module.is_deferred && !is_main);
       if (const auto found = finder.find(module.name)) {
-        unread.push_back(compile_module(*found));
+        unread.push_back(within_memory_budget(line, [&] { return compile_module(*found); }));
         bundle.modules[module.name] = as_binary(unread.back(), line);
       } else if (!may_be_missing && reported.insert(module.name).second) {
         warn_of_missing(line, unread.front(), module);
@@ -77,7 +77,7 @@ int link_executable(Stage& stage) {
   SessionOptions search;
   search.grants = read_run_flags(line).grants;
 
-  Program program = read_bytecode(stage.reader());
+  Program program = read_program(stage, read_bytecode);
   Bundle bundle{line.words_for(script_flags), as_binary(program, line), {}};
   search.script_path = script_path(stage, *program.source);
   ModuleFinder finder(search);

@@ -1,9 +1,9 @@
 // ember-runtime: the part of every compiled executable that is the same. It runs the bundle that
 // ember-link attached to its file, and leaves every argument to the script.
 #include "bytecode/bytecode_stream.h"
+#include "common/freed_pages.h"
 #include "common/pipeline.h"
 #include "common/runner.h"
-#include "common/script_options.h"
 #include "common/tool.h"
 #include "link/bundle.h"
 
@@ -20,7 +20,6 @@ int run_bundle(CommandLine& line, const Words& words) {
   line.take_flags(bundle->flags, script_flags);
   keep_freed_pages();
   RunOptions options = read_run_flags(line);
-  options.input = read_input_flag(line);
   options.modules = std::move(bundle->modules);
   options.script_path = own_executable();
   options.script_name = words[0];

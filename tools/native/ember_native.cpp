@@ -23,7 +23,7 @@ constexpr std::size_t max_listing_size = std::size_t{64} << 20;
 int run_and_list(Stage& stage) {
   const CommandLine& line = stage.line();
   stage.input().refuse_to_overwrite(line.value(Flag::output_file));
-  Program program = read_bytecode(stage.reader());
+  Program program = read_program(stage, read_bytecode);
   RunOptions options = prepare_run(stage, *program.source);
 
   std::string text;
@@ -35,7 +35,7 @@ int run_and_list(Stage& stage) {
       ++left_out;
     }
   };
-  const int status = conclude_run(line, run(std::move(program), options));
+  const RunResult result = run(std::move(program), options);
 
   if (text.empty()) text = "nothing was compiled: see --jit-threshold and --trace-jit\n";
   if (left_out != 0) append_formatted(text, "{} more pieces are not listed\n", left_out);
@@ -44,7 +44,7 @@ int run_and_list(Stage& stage) {
   } else {
     write_all(STDOUT_FILENO, text);
   }
-  return status;
+  return conclude_run(line, result);
 }
 
 }  // namespace

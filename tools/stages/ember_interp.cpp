@@ -12,7 +12,7 @@ Reads a syntax tree from FILE or stdin, and runs it by walking the tree.
 )";
 
 int run_tree(Stage& stage) {
-  ast::Chunk chunk = read_ast(stage.reader());
+  ast::Chunk chunk = read_program(stage, read_ast);
   const RunOptions options = prepare_run(stage, *chunk.source);
   return conclude_run(stage.line(), run(std::move(chunk), options));
 }

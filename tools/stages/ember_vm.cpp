@@ -23,7 +23,7 @@ int trace_descriptor(const CommandLine& line) {
 }
 
 int run_bytecode(Stage& stage) {
-  Program program = read_bytecode(stage.reader());
+  Program program = read_program(stage, read_bytecode);
   RunOptions options = prepare_run(stage, *program.source);
   options.instruction_trace_descriptor = trace_descriptor(stage.line());
   return conclude_run(stage.line(), run(std::move(program), options));
