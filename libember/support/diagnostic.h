@@ -44,8 +44,9 @@ struct Fix {
 // Lua finds some errors in the source only once it has read on, and reports them on the line that
 // it has then reached.
 struct Lookahead {
-  std::uint32_t offset = 0;  // Lua is at the first token from here on.
-  bool is_quoted = false;    // Its message ends with "near" and that token.
+  std::uint32_t offset = 0;       // Lua is at the first token from here on.
+  bool is_quoted = false;         // Its message ends with "near" and that token.
+  std::uint8_t tokens_later = 0;  // Or it is this many tokens further on.
 };
 
 struct TracebackEntry {

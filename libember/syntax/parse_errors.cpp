@@ -9,6 +9,8 @@
 namespace ember {
 namespace {
 
+constexpr const char* too_deep_message = "C stack overflow";
+
 // Beyond this, more errors say nothing new, and a file that is not Lua at all is refused quickly.
 constexpr std::size_t max_panics = 1000;
 
@@ -66,6 +68,7 @@ std::string as_lua_shows_it(const Token& token, const Source& source) {
 }  // namespace
 
 void reword_for_load(Diagnostic& diagnostic, SourceForm form) {
+  if (diagnostic.message == too_deep_message) diagnostic.location = {};  // Lua gives it no place.
   if (!diagnostic.lookahead) return;
   auto& [source, span] = diagnostic.location;
   Lexer lexer(source, form);
@@ -74,6 +77,7 @@ void reword_for_load(Diagnostic& diagnostic, SourceForm form) {
     lexer.next(token);
   } while (token.span.begin < diagnostic.lookahead->offset &&
            token.kind != TokenKind::end_of_input);
+  for (int count = 0; count < diagnostic.lookahead->tokens_later; ++count) lexer.next(token);
   span = token.span;
   if (diagnostic.lookahead->is_quoted) {
     append_formatted(diagnostic.message, " near {}", as_lua_shows_it(token, *source));
@@ -118,7 +122,7 @@ void Parser::fail_unclosed(TokenKind kind, Opener opener) {
 void Parser::fail_too_deep() {
   recovering_ = false;
   panic({.kind = DiagnosticKind::syntax,
-         .message = "C stack overflow",
+         .message = too_deep_message,
          .location = {chunk_.source, token_.span},
          .help = formatted("the code is nested too deeply: the limit is {} levels",
                            ast::max_syntax_levels)});

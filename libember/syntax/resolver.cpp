@@ -37,13 +37,18 @@ private:
     while (until == nullptr && scope_end > 0 && node.statements[scope_end - 1].is<Label>()) {
       --scope_end;
     }
-    for (std::size_t position = 0; position < node.statements.size(); ++position) {
-      Statement& next = node.statements[position];
-      if (next.is<Label>()) {
-        next.as<Label>().position = static_cast<std::uint32_t>(position);
-        scopes_.add_label(next.as<Label>(), position >= scope_end);
-      } else {
-        statement(next);
+    for (std::size_t position = 0; position < node.statements.size();) {
+      const std::size_t first = position;
+      while (position < node.statements.size() && node.statements[position].is<Label>()) ++position;
+      if (position == first) {
+        statement(node.statements[position++]);
+        continue;
+      }
+      // Lua takes a run of labels from the last to the first, which shows in its errors.
+      for (std::size_t place = position; place-- > first;) {
+        auto& label = node.statements[place].as<Label>();
+        label.position = static_cast<std::uint32_t>(place);
+        scopes_.add_label(label, place >= scope_end);
       }
     }
     if (until != nullptr) expression(*until);
@@ -133,8 +138,10 @@ private:
     int to_close = 0;
     for (Variable& variable : node.variables) {
       if (variable.attribute == Attribute::close && ++to_close == 2) {
-        scopes_.report(variable.span, "multiple to-be-closed variables in local list").help =
-            "give each one a `local` statement of its own";
+        const Lookahead after_attribute{.offset = variable.span.end, .tokens_later = 3};
+        scopes_
+            .report(variable.span, "multiple to-be-closed variables in local list", after_attribute)
+            .help = "give each one a `local` statement of its own";
       }
       scopes_.declare(variable);
     }

@@ -49,7 +49,7 @@ void Scopes::add_label(Label& label, bool ends_block) {
     const Span first = name.visible->span;
     report(label.span, formatted("label '{}' already defined on line {}", label.name, first.line),
            after_labels(label))
-        .notes.push_back({"it is first defined here", {chunk_.source, first}});
+        .notes.push_back({"it is also defined here", {chunk_.source, first}});
     return;
   }
   name.visible = &label;

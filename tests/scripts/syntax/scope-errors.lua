@@ -54,3 +54,11 @@ refuse("local " .. names("a", 197) .. " for i\nin f do end")
 refuse(("local %s function f() local %s\nreturn function() return %s + %s\nend end")
   :format(names("a", 150), names("b", 150), names("a", 150, "+"), names("b", 106, "+")))
 -- expect: test:3: too many upvalues (limit is 255) in function at line 2 near 'end'
+print(load("::a::\n::a::\nx = 1", "=c"))
+-- expect: nil	c:3: label 'a' already defined on line 2
+print(load("goto b\ngoto a\nlocal x ::a:: ::b:: x = 1", "=c"))
+-- expect: nil	c:3: <goto b> at line 1 jumps into the scope of local 'x'
+print(load("local a <close>,\nb <close>\n= 1", "=c"))
+-- expect: nil	c:3: multiple to-be-closed variables in local list
+print(pcall(load, ("do "):rep(210), "=c"))
+-- expect: true	nil	C stack overflow
