@@ -16,6 +16,23 @@ foreach mode : ['vm', 'walker', 'jit-3']
   test('benchmarks-' + mode, find_program('bench/check'), args: [tools_folder, mode], kwargs: bulk_test)
 endforeach
 
+foreach subject : ['diagnostics', 'jit', 'layers', 'library', 'manual', 'permissions']
+  test(subject, find_program(subject / 'check'), args: tools_folder, kwargs: shell_test)
+endforeach
+test('check', find_program('editors/check'), args: tools_folder, kwargs: shell_test)
+test('editors', find_program('editors/lsp'), args: tools_folder, kwargs: shell_test)
+test('samples', find_program('formats/stored-samples'), args: tools_folder, kwargs: shell_test)
+
+test('budgets', find_program('budgets/check'), args: tools_folder, kwargs: bulk_test)
+foreach threshold : ['0', '3']
+  test(
+    'budgets-jit-' + threshold,
+    find_program('budgets/check'),
+    args: [tools_folder, '--jit-threshold', threshold],
+    kwargs: bulk_test,
+  )
+endforeach
+
 test('examples', find_program('examples/check'), args: tools_folder, kwargs: shell_test)
 test('policy', find_program('examples/policy'), args: tools_folder, kwargs: shell_test)
 
@@ -34,5 +51,6 @@ benchmark(
 
 subdir('unit')
 subdir('tools')
+subdir('repl')
 subdir('generator')
 subdir('fuzz')
