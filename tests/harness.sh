@@ -19,6 +19,14 @@ conclude() {
 }
 trap conclude EXIT
 
+# With TEST_SAMPLE=N, a bulk suite runs about one case in N.
+sample=${TEST_SAMPLE:-1}
+
+# Whether the case named $1 is to be run. Other cases coming and going do not change the answer.
+in_sample() {
+  ((sample == 1)) || (($(cksum <<<"$1" | cut -d ' ' -f 1) % sample == 0))
+}
+
 # Runs a command, leaving its results in $status, $out and $err.
 capture() {
   timeout 120 "$@" >"$scratch/.out" 2>"$scratch/.err" </dev/null
@@ -73,6 +81,7 @@ run_in_mode() {
     gc-stress) capture ember run --gc-stress "$@" "$script" ;;
     walker-gc-stress) capture ember run --interp --gc-stress "$@" "$script" ;;
     no-jit) capture ember run --no-jit "$@" "$script" ;;
+    gc-every) capture ember run --jit-threshold 2 --gc-every 7 "$@" "$script" ;;
     jit-*) capture ember run --jit-threshold "${mode#jit-}" "$@" "$script" ;;
     text)
       # shellcheck disable=SC2016  # The inner shell expands these.

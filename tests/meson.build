@@ -1,14 +1,14 @@
 # These use the built executables; see harness.sh.
 shell_test = {'protocol': 'tap', 'depends': executables, 'timeout': 1200}
-# These repeat what others cover, in bulk, and would take most of an hour under the sanitizers.
+# These repeat what others cover, in bulk. The sanitizers get a sample: see TEST_SAMPLE in harness.sh.
 bulk_test = shell_test + {'suite': 'bulk'}
 
-foreach mode : ['gc-stress', 'walker-gc-stress', 'vm', 'walker', 'text', 'no-jit', 'jit-0', 'jit-3']
+foreach mode : ['gc-stress', 'walker-gc-stress', 'gc-every', 'vm', 'walker', 'text', 'no-jit', 'jit-0', 'jit-5']
   test(
     'scripts-' + mode,
     find_program('run-scripts'),
     args: [tools_folder, mode],
-    kwargs: mode in ['gc-stress', 'vm', 'walker', 'jit-0'] ? shell_test : bulk_test,
+    kwargs: mode in ['gc-stress', 'gc-every', 'vm', 'walker', 'jit-0'] ? shell_test : bulk_test,
   )
 endforeach
 

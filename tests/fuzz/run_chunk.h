@@ -1,4 +1,4 @@
-// Runs a fuzzer's chunk under small budgets, with everything compiled to machine code at once.
+// Runs a fuzzer's chunk under small budgets, with the JIT compiling almost at once.
 #pragma once
 
 #include <cstdio>
@@ -13,7 +13,8 @@ inline void run_chunk(std::string_view chunk, Runner runner) {
   EngineOptions options;
   options.limits = {.instructions = 50'000, .memory = 8 << 20, .depth = 300};
   options.runner = runner;
-  options.jit_threshold = 0;
+  // At 0 all code is compiled. At 5 it is compiled with feedback, so more is optimised.
+  options.jit_threshold = chunk.size() % 2 == 0 ? 0 : 5;
   options.seed = 1;
   Engine engine(options);
   engine.capture_output([](std::string_view) {});

@@ -35,10 +35,50 @@ local function metamethod_rules(writer)
   return rules
 end
 
+-- What a compiler may remember of a table: how to make sure of it, how to read it, and the writes,
+-- perhaps through another name, that make it untrue.
+local FACTS = {
+  { "", "$record.id", "$record.id = $integer", "$record[id_key] = $integer", "rawset($record, 'id', $integer)",
+    "rawset($record, id_key, $integer)", "set_id($record)", "pcall(set_id, $record)" },
+  { "", "$record[id_key]", "$record.id = $integer", "$record[id_key] = $integer", "$record.$name = $item", "$record[true] = $item",
+    "$record['k' .. $integer_leaf % 7] = 1" },
+  { "@list[1] = @list[1] or 1", "@list[1]", "$list[1] = $integer", "$list[math.min(reached, 1)] = $integer",
+    "rawset($list, 1, $integer)", "table.insert(@list, 1, $integer) table.remove(@list)", "table.move({ $integer }, 1, 1, 1, $list)" },
+  { "", "#$list", "if #@list < 20 then @list[#@list + 1] = 1 end", "table.remove($list)", "rawset(@list, #@list % 9 + 1, 1)" },
+  { "", "getmetatable($record) == First", "setmetatable($record, $metatable)", "setmetatable($record, nil)" },
+  { "$metatable.__index = nil setmetatable(@record, $metatable)", "@record.absent", "$metatable.__index = { absent = 1 }",
+    "rawset($metatable, '__index', { absent = 2 })", "$metatable[index_key] = { absent = 3 }" },
+  { "local own = getmetatable(setmetatable(@record, roomy()))", "@record[999]",
+    "rawset(own, '__index', reached > $late and type or nil)", "own[reached > $late and index_key or 'other'] = type" },
+  { "local own = 0 local function get() return own end", "get()", "own = $integer", "for _ = 1, 2 do own = own + get() + 1 end" },
+  { "", "up_i", "up_i = $integer", "bump()", "pcall(bump)", "apart(bump)" },
+}
+
+local function reread(writer)
+  local fact = writer:pick(FACTS)
+  local prepare, read = writer:expand(fact[1] .. "|" .. fact[2]):match("(.*)|(.*)")
+  local write = writer:expand(fact[writer:random(3, #fact)])
+  return ("do %s local before = %s %s %s, %s = before, %s end"):format(prepare, read, write, writer:rule("seen"),
+    writer:rule("seen"), read)
+end
+
 return {
   {
+    name = "rereading",
+    weight = 3,
+    rules = {
+      set_up = {
+        -- Assigned, so that they are not taken for constants.
+        "local id_key, index_key id_key, index_key = 'id', '__index'",
+        "local function set_id(target) target.id = reached end",
+        "local function bump() up_i = up_i + 1 end",
+      },
+      statement = { { 12, reread } },
+    },
+  },
+  {
     name = "fields",
-    weight = 7,
+    weight = 11,
     rules = {
       statement = { { 7, "$table.$name = $item" }, { 7, "$seen = $table.$name" }, { 5, "$field_operation" } },
       field_operation = {
