@@ -36,7 +36,9 @@ public:
   void boolean(bool truth) override { add(Value::boolean(truth)); }
   void integer(Integer value, std::string_view) override { add(Value::integer(value)); }
   bool number(std::string_view spelling) override {
-    const Value number = Value::number(*parse_number(spelling));
+    const std::optional<Number> parsed = parse_number(spelling);
+    if (is_costly_numeral(spelling, parsed)) state_.charge(12);
+    const Value number = Value::number(*parsed);
     if (std::isinf(number.number_as_float())) return false;
     add(number);
     return true;
