@@ -49,7 +49,7 @@ local FACTS = {
   { "$metatable.__index = nil setmetatable(@record, $metatable)", "@record.absent", "$metatable.__index = { absent = 1 }",
     "rawset($metatable, '__index', { absent = 2 })", "$metatable[index_key] = { absent = 3 }" },
   { "local own = getmetatable(setmetatable(@record, roomy()))", "@record[999]",
-    "rawset(own, '__index', reached > $late and type or nil)", "own[reached > $late and index_key or 'other'] = type" },
+    "rawset(own, late_keys[reached], type)", "own[late_keys[reached]] = type" },
   { "local own = 0 local function get() return own end", "get()", "own = $integer", "for _ = 1, 2 do own = own + get() + 1 end" },
   { "", "up_i", "up_i = $integer", "bump()", "pcall(bump)", "apart(bump)" },
 }
@@ -71,6 +71,8 @@ return {
         -- Assigned, so that they are not taken for constants.
         "local id_key, index_key id_key, index_key = 'id', '__index'",
         "local function set_id(target) target.id = reached end",
+        -- A change with no new branch, which would be an exit.
+        "local late_keys = {} for pass = 1, 50 do late_keys[pass] = pass > $late and '__index' or 'other' end",
         "local function bump() up_i = up_i + 1 end",
       },
       statement = { { 12, reread } },
