@@ -85,7 +85,7 @@ private:
   std::string_view whole(Text last, std::size_t total) {
     if (std::less_equal()(text_.data(), last.data()) &&
         std::less()(last.data(), text_.data() + text_.size())) {
-      return last;
+      return {last.data(), last.size()};
     }
     gather(last, total);
     return {std::exchange(scratch_, scratch_ + total), total};
