@@ -155,7 +155,7 @@ void suggest_near_miss(Thread& thread, OriginKind origin, Diagnostic& diagnostic
   const auto& [source, span] = diagnostic.location;
   const Code* code = thread.depth() > 0 ? thread.frame->code() : nullptr;
   if (code == nullptr || code->source != source || !source->text) return;
-  // An error that came out of a coroutine is no longer at the frame where it happened.
+  // An error that a `__close` let through is no longer at the frame where it happened.
   const Span running = code->current_span(*thread.frame);
   if (span.end > source->text->size() || span.end < running.begin || span.begin > running.end)
     return;

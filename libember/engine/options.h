@@ -28,6 +28,9 @@ struct SessionOptions {
   Grants grants;
   Traces traces;                          // The session sends them to stderr.
   int instruction_trace_descriptor = -1;  // Takes a line for each instruction; -1 for none.
+  // As `luaL_newstate` needs: no library is open, and those that are opened are Lua's own in all
+  // that the sandbox otherwise changes. Give it every grant too.
+  bool for_c_host = false;
   bool gc_stress = false;
   std::uint32_t gc_interval = 0;  // For tests: allocations between forced collections; 0 for none.
   bool jit = true;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "engine/traceback.h"
 #include "jit/optimizer.h"
 #include "stdlib/library.h"
 #include "support/descriptor.h"
@@ -46,8 +47,10 @@ Session::Session(const SessionOptions& options, BackendKind backend)
   walker_ = std::make_unique<Walker>(*state_);
   set_backend(backend);
   state_->loader = this;
+  state_->on_wrapped_failure = [this](Thread& coroutine) { note_wrapped_failure(coroutine); };
 
   library_options_.grants = options.grants;
+  library_options_.trusted = state_->shows_addresses = options.for_c_host;
   library_options_.seed = options.seed;
   library_options_.module_path = options.module_path
                                      ? *options.module_path
@@ -55,9 +58,11 @@ Session::Session(const SessionOptions& options, BackendKind backend)
   library_options_.native_module_path =
       options.native_module_path ? *options.native_module_path
                                  : default_native_module_path(folder_of(options.script_path));
-  environment_ = open_libraries(*state_, library_options_);
+  environment_ = create_environment(*state_, library_options_);
+  if (!options.for_c_host) open_all_libraries(thread());
 
   state_->heap.set_stress(options.gc_stress);
+  state_->heap.set_collection_interval(options.gc_interval);
   start_traces(options);
   set_budgets(options.budgets);
   reset_budgets();
@@ -68,6 +73,21 @@ Session::~Session() = default;
 void Session::set_backend(BackendKind backend) {
   backend_ = backend;
   state_->set_backend(backend == BackendKind::vm ? static_cast<Backend&>(*machine_) : *walker_);
+}
+
+void Session::call_main(std::size_t slot) {
+  Thread& running = thread();
+  struct ExtraDepth {
+    ~ExtraDepth() { state.set_max_depth(budget); }
+    State& state;
+    std::size_t budget;
+  } const extra{*state_, state_->max_depth()};
+  state_->set_max_depth(extra.budget + 1);
+  running.push(new_native(*state_, main_chunk_caller, "?"));
+  std::rotate(&running.at(slot), running.top - 1, running.top);
+  running.push_frame(slot, all_results);
+  running.call(slot + 1, all_results);
+  running.pop_frame(static_cast<int>(running.size() - slot - 1));
 }
 
 void Session::walk_everything() {

@@ -64,6 +64,10 @@ public:
   // The second half of `protect`, to be called inside a `catch`.
   Completion handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint);
 
+  // Calls a main chunk for all its results, as `lua` would: from a native function, by whose frame
+  // a script tells that it is the program. Diagnostics and the depth budget leave that frame out.
+  void call_main(std::size_t slot);
+
   // Each pushes a main function, whose first upvalue is the globals table and the rest fresh nils.
   // A program may keep the tree that it was compiled from, for `walk_everything`.
   Closure* push_program(std::shared_ptr<const Program> program,
@@ -110,6 +114,7 @@ private:
   Closure* with_globals(Closure* closure);
   void flush_instruction_trace();
   void start_traces(const SessionOptions& options);
+  void note_wrapped_failure(Thread& coroutine);
   Diagnostic recover_from_script_error(Thread& running, const Thread::Checkpoint& checkpoint);
 
   Budgets budgets_;

@@ -21,7 +21,8 @@ std::string halt_message(DiagnosticKind kind) {
 
 // An error that names no place is shown at the innermost line of script.
 Diagnostic with_frames(Diagnostic diagnostic, const Thread& thread, std::size_t depth) {
-  diagnostic.traceback = traceback_of(thread, depth);
+  const std::vector<TracebackEntry> entries = traceback_of(thread, depth);
+  diagnostic.traceback.insert(diagnostic.traceback.end(), entries.begin(), entries.end());
   for (const TracebackEntry& entry : diagnostic.traceback) {
     if (!diagnostic.location.source) diagnostic.location = entry.location;
   }
@@ -30,6 +31,40 @@ Diagnostic with_frames(Diagnostic diagnostic, const Thread& thread, std::size_t 
 
 Diagnostic describe(const PendingError& error) {
   return {.kind = error.kind, .location = error.location, .help = error.help};
+}
+
+// The error in flight, with the frames that are above `depth` and those of coroutines it has left.
+Diagnostic describe_with_frames(Thread& thread, std::size_t depth) {
+  State& state = thread.state;
+  const PendingError& error = state.error;
+  if (error.from_coroutines) return with_frames(*error.from_coroutines, thread, depth);
+  Diagnostic diagnostic = with_frames(describe(error), thread, depth);
+  if (error.nil_origin != OriginKind::none && diagnostic.help.empty()) {
+    // The search is bounded, and is not the script's to pay for.
+    const std::int64_t fuel = std::exchange(state.meter.fuel, Meter::unlimited);
+    suggest_near_miss(thread, error.nil_origin, diagnostic);
+    state.meter.fuel = fuel;
+  }
+  return diagnostic;
+}
+
+bool catches(const Frame& frame) {
+  const Value& function = frame.function();
+  return (frame.flags & Frame::called_protected) != 0 ||
+         (function.is_native() && (function.as_native()->intrinsic == Intrinsic::pcall ||
+                                   function.as_native()->intrinsic == Intrinsic::xpcall));
+}
+
+// Whether the error that has ended a coroutine will be caught on its way to the host.
+bool will_be_caught(const Thread& coroutine) {
+  for (const Thread* inner = &coroutine; inner->resumer != nullptr; inner = inner->resumer) {
+    if (!inner->wrapped) return true;
+    const Thread& outer = *inner->resumer;
+    for (const Frame* frame = outer.frame; frame > outer.frames; --frame) {
+      if (catches(*frame)) return true;
+    }
+  }
+  return false;
 }
 
 std::string shortened(std::string_view text) {
@@ -59,18 +94,18 @@ std::string error_text(Thread& thread, std::size_t prefix_length) {
 
 }  // namespace
 
+// A wrapped coroutine is closed before its error goes on, so it must be described now.
+void Session::note_wrapped_failure(Thread& coroutine) {
+  if (will_be_caught(coroutine)) return;
+  state_->error.from_coroutines = std::make_shared<Diagnostic>(describe_with_frames(coroutine, 0));
+}
+
 Diagnostic Session::recover_from_script_error(Thread& running,
                                               const Thread::Checkpoint& checkpoint) {
   const PendingError& error = state_->error;
   const Value first_value = error.value;
   std::size_t prefix_length = error.prefix_length;
-  Diagnostic diagnostic = with_frames(describe(error), running, checkpoint.depth);
-  if (error.nil_origin != OriginKind::none && diagnostic.help.empty()) {
-    // The search is bounded, and is not the script's to pay for.
-    const std::int64_t fuel = std::exchange(state_->meter.fuel, Meter::unlimited);
-    suggest_near_miss(running, error.nil_origin, diagnostic);
-    state_->meter.fuel = fuel;
-  }
+  Diagnostic diagnostic = describe_with_frames(running, checkpoint.depth);
 
   // Closing the variables runs script code, which may raise another error in place of this one.
   running.recover(checkpoint);
@@ -89,6 +124,15 @@ Completion Session::handle_current_exception(Thread& running,
   const auto halted = [&](DiagnosticKind kind) {
     return with_frames({kind, halt_message(kind)}, running, checkpoint.depth);
   };
+  // Even if there is no memory for the diagnostic, the session must be usable afterwards.
+  struct Recovery {
+    ~Recovery() {
+      running.abandon(checkpoint);
+      running.state.error = {};
+    }
+    Thread& running;
+    const Thread::Checkpoint& checkpoint;
+  } const recovery{running, checkpoint};
   Completion end;
   try {
     try {
@@ -109,8 +153,6 @@ Completion Session::handle_current_exception(Thread& running,
   } catch (...) {
     end.diagnostic = {DiagnosticKind::internal, "an unknown exception was thrown"};
   }
-  running.abandon(checkpoint);
-  state_->error = {};
   return end;
 }
 

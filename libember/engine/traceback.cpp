@@ -33,12 +33,16 @@ void add_frames(std::vector<TracebackEntry>& entries, const Thread& thread, std:
       entries.back().omitted_after = static_cast<std::uint32_t>(level - innermost_kept);
     }
     const Frame& frame = *thread.frame_at_level(static_cast<Integer>(level));
+    if (frame.function().is_native() && frame.function().as_native()->function == main_chunk_caller)
+      continue;
     entries.push_back({function_label(thread, frame), frame_location(frame),
                        (frame.flags & Frame::tail_called) != 0});
   }
 }
 
 }  // namespace
+
+Outcome main_chunk_caller(NativeCall /*call*/) { return Outcome::values(0); }
 
 std::vector<TracebackEntry> traceback_of(const Thread& outermost, std::size_t depth) {
   std::vector<TracebackEntry> entries;

@@ -46,7 +46,7 @@ template <typename Work>
 VmInstruction* operate(Thread& thread, VmInstruction* step) {
   const Function& function = function_of(thread.frame->base);
   thread.top = frame_end(thread.frame->base);
-  const Instruction& instruction = function.instruction_at(as_linked(thread.frame->position));
+  const Instruction& instruction = function.instruction_at(as_instruction(thread.frame->position));
   return continue_operation(thread, begin_operation(thread, function, instruction), step);
 }
 
@@ -267,7 +267,7 @@ EMBER_HANDLER(return_handler) {
   const Frame* frame = thread->frame--;
   for (Value* end = base - 1 + frame->wanted; thread->top < end;) *thread->top++ = Value();
   base = thread->frame->base;
-  pc = as_linked(frame->return_to);
+  pc = as_instruction(frame->return_to);
   EMBER_DISPATCH();
 }
 

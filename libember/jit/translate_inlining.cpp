@@ -116,17 +116,15 @@ bool Translator::inline_protected_call(const Call& call, bool has_handler) {
     return false;
   Function* function = linked_function(expect_code(read(call.slot + 1), !doubts(Doubt::feedback)));
   const Call inner{call.slot + skipped, call.count - skipped, all_results, false,
-                   has_handler ? &steps::finish_xpcall : &steps::finish_pcall};
+                   has_handler ? &continuations::finish_xpcall : &continuations::finish_pcall};
   if (function == nullptr || !should_inline(inner, *function)) return false;
 
   // The frame records these, for an error to restore.
-  const int unyieldable_calls = state_.current->unyieldable_calls;
   const auto expect_member = [&](std::size_t offset, int width, int value) {
     guard({Condition::equal, load_member(Memory::unchanging, thread_, offset, width),
            builder_.word(value)},
           Doubt::inlining);
   };
-  expect_member(offsetof(Thread, unyieldable_calls), 4, unyieldable_calls);
   expect_member(offsetof(Thread, handling_error), 1, 0);
   expect_member(offsetof(Thread, hook.running), 1, 0);
   if (has_handler) {
@@ -139,7 +137,7 @@ bool Translator::inline_protected_call(const Call& call, bool has_handler) {
   }
   graph_.frames.push_back({active_->frame, graph_.frames[active_->frame].depth + 1, call.slot + 1,
                            nullptr, &linked(), call.return_to,
-                           static_cast<std::int16_t>(call.wanted), 0, unyieldable_calls});
+                           static_cast<std::int16_t>(call.wanted), 0, 0});
   const Lessons::Site call_site = site(active_->offset) + function->ordinal;
   object(function);
   inline_call(inner, *function, static_cast<int>(graph_.frames.size() - 1));

@@ -10,7 +10,7 @@ void Translator::operate() {
   if (path_.dead) return;
   const int result = active_->base + active_->function.prototype.register_count;
   flush_all();
-  VmInstruction* step = new_step(&steps::finish_operation);
+  VmInstruction* step = new_step(&continuations::finish_operation);
   const Ref frame = push_inlined_frames();
   if (graph_.frames[active_->frame].depth > 0)
     builder_.store({thread_, offsetof(Thread, frame)}, frame);
@@ -55,7 +55,7 @@ bool Translator::inline_metamethod(Metamethod event, std::initializer_list<Tagge
   write(next++, constant(handler));
   for (const Tagged& argument : arguments) write(next++, argument);
   need_room(next, 0);
-  call_closure({first, next - first - 1, 1, false, &steps::finish_operation},
+  call_closure({first, next - first - 1, 1, false, &continuations::finish_operation},
                *linked_function(handler->code));
   deliver_operation(first);
   return true;

@@ -42,7 +42,7 @@ Ref Translator::push_inlined_frames() {
 }
 
 VmInstruction* Translator::new_step(const VmInstruction* fallback) {
-  VmInstruction& step = code_.steps.emplace_back(steps::make(nullptr));
+  VmInstruction& step = code_.steps.emplace_back(continuations::make(nullptr));
   step.fallback = const_cast<VmInstruction*>(fallback);
   step.owner = &code_;
   return &step;

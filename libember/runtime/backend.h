@@ -10,6 +10,7 @@
 namespace ember {
 
 class Marker;
+struct Outcome;
 
 // How a coroutine gave control back. Its `count` values are on top of its stack; after a failure
 // there are none, its frames are intact, and the error is in State::error.
@@ -19,6 +20,15 @@ struct Transfer {
   int count;
 };
 
+// How Backend::try_call ended.
+enum class CallEnd : std::uint8_t {
+  returned,
+  failed,  // The frames are intact, and the error is in State::error.
+  // These two come only within Thread::continuable_calls.
+  returned_after_yield,
+  suspended,  // The callee is yielding. When it returns, the caller's continuation will run.
+};
+
 class Backend {
 public:
   virtual ~Backend() = default;
@@ -26,9 +36,13 @@ public:
   // Runs the closure in stack slot `slot`, whose arguments reach up to the top. The results start
   // at `slot`, and the top follows them. A script error leaves as a ScriptError, frames intact.
   // A closure that this backend cannot run goes on to its code's own backend.
-  virtual void call(Thread& thread, std::size_t slot, int wanted) = 0;
+  virtual void call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) = 0;
   // The same for a native function. A backend with small C++ stacks finds it a larger one.
-  virtual void call_native(Thread& thread, std::size_t slot, int wanted);
+  virtual void call_native(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags);
+  // The same for any value, but a script error is not thrown.
+  virtual CallEnd try_call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags);
+  // Calls the continuation of the running frame, on such a stack as `call_native` would use.
+  virtual Outcome continue_native(Thread& thread);
   // Continues a coroutine, already made current, with `count` values on top of its stack. If it
   // has not `started`, its body is just below them.
   virtual Transfer resume(Thread& coroutine, int count) = 0;
@@ -41,6 +55,17 @@ public:
   virtual void trace_frames(Thread& /*thread*/, Marker& /*marker*/) {}
 
   bool runs_bytecode = false;
+};
+
+// For a host of the C API, which has its own say in memory in place of a budget.
+class MemoryPolicy {
+public:
+  virtual ~MemoryPolicy() = default;
+
+  // Whether the heap may hold this many bytes more than it has in use.
+  virtual bool admits(std::size_t bytes) = 0;
+  // Raises the error for memory that cannot be had.
+  [[noreturn]] virtual void refuse() = 0;
 };
 
 class Loader {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/c_function.h"
 #include "runtime/native.h"
 #include "runtime/state.h"
 
@@ -33,6 +34,7 @@ void Thread::arrange_arguments(std::size_t frame_size) {
 }
 
 void Thread::pop_frame(int count) {
+  assert(depth() > 0 && count <= top - result_slot());
   Value* results = result_slot();
   const int wanted = frame->wanted == all_results ? count : frame->wanted;
   const Value* first = top - count;
@@ -79,27 +81,39 @@ void Thread::call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
   if (is_nested_too_deeply()) [[unlikely]]
     raise_error(*this, "C stack overflow");
   ++unyieldable_calls;
-  next_frame_flags = frame_flags;
-  call_yieldable(slot, wanted);
+  call_yieldable(slot, wanted, frame_flags);
   --unyieldable_calls;
 }
 
-void Thread::call_yieldable(std::size_t slot, int wanted) {
+bool Thread::refuse_nested_call() {
+  set_error_message(*this, "C stack overflow");
+  return false;
+}
+
+void Thread::call_yieldable(std::size_t slot, int wanted, std::uint16_t frame_flags) {
+  assert(state.current == this && slot < size());
   if (state.speculating) [[unlikely]]
     throw Retry{.will_recur = true};
   if (!at(slot).is_function() && !resolve_callee(slot)) raise_pending_error(*this);
-  at(slot).is_closure() ? backend->call(*this, slot, wanted)
-                        : backend->call_native(*this, slot, wanted);
+  at(slot).is_closure() ? backend->call(*this, slot, wanted, frame_flags)
+                        : backend->call_native(*this, slot, wanted, frame_flags);
 }
 
-void Backend::call_native(Thread& thread, std::size_t slot, int wanted) {
-  enter_native(thread, slot, wanted);
+void Backend::call_native(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
+  enter_native(thread, slot, wanted, frame_flags);
   leave_native(thread, complete_outcome(thread, invoke_native(thread)));
 }
 
+CallEnd Backend::try_call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
+  return succeeds([&] { thread.call_yieldable(slot, wanted, frame_flags); }) ? CallEnd::returned
+                                                                             : CallEnd::failed;
+}
+
+Outcome Backend::continue_native(Thread& thread) { return continue_c_function(thread); }
+
 bool Thread::protected_call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
   const Checkpoint start = checkpoint(slot);
-  if (succeeds([&] { call(slot, wanted, frame_flags); })) return true;
+  if (succeeds([&] { call(slot, wanted, frame_flags | Frame::called_protected); })) return true;
   recover(start);
   return false;
 }
@@ -112,12 +126,13 @@ void Thread::unwind(const Checkpoint& checkpoint) {
     stopped.to_close_count = 0;
     state.current = std::exchange(stopped.resumer, nullptr);
   }
+  assert(state.current == this && checkpoint.depth < frame_capacity);
   status = Status::running;
   frame = frames + checkpoint.depth;
   unyieldable_calls = checkpoint.unyieldable_calls;
   hook.running = checkpoint.hook_running;
   handling_error = checkpoint.handling_error;
-  next_frame_flags = 0;
+  if (!hook.running) hook.hooked_depth = 0;
   update_depth_limit();
 }
 
@@ -157,12 +172,14 @@ void Thread::abandon(const Checkpoint& checkpoint) {
 }
 
 void Thread::run_message_handler(std::size_t slot) {
+  if (state.error.kind == DiagnosticKind::memory_budget) return;  // It would have none to run in.
   const bool was_handling = std::exchange(handling_error, true);
   update_depth_limit();
   // An error in the handler goes to the handler too, as if the calls were nested.
   for (int attempt = 0;; ++attempt) {
     if (attempt == max_native_depth + handler_native_depth) {
       set_error_value(*this, new_string(state, "error in error handling"));
+      state.error.handler_failed = true;
       break;
     }
     if (attempt == max_native_depth) {
@@ -180,12 +197,13 @@ void Thread::run_message_handler(std::size_t slot) {
 }
 
 void Thread::set_hook(const Hook& new_hook) {
-  const bool running = hook.running;
-  hook = new_hook;
-  hook.running = running;
-  hook.countdown = hook.count;
-  hooked =
-      !hook.function.is_nil() && (hook.on_call || hook.on_return || hook.on_line || hook.count > 0);
+  hook.function = new_hook.function;
+  hook.c_function = new_hook.c_function;
+  hook.on_call = new_hook.on_call;
+  hook.on_return = new_hook.on_return;
+  hook.on_line = new_hook.on_line;
+  hook.count = hook.countdown = new_hook.count;
+  hooked = (!hook.function.is_nil() || hook.c_function != nullptr) && hook.has_events();
   state.heap.remember(this);
   if (backend != nullptr && hooked) backend->debugger_intervened(*this);
 }
@@ -195,12 +213,19 @@ void Thread::run_hook(HookEvent event, int line) {
                                                             "count"};
   if (hook.running || !hooked) return;
   const std::size_t slot = size();
-  push(hook.function);
-  push(new_string(state, names[static_cast<std::size_t>(event)]));
-  push(line > 0 ? Value::integer(line) : Value());
   hook.running = true;
-  call(slot, 0, Frame::called_as_hook);
+  hook.hooked_depth = static_cast<std::int32_t>(depth());
+  if (hook.c_function != nullptr) {
+    state.call_c_hook(*this, event, line);
+  } else {
+    push(hook.function);
+    push(new_string(state, names[static_cast<std::size_t>(event)]));
+    push(line > 0 ? Value::integer(line) : Value());
+    call(slot, 0, Frame::called_as_hook);
+  }
+  set_size(slot);
   hook.running = false;
+  hook.hooked_depth = 0;
 }
 
 void Thread::run_transfer_hook(HookEvent event, const Value* first, int count) {

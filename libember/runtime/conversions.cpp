@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "runtime/c_function.h"
 #include "runtime/operations.h"
 #include "support/format.h"
 #include "support/numeral.h"
@@ -43,6 +44,7 @@ Value to_number(State& state, const Value& value) {
   const std::string_view text = value.as_string()->view();
   state.charge_values(text.size());
   const auto number = parse_number(text);
+  if (is_costly_numeral(text, number)) state.charge(12);
   return number ? Value::number(*number) : Value();
 }
 
@@ -52,7 +54,22 @@ std::optional<Integer> to_integer(State& state, const Value& value) {
   return number.is_float() ? exact_integer(number.as_float()) : std::nullopt;
 }
 
+const void* address_of(const Value& value) {
+  if (value.is_userdata() && value.as_userdata()->block != nullptr)
+    return value.as_userdata()->block;
+  if (value.is_thread()) return lua_state_of(*value.as_thread());
+  if (value.is_native() && value.as_native()->value_count == 0 &&
+      value.as_native()->c_function != nullptr) {
+    return reinterpret_cast<const void*>(value.as_native()->c_function);
+  }
+  return value.is_object() || value.tag == Tag::light_userdata ? value.as_object() : nullptr;
+}
+
 std::string identity_text(State& state, const Value& value) {
+  if (state.shows_addresses && (value.is_object() || value.tag == Tag::light_userdata)) {
+    const auto address = reinterpret_cast<std::uintptr_t>(address_of(value));
+    return address != 0 ? formatted("0x{:x}", address) : "(nil)";
+  }
   if (value.tag == Tag::light_userdata) return formatted("0x{:08x}", value.payload);
   if (!value.is_object()) return "(null)";
   state.charge(4);

@@ -36,7 +36,9 @@ void set_error_value(Thread& thread, const Value& value) {
   error.location.source.reset();
   error.prefix_length = 0;
   error.nil_origin = OriginKind::none;
+  error.handler_failed = false;
   error.help.clear();
+  error.from_coroutines.reset();
 }
 
 void set_error_message(Thread& thread, std::string_view message, int level) {

@@ -4,6 +4,7 @@
 // handler or builds a traceback, and only then unwinds.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -49,7 +50,10 @@ struct PendingError {
   std::size_t prefix_length = 0;  // Of the "chunk:line: " at the start of a string value.
   // For an operand that was nil, its kind of origin; `location` is then that operand.
   OriginKind nil_origin = OriginKind::none;
+  bool handler_failed = false;  // The value reports a message handler that kept failing.
   std::string help;
+  // The traceback and suggestion from the wrapped coroutines that the error has left, or null.
+  std::shared_ptr<Diagnostic> from_coroutines;
 };
 
 // These set State::error and return, for callers that pass an error on without a C++ exception.

@@ -10,6 +10,8 @@
 #include "runtime/resource.h"
 #include "support/origin.h"
 
+struct lua_State;
+
 namespace ember {
 
 class Backend;
@@ -73,12 +75,12 @@ public:
   // Roughly how many C++ calls an exception has to unwind to leave the frame.
   virtual int native_depth(const Frame& /*frame*/) const { return 0; }
 
-  // Calls with fewer arguments than this take the VM's general path.
+  // With at least this many arguments, the code can be entered with nothing done to them.
   std::uint32_t quick_arity = std::numeric_limits<std::uint32_t>::max();
   std::uint8_t parameter_count = 0;
   std::uint8_t upvalue_count = 0;
   bool has_varargs = false;
-  bool is_quick = false;         // It is the VM's, and linked, so handlers can enter it.
+  bool is_quick = false;         // It can be entered by a jump, without Backend::call.
   std::uint32_t first_line = 0;  // 0 for a main chunk.
   std::uint32_t last_line = 0;
   std::uint32_t ordinal = 0;  // The function's place in its chunk, in source order.
@@ -104,6 +106,7 @@ struct Closure : Object {
 };
 
 using NativeFunction = Outcome (*)(NativeCall call);
+using CFunction = int (*)(lua_State*);
 
 struct Native : Object {
   Native(NativeFunction function, const char* name, Intrinsic intrinsic, std::uint8_t value_count)
@@ -118,7 +121,8 @@ struct Native : Object {
   Intrinsic intrinsic;
   std::uint8_t value_count;
   NativeFunction function;
-  const char* name;  // For traces. It must outlive the object.
+  const char* name;                // For traces. It must outlive the object.
+  CFunction c_function = nullptr;  // What `function` calls, if this is a C function.
 };
 
 // The upvalues start out null. Root the closure, then give each one with `join_upvalue`, since

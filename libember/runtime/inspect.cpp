@@ -20,6 +20,15 @@ bool any_named_field(State& state, Table& table, Visit visit) {
   return false;
 }
 
+// Where a frame's own slots end: at the function that it is calling, as first placed.
+const Value* end_of_slots(const Thread& thread, const Frame& frame) {
+  if (&frame == thread.frame) return thread.top;
+  const Frame& callee = (&frame)[1];
+  const Code* code = callee.code();
+  const bool was_moved = code != nullptr && code->has_varargs;
+  return was_moved ? callee.varargs() - code->parameter_count - 1 : callee.base - 1;
+}
+
 }  // namespace
 
 Location frame_location(const Frame& frame) {
@@ -38,6 +47,7 @@ Origin function_origin(const Thread& thread, const Frame& frame) {
   if ((frame.flags & Frame::called_as_finalizer) != 0) return {OriginKind::metamethod, "__gc", {}};
   const Frame* caller = &frame - 1;
   if ((frame.flags & Frame::tail_called) != 0 || caller == thread.frames) return {};
+  if (is_transferring(thread, caller)) return {OriginKind::hook, "?", {}};  // By a C hook.
   const Code* code = caller->code();
   return code != nullptr ? code->callee_origin(*caller) : Origin{};
 }
@@ -57,6 +67,64 @@ std::string library_function_name(State& state, const Value& function) {
     });
   });
   return result;
+}
+
+std::string_view source_name(const Code* code) {
+  if (code == nullptr) return "=[C]";
+  return code->source != nullptr ? std::string_view(code->source->name) : "=?";
+}
+
+Integer current_line(const Frame* frame) {
+  const Code* code = frame != nullptr ? frame->code() : nullptr;
+  const std::uint32_t line = code != nullptr ? code->current_span(*frame).line : 0;
+  return line != 0 ? Integer{line} : -1;
+}
+
+bool is_transferring(const Thread& thread, const Frame* frame) {
+  return thread.hook.hooked_depth != 0 && frame == thread.frames + thread.hook.hooked_depth;
+}
+
+Variable find_variable(const Thread& thread, const Frame& frame, Integer number) {
+  const Code* code = frame.code();
+  if (number < 0) {
+    if (number < -frame.vararg_count) return {};
+    return {"(vararg)", frame.varargs() - number - 1};
+  }
+  if (number == 0 || number > end_of_slots(thread, frame) - frame.base) return {};
+  Value* place = frame.base + number - 1;
+  if (code == nullptr) return {"(C temporary)", place};
+  thread.state.charge_values(code->extent());  // Finding a name may look through all of it.
+  const std::string_view name = code->local_name(&frame, static_cast<int>(number - 1));
+  return {name.empty() ? "(temporary)" : name, place};
+}
+
+void set_variable(Thread& thread, const Variable& variable, const Value& value) {
+  State& state = thread.state;
+  *variable.place = value;
+  state.heap.remember(&thread);
+  for (Upvalue* open = thread.open_upvalues; open != nullptr && open->location >= variable.place;
+       open = open->open.next) {
+    state.charge(1);
+    if (open->location == variable.place) open->overwrite(state, value);
+  }
+  if (thread.backend != nullptr) thread.backend->debugger_intervened(thread);
+}
+
+int visible_upvalue_count(const Value& function) {
+  if (function.is_closure()) return function.as_closure()->upvalue_count;
+  Native& native = *function.as_native();
+  if (native.c_function != nullptr) return native.value_count;
+  int count = 0;
+  while (count < native.value_count && !native.values()[count].is_userdata() &&
+         !native.values()[count].is_table()) {
+    ++count;
+  }
+  return count;
+}
+
+std::string_view upvalue_name(const Closure& closure, int index) {
+  const std::string_view name = closure.code->upvalue_name(index);
+  return name.empty() ? "(no name)" : name;
 }
 
 }  // namespace ember

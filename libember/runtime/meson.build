@@ -1,6 +1,7 @@
 runtime_library = static_library(
   'runtime',
   files(
+    'c_function.cpp',
     'calls.cpp',
     'conversions.cpp',
     'coroutine.cpp',
@@ -16,6 +17,7 @@ runtime_library = static_library(
     'meter.cpp',
     'native.cpp',
     'operations.cpp',
+    'raw_userdata.cpp',
     'shape.cpp',
     'state.cpp',
     'string.cpp',

@@ -20,18 +20,30 @@ void Meter::reset(std::int64_t limit) {
   reserve_ = limit_ - fuel;
   halted_.reset();
   interrupt_.store(false, std::memory_order_relaxed);
+  wants_error_.store(false, std::memory_order_relaxed);
+}
+
+void Meter::take_slice() {
+  const std::int64_t left = remaining();
+  fuel = std::min(left, slice);
+  reserve_ = left - fuel;
 }
 
 bool Meter::try_refill() noexcept {
-  const std::int64_t left = remaining();
-  if (halted_ || left < 0 || interrupt_.load()) return false;
-  fuel = std::min(left, slice);
-  reserve_ = left - fuel;
+  if (must_halt() || has_request()) return false;
+  take_slice();
   return true;
 }
 
+// Handlers keep the fuel in a register, and then this has no effect until the slice ends. But a
+// blocked library call, which no slice would end, keeps it here.
+void Meter::request_interrupt_error() {
+  wants_error_.store(true);
+  std::atomic_ref(reserve_).fetch_add(std::atomic_ref(fuel).exchange(-1) + 1);
+}
+
 void Meter::refill() {
-  if (try_refill()) return;
+  if (!must_halt()) return take_slice();
   halt(halted_.value_or(remaining() < 0 ? DiagnosticKind::instruction_budget
                                         : DiagnosticKind::interrupted));
 }

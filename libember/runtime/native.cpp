@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "runtime/c_function.h"
 #include "runtime/coroutine.h"
 #include "runtime/inspect.h"
 #include "runtime/operations.h"
@@ -15,6 +16,13 @@ int call_protected(Thread& thread, bool has_handler) {
   const Thread::Checkpoint start = begin_protection(thread, has_handler);
   const bool succeeded = succeeds([&] { thread.call_yieldable(start.slot, all_results); });
   return end_protection(thread, start, has_handler, succeeded);
+}
+
+void recover_for_continuation(Thread& thread, std::size_t depth) {
+  const Continuation waiting = continuation_at(thread, depth);
+  if (waiting.handler_slot) thread.run_message_handler(*waiting.handler_slot);
+  continuation_at(thread, depth).status = status_of(thread.state.error);
+  thread.recover({waiting.slot, depth, 0, false, false}, waiting.handler_slot, true);
 }
 
 void trace_crossing(Thread& thread, std::string_view verb, const Value* first) {
@@ -93,25 +101,42 @@ int end_protection(Thread& thread, const Thread::Checkpoint& start, bool has_han
   return finish_protected_call(thread, start.slot, succeeded);
 }
 
+std::size_t begin_final_call(Thread& thread, int argument_count) {
+  const Value* callee = thread.top - argument_count - 1;
+  Value* destination = thread.frame->base;
+  assert(callee >= destination);
+  while (callee != thread.top) *destination++ = *callee++;
+  thread.top = destination;
+  return thread.frame->base - thread.stack;
+}
+
 int complete_outcome(Thread& thread, Outcome outcome) {
-  switch (outcome.action) {
-    case Outcome::Action::return_values: break;
-    case Outcome::Action::raise: raise_pending_error(thread);
-    case Outcome::Action::call: {
-      const std::size_t slot = thread.size() - outcome.count - 1;
-      thread.call_yieldable(slot, outcome.wanted);
-      return static_cast<int>(thread.size() - slot);
+  while (true) {
+    switch (outcome.action) {
+      case Outcome::Action::return_values: return outcome.count;
+      case Outcome::Action::raise: raise_pending_error(thread);
+      case Outcome::Action::call: {
+        const std::size_t slot = begin_final_call(thread, outcome.count);
+        thread.call_yieldable(slot, outcome.wanted);
+        return static_cast<int>(thread.size() - slot);
+      }
+      case Outcome::Action::protect: return call_protected(thread, false);
+      case Outcome::Action::protect_with_handler: return call_protected(thread, true);
+      case Outcome::Action::resume: {
+        Thread& coroutine = *thread.state.current;
+        outcome = finish_resume(coroutine, coroutine.backend->resume(coroutine, outcome.count));
+        continue;
+      }
+      case Outcome::Action::yield: {
+        const int count = thread.backend->yield(thread, outcome.count);
+        if ((thread.frame->flags & Frame::has_continuation) == 0) return count;
+        break;
+      }
+      case Outcome::Action::recover: recover_for_continuation(thread, outcome.count); break;
+      case Outcome::Action::proceed: break;
     }
-    case Outcome::Action::protect: return call_protected(thread, false);
-    case Outcome::Action::protect_with_handler: return call_protected(thread, true);
-    case Outcome::Action::resume: {
-      Thread& coroutine = *thread.state.current;
-      const Transfer transfer = coroutine.backend->resume(coroutine, outcome.count);
-      return complete_outcome(thread, finish_resume(coroutine, transfer));
-    }
-    case Outcome::Action::yield: return thread.backend->yield(thread, outcome.count);
+    outcome = thread.backend->continue_native(thread);
   }
-  return outcome.count;
 }
 
 void observe_native_call(Thread& thread) {

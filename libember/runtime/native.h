@@ -27,7 +27,10 @@ struct Outcome {
     protect,
     protect_with_handler,
     resume,
-    yield
+    yield,
+    // For C functions; see c_function.h.
+    proceed,  // Call the frame's continuation.
+    recover,  // Catch State::error for the frame at depth `count`, then proceed.
   };
 
   // Return the top `count` values.
@@ -35,6 +38,7 @@ struct Outcome {
   // Raise State::error, after one of the set_error functions.
   static Outcome raise() { return {Action::raise, 0, 0}; }
   // Call the function below the top `count` values, yieldably, and return `wanted` of its results.
+  // Whatever else the frame holds is dropped.
   static Outcome call(int count, int wanted) {
     return {Action::call, static_cast<std::int16_t>(wanted), count};
   }
@@ -63,7 +67,10 @@ public:
   bool is_absent(int number) const { return !has(number) || at(number).is_nil(); }
   std::size_t slot(int number) const { return first_slot_ + static_cast<std::size_t>(number) - 1; }
   // Only for an argument that is there.
-  Value& at(int number) const { return thread_->at(slot(number)); }
+  Value& at(int number) const {
+    assert(number >= 1 && slot(number) < thread_->size());
+    return thread_->at(slot(number));
+  }
   // Nil for a missing argument.
   Value operator[](int number) const { return has(number) ? at(number) : Value(); }
 
@@ -135,6 +142,8 @@ inline Outcome invoke_native(Thread& thread) {
 Thread::Checkpoint begin_protection(Thread& thread, bool has_handler);
 int end_protection(Thread& thread, const Thread::Checkpoint& start, bool has_handler,
                    bool succeeded);
+// The start of a `call` outcome: moves the call down to the frame's base, and gives its slot.
+std::size_t begin_final_call(Thread& thread, int argument_count);
 // Carries out an outcome by C++ recursion, and returns how many results are on top.
 int complete_outcome(Thread& thread, Outcome outcome);
 // Puts `pcall`'s first result before the others, which start at `slot`, and returns their count.
@@ -143,10 +152,10 @@ int finish_protected_call(Thread& thread, std::size_t slot, bool succeeded);
 void observe_native_call(Thread& thread);
 void observe_native_return(Thread& thread, int count);
 // What comes before and after, for a call made by C++ recursion.
-inline void enter_native(Thread& thread, std::size_t slot, int wanted) {
+inline void enter_native(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
   thread.state.charge(1);
   thread.push_frame(slot, wanted);
-  thread.frame->flags = std::exchange(thread.next_frame_flags, 0);
+  thread.frame->flags = frame_flags;
   if (thread.hooked || thread.state.traces.host) observe_native_call(thread);
 }
 inline void leave_native(Thread& thread, int count) {

@@ -13,7 +13,8 @@ namespace {
 constexpr int max_index_depth = 2000;
 
 // The handler is pinned because a weak metatable may be all that holds it.
-Step call_metamethod(Thread& thread, const Value& handler, std::initializer_list<Value> arguments) {
+OperationResult call_metamethod(Thread& thread, const Value& handler,
+                                std::initializer_list<Value> arguments) {
   if (thread.stack_limit - thread.top < 4) {
     const Pin pinned_handler(thread.state.heap, handler);
     const Pin pinned_object(thread.state.heap, *arguments.begin());
@@ -21,7 +22,7 @@ Step call_metamethod(Thread& thread, const Value& handler, std::initializer_list
   }
   *thread.top++ = handler;
   for (const Value& argument : arguments) *thread.top++ = argument;
-  return {{}, Step::Kind::call, static_cast<std::uint8_t>(arguments.size())};
+  return {{}, OperationResult::Kind::call, static_cast<std::uint8_t>(arguments.size())};
 }
 
 Value binary_metamethod(State& state, const Value& left, const Value& right, Metamethod event) {
@@ -29,14 +30,15 @@ Value binary_metamethod(State& state, const Value& left, const Value& right, Met
   return handler.is_nil() ? state.metamethod(right, event) : handler;
 }
 
-Step fail(Thread& thread, std::string_view message) {
+OperationResult fail(Thread& thread, std::string_view message) {
   set_error_message(thread, message);
-  return Step::failed();
+  return OperationResult::failed();
 }
 
-Step fail_on_type(Thread& thread, std::string_view action, const Value& value, int operand) {
+OperationResult fail_on_type(Thread& thread, std::string_view action, const Value& value,
+                             int operand) {
   set_type_error(thread, action, value, operand);
-  return Step::failed();
+  return OperationResult::failed();
 }
 
 bool compare_numbers(const Value& left, const Value& right, bool or_equal) {
@@ -55,18 +57,24 @@ bool compare_numbers(const Value& left, const Value& right, bool or_equal) {
   return or_equal ? left.as_float() <= right.as_float() : left.as_float() < right.as_float();
 }
 
-Step begin_order(Thread& thread, const Value& left, const Value& right, bool or_equal) {
+OperationResult begin_order(Thread& thread, const Value& left, const Value& right, bool or_equal) {
   State& state = thread.state;
   if (left.is_number() && right.is_number()) {
-    return Step::done(Value::boolean(compare_numbers(left, right, or_equal)));
+    return OperationResult::done(Value::boolean(compare_numbers(left, right, or_equal)));
   }
   if (left.is_string() && right.is_string()) {
     const int order = compare_strings(state, left.as_string(), right.as_string());
-    return Step::done(Value::boolean(or_equal ? order <= 0 : order < 0));
+    return OperationResult::done(Value::boolean(or_equal ? order <= 0 : order < 0));
   }
   const Value handler =
       binary_metamethod(state, left, right, or_equal ? Metamethod::less_equal : Metamethod::less);
   if (!handler.is_nil()) return call_metamethod(thread, handler, {left, right});
+  if (const Value less = binary_metamethod(state, right, left, Metamethod::less); !less.is_nil()) {
+    assert(or_equal);
+    OperationResult call = call_metamethod(thread, less, {right, left});
+    call.negates = true;
+    return call;
+  }
   const std::string_view first = message_type_name(state, left);
   const std::string_view second = message_type_name(state, right);
   return fail(thread, first == second ? formatted("attempt to compare two {} values", first)
@@ -77,18 +85,18 @@ bool is_joinable(const Value& value) { return value.is_string() || value.is_numb
 
 }  // namespace
 
-Step begin_get(Thread& thread, Value object, Value key) {
+OperationResult begin_get(Thread& thread, Value object, Value key) {
   State& state = thread.state;
   for (int depth = 0; depth < max_index_depth; ++depth) {
     if (depth >= free_index_depth) state.charge(1);
     if (object.is_table()) {
       const Value found = object.as_table()->get(state, key);
-      if (!found.is_nil()) return Step::done(found);
+      if (!found.is_nil()) return OperationResult::done(found);
     }
     const Value handler = state.metamethod(object, Metamethod::index);
     if (handler.is_function()) return call_metamethod(thread, handler, {object, key});
     if (handler.is_nil()) {
-      return object.is_table() ? Step::done({})
+      return object.is_table() ? OperationResult::done({})
                                : fail_on_type(thread, "index", object, depth == 0 ? 0 : -1);
     }
     object = handler;
@@ -96,7 +104,7 @@ Step begin_get(Thread& thread, Value object, Value key) {
   return fail(thread, "'__index' chain too long; possible loop");
 }
 
-Step begin_set(Thread& thread, Value object, Value key, Value value, KeySource source) {
+OperationResult begin_set(Thread& thread, Value object, Value key, Value value, KeySource source) {
   State& state = thread.state;
   for (int depth = 0; depth < max_index_depth; ++depth) {
     if (depth >= free_index_depth) state.charge(1);
@@ -109,7 +117,7 @@ Step begin_set(Thread& thread, Value object, Value key, Value value, KeySource s
       } else {
         object.as_table()->set(state, key, value);
       }
-      return Step::done({});
+      return OperationResult::done({});
     }
     if (handler.is_nil()) return fail_on_type(thread, "index", object, depth == 0 ? 0 : -1);
     if (handler.is_function()) return call_metamethod(thread, handler, {object, key, value});
@@ -118,11 +126,11 @@ Step begin_set(Thread& thread, Value object, Value key, Value value, KeySource s
   return fail(thread, "'__newindex' chain too long; possible loop");
 }
 
-Step begin_arithmetic(Thread& thread, Arithmetic operation, Value left, Value right) {
+OperationResult begin_arithmetic(Thread& thread, Arithmetic operation, Value left, Value right) {
   const bool both_numbers = left.is_number() && right.is_number();
   if (both_numbers) {
     const auto result = number_arithmetic(operation, left.as_number(), right.as_number());
-    if (result) return Step::done(Value::number(*result));
+    if (result) return OperationResult::done(Value::number(*result));
     if (operation == Arithmetic::modulo) return fail(thread, "attempt to perform 'n%0'");
     if (operation == Arithmetic::floor_divide) return fail(thread, "attempt to divide by zero");
   }
@@ -131,41 +139,41 @@ Step begin_arithmetic(Thread& thread, Arithmetic operation, Value left, Value ri
   if (both_numbers) {
     set_operand_error(thread, "number", " has no integer representation",
                       to_integer(thread.state, left) ? 1 : 0);
-    return Step::failed();
+    return OperationResult::failed();
   }
   return fail_on_type(
       thread, is_bitwise(operation) ? "perform bitwise operation on" : "perform arithmetic on",
       left.is_number() ? right : left, left.is_number() ? 1 : 0);
 }
 
-Step begin_length(Thread& thread, Value value) {
+OperationResult begin_length(Thread& thread, Value value) {
   if (value.is_string()) {
-    return Step::done(Value::integer(static_cast<Integer>(value.as_string()->length)));
+    return OperationResult::done(Value::integer(static_cast<Integer>(value.as_string()->length)));
   }
   const Value handler = thread.state.metamethod(value, Metamethod::length);
   if (!handler.is_nil()) return call_metamethod(thread, handler, {value, value});
-  if (value.is_table()) return Step::done(Value::integer(value.as_table()->length));
+  if (value.is_table()) return OperationResult::done(Value::integer(value.as_table()->length));
   return fail_on_type(thread, "get length of", value, 0);
 }
 
-Step begin_equal(Thread& thread, Value left, Value right) {
+OperationResult begin_equal(Thread& thread, Value left, Value right) {
   const bool same = raw_equal(thread.state, left, right);
   if (!same && left.tag == right.tag && (left.is_table() || left.is_userdata())) {
     const Value handler = binary_metamethod(thread.state, left, right, Metamethod::equal);
     if (!handler.is_nil()) return call_metamethod(thread, handler, {left, right});
   }
-  return Step::done(Value::boolean(same));
+  return OperationResult::done(Value::boolean(same));
 }
 
-Step begin_less(Thread& thread, Value left, Value right) {
+OperationResult begin_less(Thread& thread, Value left, Value right) {
   return begin_order(thread, left, right, false);
 }
 
-Step begin_less_equal(Thread& thread, Value left, Value right) {
+OperationResult begin_less_equal(Thread& thread, Value left, Value right) {
   return begin_order(thread, left, right, true);
 }
 
-Step begin_concatenate(Thread& thread, std::size_t slot) {
+OperationResult begin_concatenate(Thread& thread, std::size_t slot) {
   Value* first = &thread.at(slot);
   while (thread.top - first > 1) {
     const Value left = thread.top[-2];
@@ -185,23 +193,24 @@ Step begin_concatenate(Thread& thread, std::size_t slot) {
     }
     thread.push(handler);
     std::rotate(thread.top - 3, thread.top - 1, thread.top);
-    return {{}, Step::Kind::call, 2};
+    return {{}, OperationResult::Kind::call, 2};
   }
-  return Step::done(*first);
+  return OperationResult::done(*first);
 }
 
 void concatenate(Thread& thread, std::size_t slot) {
-  for (Step step = begin_concatenate(thread, slot); step.kind != Step::Kind::done;
-       step = begin_concatenate(thread, slot)) {
-    thread.push(complete_slowly(thread, step));
+  for (OperationResult begun = begin_concatenate(thread, slot);
+       begun.kind != OperationResult::Kind::done; begun = begin_concatenate(thread, slot)) {
+    thread.push(complete_slowly(thread, begun));
   }
 }
 
-Value complete_slowly(Thread& thread, const Step& step) {
-  if (step.kind == Step::Kind::failed) raise_pending_error(thread);
-  const std::size_t slot = thread.size() - step.argument_count - 1;
+Value complete_slowly(Thread& thread, const OperationResult& begun) {
+  if (begun.kind == OperationResult::Kind::failed) raise_pending_error(thread);
+  const std::size_t slot = thread.size() - begun.argument_count - 1;
   thread.frame->code() != nullptr ? thread.call_yieldable(slot, 1) : thread.call(slot, 1);
-  return thread.pop();
+  const Value result = thread.pop();
+  return begun.negates ? Value::boolean(!result.is_truthy()) : result;
 }
 
 bool raw_equal(State& state, const Value& left, const Value& right) {

@@ -14,36 +14,39 @@
 
 namespace ember {
 
-struct Step {
+// How far an operation got.
+struct OperationResult {
   enum class Kind : std::uint8_t { done, call, failed };
 
-  static Step done(const Value& value) { return {value, Kind::done, 0}; }
-  static Step failed() { return {{}, Kind::failed, 0}; }  // State::error is set.
+  static OperationResult done(const Value& value) { return {value, Kind::done, 0}; }
+  static OperationResult failed() { return {{}, Kind::failed, 0}; }  // State::error is set.
 
   [[no_unique_address]] Value value;
   Kind kind;
   std::uint8_t argument_count;  // The metamethod and its arguments are on top of the stack.
+  bool negates =
+      false;  // The answer is the opposite of the metamethod's: `a <= b` as `not (b < a)`.
 };
 
-Step begin_get(Thread& thread, Value object, Value key);
-Step begin_set(Thread& thread, Value object, Value key, Value value,
-               KeySource source = KeySource::computed);
+OperationResult begin_get(Thread& thread, Value object, Value key);
+OperationResult begin_set(Thread& thread, Value object, Value key, Value value,
+                          KeySource source = KeySource::computed);
 // Unary operations take their operand twice.
-Step begin_arithmetic(Thread& thread, Arithmetic operation, Value left, Value right);
-Step begin_length(Thread& thread, Value value);
+OperationResult begin_arithmetic(Thread& thread, Arithmetic operation, Value left, Value right);
+OperationResult begin_length(Thread& thread, Value value);
 // The result of these three counts only by its truth.
-Step begin_equal(Thread& thread, Value left, Value right);
-Step begin_less(Thread& thread, Value left, Value right);
-Step begin_less_equal(Thread& thread, Value left, Value right);
+OperationResult begin_equal(Thread& thread, Value left, Value right);
+OperationResult begin_less(Thread& thread, Value left, Value right);
+OperationResult begin_less_equal(Thread& thread, Value left, Value right);
 // Joins the values from `slot` to the top, from the right. When it is done, the result is in
 // `slot` and the top follows it. After a call, leave the result where the function was, and repeat.
-Step begin_concatenate(Thread& thread, std::size_t slot);
+OperationResult begin_concatenate(Thread& thread, std::size_t slot);
 
-// Makes the call or raises the error, if the step needs it. The call can yield only if the running
-// function is a script's.
-Value complete_slowly(Thread& thread, const Step& step);
-inline Value complete(Thread& thread, const Step& step) {
-  return step.kind == Step::Kind::done ? step.value : complete_slowly(thread, step);
+// Makes the call or raises the error, if the operation needs it. The call can yield only if the
+// running function is a script's.
+Value complete_slowly(Thread& thread, const OperationResult& begun);
+inline Value complete(Thread& thread, const OperationResult& begun) {
+  return begun.kind == OperationResult::Kind::done ? begun.value : complete_slowly(thread, begun);
 }
 
 inline Value get_index(Thread& thread, Value object, Value key) {
@@ -84,6 +87,8 @@ std::optional<Integer> to_integer(State& state, const Value& value);
 String* to_string(Thread& thread, Value value);
 // "table: 0x00000001" without its type: what `%p` gives. "(null)" for values with no identity.
 std::string identity_text(State& state, const Value& value);
+// What `lua_topointer` gives, and what `identity_text` shows if State::shows_addresses.
+const void* address_of(const Value& value);
 // One short line for traces. It runs no script code, and hands out no serial number.
 std::string brief_text(const Value& value);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "runtime/value.h"
 
@@ -32,7 +33,16 @@ public:
   Userdata() : Resource(ObjectKind::userdata) {}
   void set_metatable(class State& state, Table* new_metatable);
 
+  // After storing an object in one, call Heap::barrier.
+  virtual std::span<Value> user_values() { return {}; }
+
+  // It lives in a cell of the heap, and its destructor never runs; see raw_userdata.h.
+  static constexpr std::uint8_t in_cell = 4;
+
   Table* metatable = nullptr;
+  // What C code sees of it, if anything.
+  void* block = nullptr;
+  std::size_t block_size = 0;
 };
 
 inline Userdata* Value::as_userdata() const { return static_cast<Userdata*>(as_object()); }

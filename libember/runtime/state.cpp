@@ -24,6 +24,18 @@ Value value_of(Object* object) {
                                            : Value(static_cast<Userdata*>(object));
 }
 
+void report_finalizer_error(State& state, const Value& error) {
+  const std::string_view text =
+      error.is_string() ? excerpt_of(error.as_string()->view()) : "error object is not a string";
+  if (!state.on_warning) {
+    if (state.warn) state.warn(formatted("error in __gc ({})", text));
+    return;
+  }
+  for (const std::string_view piece : {"error in ", "__gc", " ("}) state.on_warning(piece, true);
+  state.on_warning(text, true);
+  state.on_warning(")", false);
+}
+
 }  // namespace
 
 State::State() : hash_seed(random_seed() | 1) {
@@ -63,15 +75,25 @@ void State::refill() {
   if (speculating) throw Retry{};
   meter.refill();
   if (at_next_refill != nullptr) std::exchange(at_next_refill, nullptr)();
-  // Finalizers cannot run in the middle of a library function, so they still need their poll.
-  if (heap.has_pending_finalizers() && !running_finalizer) meter.request_poll();
+  // Script code cannot run or fail in the middle of a library function, so these still need a poll.
+  if ((heap.has_pending_finalizers() || meter.has_request()) && !running_finalizer) {
+    meter.request_poll();
+  }
 }
 
 void State::poll() {
   meter.refill();
   if (at_next_refill != nullptr) std::exchange(at_next_refill, nullptr)();
+  meter.forget_interpreter_request();
   current->shrink();
   run_finalizers();
+  if (meter.has_request()) check_interrupt();
+}
+
+void State::check_interrupt() {
+  refill();
+  // An error in a finalizer would be only a warning.
+  if (!running_finalizer && meter.take_error_request()) raise_error(*current, "interrupted!", 1);
 }
 
 void State::run_finalizers() {
@@ -96,11 +118,8 @@ void State::run_finalizers() {
     const std::size_t slot = thread.size();
     thread.push(finalizer);
     thread.push(object);
-    if (!thread.protected_call(slot, 0, Frame::called_as_finalizer) && warn) {
-      const Value& problem = thread.at(slot);
-      warn(formatted("error in __gc ({})", problem.is_string()
-                                               ? excerpt_of(problem.as_string()->view())
-                                               : "error object is not a string"));
+    if (!thread.protected_call(slot, 0, Frame::called_as_finalizer)) {
+      report_finalizer_error(*this, thread.at(slot));
     }
     thread.set_size(slot);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <exception>
 #include <functional>
 #include <string_view>
 
@@ -15,6 +16,7 @@
 namespace ember {
 
 class WatchListener;
+struct Landing;
 
 // Set these before running anything.
 struct Traces {
@@ -62,8 +64,11 @@ public:
       charge(static_cast<Integer>(count / values_per_instruction));
     }
   }
-  // What a backend does when fuel is negative at a back edge or call: refills, and runs finalizers.
+  // What a backend does when fuel is negative at a back edge or call: refills, runs finalizers,
+  // and checks for an interrupt.
   void poll();
+  // Throws whatever a pending interrupt asks for: a Halt, or the script error "interrupted!".
+  void check_interrupt();
   void run_finalizers();
   // Closes the main thread's variables and runs every finalizer. It may throw Halt.
   void close();
@@ -119,13 +124,27 @@ public:
   std::array<String*, tag_count> type_names{};
   std::array<String*, 256> characters{};
   Resource* environment = nullptr;  // The standard library's own.
+  Table* c_functions = nullptr;     // See `light_c_function`.
+  Resource* c_api = nullptr;        // The C API's own.
   PendingError error;
+
+  // For C code; see c_function.h.
+  Landing* landing = nullptr;
+  std::exception_ptr escaping_exception;
+  bool escapes_by_exception = false;  // So that a C++ host's destructors run.
+  void (*call_c_hook)(Thread& thread, HookEvent event, int line) = nullptr;
+  MemoryPolicy* memory_policy = nullptr;
+  bool shows_addresses = false;  // In place of serial numbers.
 
   Backend* backend = nullptr;
   Loader* loader = nullptr;
   Traces traces;
   // Receives errors raised by finalizers.
   std::function<void(std::string_view)> warn;
+  // If set, takes each piece of a warning. All but the last continue.
+  std::function<void(std::string_view piece, bool continues)> on_warning;
+  // If set, is shown a wrapped coroutine that State::error has ended, while its frames are intact.
+  std::function<void(Thread& coroutine)> on_wrapped_failure;
   // Called once, when the running slice of fuel ends: output that is held back waits no longer.
   void (*at_next_refill)() = nullptr;
   bool running_finalizer = false;

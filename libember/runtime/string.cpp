@@ -33,17 +33,31 @@ void copy_pieces(std::span<const Value> pieces, char* destination) {
   }
 }
 
-// The owner of shared bytes is a string that no script sees. Its length is its capacity, and it
-// keeps the count of bytes in use where another string would keep its hash.
-std::uint32_t& bytes_used(String* owner) { return owner->hash; }
+String* allocate_string(State& state, std::size_t length) {
+  auto* string = new (state.heap.allocate(String::size_for(length))) String(length);
+  string->bytes[length] = '\0';
+  return string;
+}
+
+// The owner of shared bytes is a string that no script sees. Its bytes begin with this header.
+struct SharedBytes {
+  static SharedBytes& of(String* owner) { return *reinterpret_cast<SharedBytes*>(owner->bytes); }
+  static std::size_t capacity_of(const String* owner) {
+    return owner->length - sizeof(SharedBytes);
+  }
+  char* text() { return reinterpret_cast<char*>(this + 1); }
+
+  std::size_t used;  // The length of the longest string that shares them.
+};
 
 String* new_prefix_of(State& state, String* owner, std::size_t length) {
   const Pin pin(state.heap, owner);
-  auto* string = new (state.heap.allocate(sizeof(String) + sizeof(void*))) String(length);
+  auto* string = new (state.heap.allocate(String::sharing_size())) String(length);
   string->flags = String::shares_bytes | String::concatenated;
-  string->bytes = owner->bytes;
+  string->bytes = SharedBytes::of(owner).text();
   string->owner() = owner;
-  bytes_used(owner) = static_cast<std::uint32_t>(length);
+  string->terminated_copy() = nullptr;
+  SharedBytes::of(owner).used = length;
   return string;
 }
 
@@ -54,7 +68,8 @@ String* join_long(State& state, std::span<const Value> pieces) {
 
   String* first = pieces[0].is_string() ? pieces[0].as_string() : nullptr;
   if (first != nullptr && (first->flags & String::shares_bytes) != 0 &&
-      bytes_used(first->owner()) == first->length && length <= first->owner()->length) {
+      SharedBytes::of(first->owner()).used == first->length &&
+      length <= SharedBytes::capacity_of(first->owner())) {
     state.charge_bytes(length - first->length);
     String* result = new_prefix_of(state, first->owner(), length);
     copy_pieces(pieces.subspan(1), result->bytes + first->length);
@@ -66,7 +81,8 @@ String* join_long(State& state, std::span<const Value> pieces) {
                        first->length >= least_growable_length &&
                        length - first->length < first->length / 2 &&
                        length < std::min(String::max_length, state.heap.limit()) / 4;
-  String* result = new_long_string(state, growing ? length + length / 2 : length);
+  String* result =
+      new_long_string(state, growing ? sizeof(SharedBytes) + length + length / 2 : length);
   if (growing) result = new_prefix_of(state, result, length);
   state.charge_bytes(length);
   result->flags |= String::concatenated;
@@ -93,7 +109,7 @@ String* join_long(State& state, std::span<const Value> pieces) {
 String* intern(State& state, std::string_view text, Ends ends) {
   const std::uint32_t hash = hash_inline(state.hash_seed, text, ends);
   if (String* found = state.strings.find(text, ends, hash)) return found;
-  auto* string = new (state.heap.allocate(sizeof(String) + text.size())) String(text.size());
+  String* string = allocate_string(state, text.size());
   string->hash = hash;
   copy_bytes(string->bytes, text);
   state.strings.add(string);
@@ -136,7 +152,18 @@ String* new_long_string(State& state, std::size_t length) {
     }
     raise_error(*state.current, "resulting string too large");
   }
-  return new (state.heap.allocate(sizeof(String) + length)) String(length);
+  return allocate_string(state, length);
+}
+
+const char* c_string(State& state, String* string) {
+  if ((string->flags & String::shares_bytes) == 0) return string->bytes;
+  if (string->terminated_copy() == nullptr) {
+    const Pin pin(state.heap, string);
+    state.charge_bytes(string->length);
+    string->terminated_copy() = new_string(state, string->view());
+    state.heap.remember(string);
+  }
+  return string->terminated_copy()->bytes;
 }
 
 String* join_values(State& state, std::span<const Value> pieces) {

@@ -23,14 +23,18 @@ struct String : Object {
 
   explicit String(std::size_t length) : Object(ObjectKind::string), length(length), bytes(tail()) {}
 
-  // The bytes are not followed by a NUL.
+  // A NUL follows the bytes, unless they are shared.
   std::string_view view() const { return {bytes, length}; }
   bool is_short() const { return length <= max_short_length; }
 
   char* tail() { return reinterpret_cast<char*>(this + 1); }
   String*& owner() { return *reinterpret_cast<String**>(this + 1); }
+  // For a string that shares its bytes: null until `c_string` needs it.
+  String*& terminated_copy() { return (&owner())[1]; }
+  static constexpr std::size_t size_for(std::size_t length) { return sizeof(String) + length + 1; }
+  static constexpr std::size_t sharing_size() { return sizeof(String) + 2 * sizeof(void*); }
   std::size_t allocation_size() const {
-    return sizeof(String) + ((flags & shares_bytes) != 0 ? sizeof(void*) : length);
+    return (flags & shares_bytes) != 0 ? sharing_size() : size_for(length);
   }
 
   std::uint32_t hash = 0;
@@ -47,6 +51,9 @@ String* new_string(State& state, std::string_view text);
 // A string longer than `max_short_length`, whose `bytes` the caller fills in at once. Past the
 // memory budget it halts, and past `max_length` it raises "resulting string too large".
 String* new_long_string(State& state, std::size_t length);
+
+// The bytes with a NUL after them, which stay put for as long as the string lives. It may collect.
+const char* c_string(State& state, String* string);
 
 // Joins strings and numbers, and charges for it. Appending to the result again and again takes
 // linear time in all.

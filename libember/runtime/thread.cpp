@@ -72,6 +72,7 @@ void Thread::grow_stack(std::size_t count) {
 }
 
 void Thread::move_stack(std::size_t capacity) {
+  assert(capacity >= size() + spare_slots);
   if (state.speculating) throw Retry{};
   const Pin pin(state.heap, this);
   const auto old_address = reinterpret_cast<std::uintptr_t>(stack);
@@ -106,6 +107,7 @@ void Thread::grow_frames() {
 }
 
 void Thread::reserve_frames(std::size_t count) {
+  assert(depth() + count <= state.max_depth());
   if (depth() + count >= frame_capacity)
     move_frames(std::max<std::size_t>(2UL * frame_capacity, depth() + count + 1));
 }
@@ -132,6 +134,7 @@ void Thread::shrink() {
 }
 
 Upvalue* Thread::capture(Value* variable) {
+  assert(variable >= stack && variable < stack + stack_capacity);
   Upvalue** link = &open_upvalues;
   while (*link != nullptr && (*link)->location > variable) link = &(*link)->open.next;
   if (*link != nullptr && (*link)->location == variable) return *link;
@@ -147,6 +150,8 @@ Upvalue* Thread::capture(Value* variable) {
 void Thread::close_upvalues_slowly(const Value* level) {
   while (open_upvalues != nullptr && open_upvalues->location >= level) {
     Upvalue* upvalue = open_upvalues;
+    assert(upvalue->is_open() && upvalue->open.thread == this);
+    assert(upvalue->open.next == nullptr || upvalue->open.next->location < upvalue->location);
     const Value* variable = upvalue->location;
     open_upvalues = upvalue->open.next;
     upvalue->location = &upvalue->closed;
@@ -159,11 +164,10 @@ void Thread::close_upvalues_slowly(const Value* level) {
 void Thread::mark_to_close(std::size_t slot) {
   if (!at(slot).is_truthy()) return;
   if (state.metamethod(at(slot), Metamethod::close).is_nil()) {
-    const Code* code = frame->code();
-    std::string_view name = code->operand_origin(*frame, 0).name;
-    if (const auto local = code->local_name(frame, static_cast<int>(&at(slot) - frame->base));
-        !local.empty()) {
-      name = local;
+    std::string_view name = "(C temporary)";
+    if (const Code* code = frame->code()) {
+      name = code->local_name(frame, static_cast<int>(&at(slot) - frame->base));
+      if (name.empty()) name = code->operand_origin(*frame, 0).name;
     }
     raise_error(*this,
                 formatted("variable '{}' got a non-closable value", name.empty() ? "?" : name));
@@ -179,6 +183,7 @@ void Thread::mark_to_close(std::size_t slot) {
 }
 
 void Thread::push_close_call(Value error) {
+  assert(to_close_count > 0);
   const Pin pin(state.heap, error);
   reserve(3);
   const Value variable = at(to_close[--to_close_count]);

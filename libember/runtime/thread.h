@@ -5,11 +5,15 @@
 // number instead. The collector sees the stack from the bottom up to `top`.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <optional>
 
 #include "runtime/backend.h"
 #include "runtime/function.h"
+#include "support/diagnostic.h"
+
+struct lua_Debug;
 
 namespace ember {
 
@@ -20,7 +24,12 @@ struct Frame {
   static constexpr std::uint16_t tail_called = 1;
   static constexpr std::uint16_t called_as_hook = 2;
   static constexpr std::uint16_t called_as_finalizer = 4;
-  static constexpr std::uint16_t first_backend_flag = 8;
+  static constexpr std::uint16_t called_protected = 8;  // By C++ or C that catches its errors.
+  static constexpr std::uint16_t yielded_in_hook = 16;  // Its next instruction has had its hooks.
+  // For a C function; see c_function.h. With the second, its continuation also takes errors.
+  static constexpr std::uint16_t has_continuation = 32;
+  static constexpr std::uint16_t catches_errors = 64;
+  static constexpr std::uint16_t first_backend_flag = 128;
 
   const Value& function() const { return base[-1]; }
   // Null for a native function.
@@ -28,25 +37,34 @@ struct Frame {
   // They sit just below the function, which was copied up with its parameters to make room.
   Value* varargs() const { return base - 1 - vararg_count; }
 
-  Value* base;            // The first argument, and the first local variable.
-  const void* position;   // The backend's own: what the frame is running.
-  const void* return_to;  // The VM's own: the instruction to run when the frame returns.
+  Value* base;  // The first argument, and the first local variable.
+  // These two mean something only to the backend that runs the frame. Null until it sets them.
+  const void* position;   // What the frame is running.
+  const void* return_to;  // What runs when it returns; null if that is the C++ caller.
   std::int16_t wanted;
   std::uint16_t flags;
-  std::int32_t vararg_count;
+  std::int32_t vararg_count;  // Zero unless the function is a script's, and has `...`.
 };
+static_assert(sizeof(Frame) == 32);
 
 enum class HookEvent : std::uint8_t { call, tail_call, return_from, line, count };
 
 struct Hook {
+  bool has_events() const { return on_call || on_return || on_line || count > 0; }
+
   Value function;
+  // If set, it is called in place of `function`, on the hooked frame and with none of its own.
+  void (*c_function)(lua_State*, lua_Debug*) = nullptr;
   bool on_call = false;
   bool on_return = false;
   bool on_line = false;
-  bool running = false;    // Hooks are off while one runs.
-  std::int32_t count = 0;  // Instructions between count events; 0 for none.
+  bool running = false;      // Hooks are off while one runs.
+  bool may_yield = false;    // The running `c_function` may ask for a yield,
+  bool wants_yield = false;  // and has. The backend yields once the instruction's hooks are done.
+  std::int32_t count = 0;    // Instructions between count events; 0 for none.
   std::int32_t countdown = 0;
   // The values that a call or return event hands over, as `debug.getinfo` numbers them.
+  std::int32_t hooked_depth = 0;  // Of the frame that the running hook was called for, or zero.
   std::int32_t first_transferred = 0;
   std::int32_t transferred_count = 0;
 };
@@ -69,13 +87,20 @@ public:
   // The value stack.
   std::size_t size() const { return static_cast<std::size_t>(top - stack); }
   Value& at(std::size_t slot) const { return stack[slot]; }
-  void set_size(std::size_t slots) { top = stack + slots; }  // Only downwards.
+  // Only downwards, or over slots that have been reserved and written.
+  void set_size(std::size_t slots) {
+    assert(slots <= stack_capacity);
+    top = stack + slots;
+  }
   void push(Value value) {
     if (top >= stack_limit) [[unlikely]]
       return push_slowly(value);
     *top++ = value;
   }
-  Value pop() { return *--top; }
+  Value pop() {
+    assert(top > stack);
+    return *--top;
+  }
   // Makes room for `count` values to be written above the top, before the next allocation.
   void reserve(std::size_t count) {
     if (stack_limit - top < static_cast<std::ptrdiff_t>(count)) [[unlikely]]
@@ -112,13 +137,22 @@ public:
   // replace them, and the top follows. `call` counts against the limit of 200 nested re-entries and
   // cannot be yielded across. `call_yieldable` is for the tree walker, which has its own stacks.
   void call(std::size_t slot, int wanted, std::uint16_t frame_flags = 0);
-  void call_yieldable(std::size_t slot, int wanted);
+  void call_yieldable(std::size_t slot, int wanted, std::uint16_t frame_flags = 0);
+  // The same as `call`; on a script error it gives false, and throws nothing. The frames are
+  // intact.
+  bool try_call(std::size_t slot, int wanted, std::uint16_t frame_flags = 0) {
+    if (is_nested_too_deeply()) [[unlikely]]
+      return refuse_nested_call();
+    ++unyieldable_calls;
+    if (backend->try_call(*this, slot, wanted, frame_flags) != CallEnd::returned) [[unlikely]]
+      return false;
+    --unyieldable_calls;
+    return true;
+  }
   // The same as `call`; on a script error it gives false, with the error value alone in `slot`.
   bool protected_call(std::size_t slot, int wanted, std::uint16_t frame_flags = 0);
   // Applies `__call` until `slot` holds a function. False, with State::error set, if it never does.
   bool resolve_callee(std::size_t slot);
-  // Flags that the next frame pushed by a backend's `call` must take, and clear here.
-  std::uint16_t next_frame_flags = 0;
 
   // Catching errors in C++. Take a checkpoint; after a ScriptError, look at the intact frames, then
   // `recover`, which closes the variables from `slot` up and leaves the error value there. After a
@@ -164,14 +198,20 @@ public:
   void run_transfer_hook(HookEvent event, const Value* first, int count);
 
   bool is_yieldable() const { return resumable && unyieldable_calls == 0; }
+  int native_depth() const { return outer_depth + unyieldable_calls + continuable_calls; }
+  // The C API can give a finished thread a new body, and then it can be resumed again.
+  Status visible_status() const {
+    const bool has_new_body = status == Status::dead && !failed && depth() == 0 && size() > 1;
+    return has_new_body ? Status::suspended : status;
+  }
   // Whether one more resume or unyieldable call would be too many.
   bool is_nested_too_deeply() const {
-    return outer_depth + unyieldable_calls >=
-           max_native_depth + (handling_error ? handler_native_depth : 0);
+    return native_depth() >= max_native_depth + (handling_error ? handler_native_depth : 0);
   }
   // Gives back memory after a deep recursion. The stacks move.
   void shrink();
 
+  void* extra_space = nullptr;  // For a host of the C API. It must be the first member.
   Status status = Status::suspended;
   bool resumable = true;  // All but the main thread.
   bool started = false;
@@ -179,9 +219,12 @@ public:
   bool wrapped = false;         // The current resume came from `coroutine.wrap`.
   bool failed = false;          // Dead from an error, which is in `error` until it is closed.
   bool handling_error = false;  // A message handler is running, with some extra depth.
+  DiagnosticKind error_kind = DiagnosticKind::runtime;  // Of `error`.
+  // Calls in progress from C++ or C: those that a yield cannot cross, and those that it can.
   int unyieldable_calls = 0;
-  int outer_depth =
-      0;  // Resumes and unyieldable calls in the threads that are waiting on this one.
+  int continuable_calls = 0;
+  int outer_depth = 0;     // Resumes and such calls in the threads that are waiting on this one.
+  int transfer_count = 0;  // How many values it last yielded or returned to C++.
 
   Value* top = nullptr;
   Value* stack_limit = nullptr;
@@ -198,8 +241,9 @@ public:
   std::uint32_t to_close_capacity = 0;
 
   Thread* resumer = nullptr;
-  Backend* backend = nullptr;        // Runs this thread; a coroutine gets it at its first resume.
-  Resource* backend_data = nullptr;  // Kept alive with the thread, and dropped when it is closed.
+  Backend* backend = nullptr;         // Runs this thread; a coroutine gets it at its first resume.
+  Resource* backend_data = nullptr;   // Kept alive with the thread, and dropped when it is closed.
+  Resource* continuations = nullptr;  // Null until a C function needs one; see c_function.h.
   Value error;
   Hook hook;
 
@@ -210,6 +254,7 @@ public:
   void update_depth_limit();
 
 private:
+  bool refuse_nested_call();
   void push_slowly(Value value);
   void move_stack(std::size_t capacity);
   void move_frames(std::size_t capacity);

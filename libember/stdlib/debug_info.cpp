@@ -12,16 +12,6 @@ const Code* code_of(const Value& function) {
   return function.is_closure() ? function.as_closure()->code : nullptr;
 }
 
-std::string_view source_name(const Code* code) {
-  if (code == nullptr) return "=[C]";
-  return code->source != nullptr ? std::string_view(code->source->name) : "=?";
-}
-
-Integer current_line(const Frame* frame) {
-  const std::uint32_t line = frame != nullptr ? frame_location(*frame).span.line : 0;
-  return line != 0 ? Integer{line} : -1;
-}
-
 bool is_tail_called(const Frame* frame) {
   return frame != nullptr && (frame->flags & Frame::tail_called) != 0;
 }
@@ -78,8 +68,7 @@ private:
 
   // Only the frame that a running hook was called for is handing values over.
   void add_transfer() const {
-    const bool is_hooked = frame_ != nullptr && frame_ < thread_.frame &&
-                           (frame_[1].flags & Frame::called_as_hook) != 0;
+    const bool is_hooked = is_transferring(thread_, frame_);
     set_integer("ftransfer", is_hooked ? thread_.hook.first_transferred : 0);
     set_integer("ntransfer", is_hooked ? thread_.hook.transferred_count : 0);
   }
@@ -124,17 +113,6 @@ std::string describe_frame(State& state, const Thread& thread, const Frame& fram
 }
 
 }  // namespace
-
-int visible_upvalue_count(const Value& function) {
-  if (function.is_closure()) return function.as_closure()->upvalue_count;
-  Native& native = *function.as_native();
-  int count = 0;
-  while (count < native.value_count && !native.values()[count].is_userdata() &&
-         !native.values()[count].is_table()) {
-    ++count;
-  }
-  return count;
-}
 
 Outcome get_info(NativeCall call) {
   State& state = call.state();

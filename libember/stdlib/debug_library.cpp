@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "runtime/inspect.h"
 #include "runtime/operations.h"
 #include "stdlib/access.h"
 #include "stdlib/base_library.h"
@@ -26,34 +27,6 @@ Outcome guarded(NativeCall call) {
 }
 
 // Local variables.
-
-struct Variable {
-  std::string_view name;
-  Value* place = nullptr;  // Null if there is no such variable.
-};
-
-// Where a frame's own slots end: at the function that it is calling, as first placed.
-const Value* frame_end(const Thread& thread, const Frame& frame) {
-  if (&frame == thread.frame) return thread.top;
-  const Frame& callee = (&frame)[1];
-  const Code* code = callee.code();
-  const bool was_moved = code != nullptr && code->has_varargs;
-  return was_moved ? callee.varargs() - code->parameter_count - 1 : callee.base - 1;
-}
-
-Variable find_variable(const Thread& thread, const Frame& frame, Integer number) {
-  const Code* code = frame.code();
-  if (number < 0) {
-    if (code == nullptr || !code->has_varargs || number < -frame.vararg_count) return {};
-    return {"(vararg)", frame.varargs() - number - 1};
-  }
-  if (number == 0 || number > frame_end(thread, frame) - frame.base) return {};
-  Value* place = frame.base + number - 1;
-  if (code == nullptr) return {"(C temporary)", place};
-  thread.state.charge_values(code->extent());  // Finding a name may look through all of it.
-  const std::string_view name = code->local_name(&frame, static_cast<int>(number - 1));
-  return {name.empty() ? "(temporary)" : name, place};
-}
 
 const Frame& check_frame(const NativeCall& call, const Thread& thread, int number) {
   const Frame* frame = thread.frame_at_level(call.check_integer(number));
@@ -104,14 +77,7 @@ Outcome set_local(NativeCall call) {
   const Variable variable = find_variable(thread, frame, number);
   if (variable.place == nullptr || frame.code() == nullptr) return call.result({});
 
-  *variable.place = value;
-  call.state().heap.remember(&thread);
-  for (Upvalue* open = thread.open_upvalues; open != nullptr && open->location >= variable.place;
-       open = open->open.next) {
-    call.state().charge(1);
-    if (open->location == variable.place) open->overwrite(call.state(), value);
-  }
-  if (thread.backend != nullptr) thread.backend->debugger_intervened(thread);
+  set_variable(thread, variable, value);
   return name_result(call, variable.name);
 }
 
@@ -123,11 +89,6 @@ std::optional<int> check_upvalue(const NativeCall& call, int number) {
   const int count = visible_upvalue_count(call.check_function(number));
   if (position < 1 || position > count) return {};
   return static_cast<int>(position - 1);
-}
-
-std::string_view upvalue_name(const Closure& closure, int index) {
-  const std::string_view name = closure.code->upvalue_name(index);
-  return name.empty() ? "(no name)" : name;
 }
 
 Outcome get_upvalue(NativeCall call) {

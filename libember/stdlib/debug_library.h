@@ -15,9 +15,6 @@ struct ThreadArgument {
   int next;  // The number of the argument after it.
 };
 
-// A native function shows the values that it keeps only up to the first that a script could change.
-int visible_upvalue_count(const Value& function);
-
 Outcome get_info(NativeCall call);
 Outcome traceback(NativeCall call);
 

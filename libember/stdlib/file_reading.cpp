@@ -17,7 +17,7 @@
 namespace ember {
 namespace {
 
-constexpr std::size_t block_size = std::size_t{64} * 1024;
+constexpr std::size_t read_size = std::size_t{64} * 1024;
 constexpr std::size_t max_numeral_length = 200;
 
 // These are the two fields that glibc's `getc_unlocked` macro reads, so they cannot change.
@@ -99,7 +99,7 @@ Value File::read_bytes(State& state, std::size_t count) {
   before_system_call(state);
   StringBuilder text(state);
   while (text.size() < count) {
-    const std::size_t wanted = std::min(count - text.size(), block_size);
+    const std::size_t wanted = std::min(count - text.size(), read_size);
     const std::size_t got = std::fread(text.reserve(wanted), 1, wanted, stream_);
     text.advance(got);
     if (got < wanted && !recover_from_short_read(state)) break;

@@ -69,10 +69,7 @@ void before_system_call(State& state) {
   if (must_not_lose(state, stdout) && __fpending(stdout) > 0) flush_standard(state, stdout);
 }
 
-void after_signal(State& state) {
-  state.meter.request_poll();
-  state.charge(0);
-}
+void after_signal(State& state) { state.check_interrupt(); }
 
 void write_warning(State& state, std::string_view message) {
   FileWriter writer(state, *environment_of(state).standard_error);

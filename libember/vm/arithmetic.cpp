@@ -62,6 +62,18 @@ EMBER_QUICK_HANDLER(concatenate_two) {
   EMBER_DEFER(slow_handler<concatenate>);
 }
 
+void note_only_operand(const Site& site) {
+  site.pc->seen |= seen::kind_of(site.operand(site.instruction.b).tag);
+}
+
+template <Arithmetic Operation>
+void specialize_binary(const Site& site) {
+  const auto choice =
+      choose_numeric(site, site.instruction.b, site.instruction.c, site.pc->b, site.pc->c);
+  choice ? install(site, numeric_variants<Binary<Operation>>(*choice))
+         : install(site, binary_by_metamethod);
+}
+
 }  // namespace
 
 std::optional<NumericChoice> choose_numeric(const Site& site, std::int32_t left, std::int32_t right,
@@ -91,30 +103,32 @@ std::optional<NumericChoice> choose_numeric(const Site& site, std::int32_t left,
   return choice;
 }
 
-void specialize_arithmetic(const Site& site) {
-  const Instruction& instruction = site.instruction;
-  if (instruction.opcode == Opcode::concatenate) {
-    return install(site, instruction.b == 2 ? fusible_with_copies<concatenate_two>
-                                            : fusible_with_copies<slow_handler<concatenate>>);
-  }
-  if (describe(instruction.opcode).operands[2] == OperandKind::unused) {
-    site.pc->seen |= seen::kind_of(site.operand(instruction.b).tag);
-    if (instruction.opcode == Opcode::length) {
-      return install(site, site.pc->first_kinds() == seen::table ? fusible<table_length<dispatch>>
-                                                                 : fusible_with_copies<length>);
-    }
-    if (instruction.opcode == Opcode::logical_not) return install(site, logical_not);
-    return install(site, instruction.opcode == Opcode::negate ? unary<Arithmetic::negate>
-                                                              : unary<Arithmetic::bit_not>);
-  }
-  const auto choice = choose_numeric(site, instruction.b, instruction.c, site.pc->b, site.pc->c);
-  if (!choice) return install(site, binary_by_metamethod);
-  switch (instruction.opcode) {
+void specialize_concatenate(const Site& site) {
+  install(site, site.instruction.b == 2 ? fusible_with_copies<concatenate_two>
+                                        : fusible_with_copies<slow_handler<concatenate>>);
+}
+
+void specialize_length(const Site& site) {
+  note_only_operand(site);
+  install(site, site.pc->first_kinds() == seen::table ? fusible<table_length<dispatch>>
+                                                      : fusible_with_copies<length>);
+}
+
+void specialize_not(const Site& site) {
+  note_only_operand(site);
+  install(site, logical_not);
+}
+
+void specialize_arithmetic(const Site& site, Arithmetic operation) {
+  switch (operation) {
 #define X(name, metamethod, symbol) \
-  case Opcode::name: return install(site, numeric_variants<Binary<Arithmetic::name>>(*choice));
+  case Arithmetic::name: return specialize_binary<Arithmetic::name>(site);
     EMBER_BINARY_ARITHMETIC(X)
 #undef X
-    default: return;
+#define X(name, metamethod, symbol) \
+  case Arithmetic::name: note_only_operand(site); return install(site, unary<Arithmetic::name>);
+    EMBER_UNARY_ARITHMETIC(X)
+#undef X
   }
 }
 

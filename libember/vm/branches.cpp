@@ -134,6 +134,8 @@ void specialize_equality(const Site& site) {
                                      : fusible<is_constant_itself<Wanted, false>>);
 }
 
+}  // namespace
+
 template <Opcode Test>
 void specialize_comparison(const Site& site) {
   const auto [opcode, a, b, target] = site.instruction;
@@ -151,20 +153,17 @@ void specialize_comparison(const Site& site) {
          : install(site, compare_by_metamethod);
 }
 
-}  // namespace
+template void specialize_comparison<Opcode::if_equal>(const Site&);
+template void specialize_comparison<Opcode::if_not_equal>(const Site&);
+template void specialize_comparison<Opcode::if_less>(const Site&);
+template void specialize_comparison<Opcode::if_not_less>(const Site&);
+template void specialize_comparison<Opcode::if_at_most>(const Site&);
+template void specialize_comparison<Opcode::if_not_at_most>(const Site&);
 
-void specialize_branch(const Site& site) {
-  switch (site.instruction.opcode) {
-    case Opcode::if_true: return install(site, fusible<test<true>>);
-    case Opcode::if_false: return install(site, fusible<test<false>>);
-    case Opcode::if_equal: return specialize_comparison<Opcode::if_equal>(site);
-    case Opcode::if_not_equal: return specialize_comparison<Opcode::if_not_equal>(site);
-    case Opcode::if_less: return specialize_comparison<Opcode::if_less>(site);
-    case Opcode::if_not_less: return specialize_comparison<Opcode::if_not_less>(site);
-    case Opcode::if_at_most: return specialize_comparison<Opcode::if_at_most>(site);
-    case Opcode::if_not_at_most: return specialize_comparison<Opcode::if_not_at_most>(site);
-    default: return install(site, fusible<jump>);
-  }
+void specialize_jump(const Site& site) { install(site, fusible<jump>); }
+
+void specialize_test(const Site& site, bool jumps_if) {
+  install(site, jumps_if ? fusible<test<true>> : fusible<test<false>>);
 }
 
 }  // namespace ember

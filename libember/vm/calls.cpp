@@ -30,8 +30,8 @@ template <Target Known>
 // Takes back the frame that was pushed for `enter_function`.
 VmInstruction* enter_slowly(Thread& thread, VmInstruction* /*pc*/) {
   const Frame frame = *thread.frame--;
-  return start_call(thread, frame.base - 1 - thread.stack, frame.wanted, as_linked(frame.return_to),
-                    frame.flags);
+  return start_call(thread, frame.base - 1 - thread.stack, frame.wanted,
+                    as_instruction(frame.return_to), frame.flags);
 }
 
 // Does what Thread::arrange_arguments does, where the stack has room.
@@ -197,7 +197,7 @@ EMBER_HANDLER(tail_call_native_unchecked) {
   EMBER_EXPECT_OR(settled_handler, thread->frame != thread->last_frame);
   Value* callee = &at(base, pc->a);
   thread->top = callee + 1 + argument_count(pc, thread, callee);
-  push_frame(thread, pc, callee + 1, &steps::return_results, all_results);
+  push_frame(thread, pc, callee + 1, &continuations::return_results, all_results);
   EMBER_TAIL run_native_handler(pc, thread, callee + 1, fuel - 1);
 }
 

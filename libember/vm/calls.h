@@ -22,10 +22,11 @@ inline bool is_free(std::ptrdiff_t value_count) {
          &at(new_base, static_cast<const Function*>(code)->frame_bytes) <= thread->stack_limit;
 }
 
-// There must be room. The new frame's position is set before it is needed.
+// The new frame's position is set before it is needed.
 [[gnu::always_inline]] inline void push_frame(Thread* thread, const VmInstruction* pc,
                                               Value* new_base, const VmInstruction* after,
                                               int wanted) {
+  assert(thread->frame != thread->last_frame);
   Frame* frame = thread->frame++;
   frame->position = pc;
   frame[1] = {new_base, nullptr, after, static_cast<std::int16_t>(wanted), 0, 0};
@@ -51,6 +52,8 @@ inline bool is_free(std::ptrdiff_t value_count) {
 // The caller's frame has room for as many values as it wants.
 [[gnu::always_inline]] inline VmInstruction* pop_frame(Thread* thread, Value* results,
                                                        const Value* first, std::ptrdiff_t count) {
+  assert(thread->frame > thread->frames &&
+         results + thread->frame->wanted <= thread->stack + thread->stack_capacity);
   const Frame* frame = thread->frame--;
   if (count == 1 && frame->wanted <= 1) [[likely]] {
     *results = *first;
@@ -60,7 +63,7 @@ inline bool is_free(std::ptrdiff_t value_count) {
     thread->top = results + wanted;
     adjust_values(results, wanted, first, count);
   }
-  return as_linked(frame->return_to);
+  return as_instruction(frame->return_to);
 }
 
 inline bool has_nothing_to_close(const Thread* thread, const Value* level) {

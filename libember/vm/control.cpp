@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/c_function.h"
 #include "runtime/coroutine.h"
 #include "vm/calls.h"
 #include "vm/machine.h"
@@ -11,11 +12,11 @@
 namespace ember {
 namespace {
 
-VmInstruction* run_native(Thread& thread, VmInstruction* step);
-VmInstruction* finish_coroutine(Thread& thread, VmInstruction* step);
+VmInstruction* run_native(Thread& thread, VmInstruction* pc);
+VmInstruction* finish_coroutine(Thread& thread, VmInstruction* pc);
 
-const VmInstruction native_step = steps::make(slow_handler<run_native>);
-const VmInstruction coroutine_step = steps::make(slow_handler<finish_coroutine>);
+const VmInstruction before_native = continuations::make(slow_handler<run_native>);
+const VmInstruction after_coroutine_body = continuations::make(slow_handler<finish_coroutine>);
 
 EMBER_HANDLER(leave) {
   thread->state.meter.fuel = fuel;
@@ -25,18 +26,18 @@ EMBER_HANDLER(leave) {
 // Only the VM's own threads and closures can be run inside its loop.
 bool is_machine(const Backend* backend) { return backend->runs_bytecode; }
 
-VmInstruction* run_native(Thread& thread, VmInstruction* /*step*/) {
+VmInstruction* run_native(Thread& thread, VmInstruction* /*pc*/) {
   if (is_watching_natives(thread)) [[unlikely]]
     observe_native_call(thread);
   return carry_out(thread, invoke_native(thread));
 }
 
 // Ends a frame whose last act was a call, with that call's results.
-VmInstruction* return_results(Thread& thread, VmInstruction* /*step*/) {
+VmInstruction* return_results(Thread& thread, VmInstruction* /*pc*/) {
   const Frame& frame = *thread.frame;
   const Code* code = frame.code();
-  const Value* first = code != nullptr ? &at(frame.base, as_linked(frame.position)->a)
-                                       : frame.base + frame.vararg_count;
+  const Value* first =
+      code != nullptr ? &at(frame.base, as_instruction(frame.position)->a) : frame.base;
   const auto count = static_cast<int>(thread.top - first);
   if (code == nullptr) return finish_native(thread, count);
   if (thread.hooked && thread.hook.on_return) {
@@ -47,7 +48,7 @@ VmInstruction* return_results(Thread& thread, VmInstruction* /*step*/) {
 
 EMBER_HANDLER(return_results_quickly) {
   EMBER_EXPECT_OR(slow_handler<return_results>, base[-1].is_closure() && !thread->hooked);
-  EMBER_TAIL return_tail_results(as_linked(thread->frame->position), thread, base, fuel);
+  EMBER_TAIL return_tail_results(as_instruction(thread->frame->position), thread, base, fuel);
 }
 
 VmInstruction* enter_closure(Thread& thread, Function& function, HookEvent event) {
@@ -55,6 +56,7 @@ VmInstruction* enter_closure(Thread& thread, Function& function, HookEvent event
   if (!is_observed(thread)) [[likely]]
     return function.entry;
   VmInstruction* first = function.observed_code(thread.state);
+  if (thread.hooked) observe_frames(thread);
   if (thread.hooked && thread.hook.on_call) {
     thread.run_transfer_hook(event, thread.frame->base, function.parameter_count);
   }
@@ -74,36 +76,52 @@ Function* linked_callee(Thread& thread, const Value& callee) {
                                                 const VmInstruction* after,
                                                 std::uint16_t frame_flags) {
   if (!thread.at(slot).is_function() && !thread.resolve_callee(slot)) [[unlikely]] {
-    return as_linked(&steps::raise_again);
+    return as_instruction(&continuations::raise_again);
   }
   Function* function = linked_callee(thread, thread.at(slot));
   if (function == nullptr && thread.at(slot).is_closure()) [[unlikely]] {
     ++thread.unyieldable_calls;
-    thread.at(slot).as_closure()->code->backend.call(thread, slot, wanted);
+    thread.at(slot).as_closure()->code->backend.call(thread, slot, wanted, frame_flags);
     --thread.unyieldable_calls;
-    return as_linked(after);
+    return as_instruction(after);
   }
   thread.push_frame(slot, wanted);
   thread.frame->return_to = after;
   thread.frame->flags = frame_flags;
   return function != nullptr ? enter_closure(thread, *function, HookEvent::call)
-                             : as_linked(&native_step);
+                             : as_instruction(&before_native);
 }
 
-VmInstruction* finish_coroutine(Thread& thread, VmInstruction* /*step*/) {
+VmInstruction* finish_coroutine(Thread& thread, VmInstruction* /*pc*/) {
   const auto count = static_cast<int>(thread.top - thread.frames->base);
-  return leave_coroutine(thread, {Transfer::Kind::returned, count}, steps::leave_returned);
+  return leave_coroutine(thread, {Transfer::Kind::returned, count}, continuations::leave_returned);
 }
 
-VmInstruction* raise_step(Thread& thread, VmInstruction* /*step*/) { return raise(thread); }
+VmInstruction* raise_again(Thread& thread, VmInstruction* /*pc*/) { return raise(thread); }
+
+VmInstruction* continue_native(Thread& thread, VmInstruction* /*pc*/) {
+  return carry_out(thread, continue_c_function(thread));
+}
+
+// For a frame that yielded from a hook, or that has a continuation.
+[[gnu::noinline]] VmInstruction* continue_frame(Thread& coroutine, int count) {
+  if ((coroutine.frame->flags & Frame::yielded_in_hook) == 0) {
+    return as_instruction(&continuations::continue_native);
+  }
+  coroutine.top -= count;
+  return as_instruction(coroutine.frame->position);
+}
 
 }  // namespace
 
-const VmInstruction steps::leave_returned = steps::make(leave);
-const VmInstruction steps::leave_yielded = steps::make(leave);
-const VmInstruction steps::leave_failed = steps::make(leave);
-const VmInstruction steps::raise_again = steps::make(slow_handler<raise_step>);
-const VmInstruction steps::return_results = steps::make(return_results_quickly);
+const VmInstruction continuations::continue_native =
+    continuations::make(slow_handler<ember::continue_native>);
+const VmInstruction continuations::leave_returned = continuations::make(leave);
+const VmInstruction continuations::leave_yielded = continuations::make(leave);
+const VmInstruction continuations::leave_failed = continuations::make(leave);
+const VmInstruction continuations::raise_again =
+    continuations::make(slow_handler<ember::raise_again>);
+const VmInstruction continuations::return_results = continuations::make(return_results_quickly);
 
 [[gnu::noinline]] VmInstruction* start_call(Thread& thread, std::size_t slot, int wanted,
                                             const VmInstruction* after, std::uint16_t frame_flags) {
@@ -121,7 +139,8 @@ VmInstruction* start_tail_call(Thread& thread, std::size_t slot) {
   if (!thread.at(slot).is_function() && !thread.resolve_callee(slot)) return raise(thread);
   Function* function = linked_callee(thread, thread.at(slot));
   // A native function runs above its caller, so that its errors have a position.
-  if (function == nullptr) return start_call(thread, slot, all_results, &steps::return_results);
+  if (function == nullptr)
+    return start_call(thread, slot, all_results, &continuations::return_results);
 
   Value* destination = thread.result_slot();
   thread.top = std::copy(&thread.at(slot), thread.top, destination);
@@ -134,14 +153,16 @@ VmInstruction* start_tail_call(Thread& thread, std::size_t slot) {
 }
 
 VmInstruction* finish_call(Thread& thread, int count) {
-  VmInstruction* after = as_linked(thread.frame->return_to);
+  VmInstruction* after = as_instruction(thread.frame->return_to);
   thread.pop_frame(count);
   return after;
 }
 
 VmInstruction* finish_native(Thread& thread, int count) {
-  if (is_watching_natives(thread)) [[unlikely]]
+  if (is_watching_natives(thread)) [[unlikely]] {
+    if (thread.hooked) observe_frames(thread);  // C code sets a hook without telling the VM.
     observe_native_return(thread, count);
+  }
   return pop_frame(&thread, thread.frame->base - 1, thread.top - count, count);
 }
 
@@ -152,11 +173,9 @@ VmInstruction* finish_native(Thread& thread, int count) {
     case Outcome::Action::raise: return raise(thread);
     case Outcome::Action::protect: return start_protected_call(thread, false);
     case Outcome::Action::protect_with_handler: return start_protected_call(thread, true);
-    case Outcome::Action::call: {
-      const std::size_t slot = thread.size() - outcome.count - 1;
-      thread.frame->vararg_count = static_cast<std::int32_t>(&thread.at(slot) - thread.frame->base);
-      return start_call(thread, slot, outcome.wanted, &steps::return_results);
-    }
+    case Outcome::Action::call:
+      return start_call(thread, begin_final_call(thread, outcome.count), outcome.wanted,
+                        &continuations::return_results);
     case Outcome::Action::resume: {
       Thread& coroutine = *thread.state.current;
       if (!is_machine(coroutine.backend)) break;
@@ -165,32 +184,50 @@ VmInstruction* finish_native(Thread& thread, int count) {
     }
     case Outcome::Action::yield:
       if (!is_machine(thread.backend)) break;
-      return leave_coroutine(thread, {Transfer::Kind::yielded, outcome.count},
-                             steps::leave_yielded);
+      return start_yield(thread, outcome.count);
+    case Outcome::Action::proceed:
+      if (!is_machine(thread.backend)) break;
+      return as_instruction(&continuations::continue_native);
+    case Outcome::Action::recover:
+      if (!is_machine(thread.backend)) break;
+      return catch_error(thread, outcome.count);
   }
   return finish_native(thread, complete_outcome(thread, outcome));
 }
 
+VmInstruction* start_yield(Thread& coroutine, int count) {
+  assert(coroutine.is_yieldable());
+  // The C function that started this dispatch loop must leave first. It then yields again.
+  if (coroutine.continuable_calls > 0) [[unlikely]] {
+    coroutine.transfer_count = count;
+    return as_instruction(&continuations::leave_yielded);
+  }
+  return leave_coroutine(coroutine, {Transfer::Kind::yielded, count}, continuations::leave_yielded);
+}
+
 VmInstruction* continue_coroutine(Thread& coroutine, int count) {
   if (!coroutine.started) {
-    return start_call(coroutine, coroutine.size() - count - 1, all_results, &coroutine_step);
+    return start_call(coroutine, coroutine.size() - count - 1, all_results, &after_coroutine_body);
   }
   if (is_observed(coroutine)) [[unlikely]]
     observe_frames(coroutine);
+  if ((coroutine.frame->flags & (Frame::has_continuation | Frame::yielded_in_hook)) != 0)
+      [[unlikely]]
+    return continue_frame(coroutine, count);
   return finish_native(coroutine, count);
 }
 
-// The bottom frame of a coroutine says whether C++ or the dispatch loop resumed it.
+// The bottom frame of a coroutine returns to the end of the dispatch loop, if C++ resumed it.
 VmInstruction* leave_coroutine(Thread& coroutine, Transfer transfer, const VmInstruction& way_out) {
   if (coroutine.frames->return_to != nullptr) [[unlikely]] {
-    coroutine.frames->vararg_count = transfer.count;
-    return as_linked(&way_out);
+    coroutine.transfer_count = transfer.count;
+    return as_instruction(&way_out);
   }
   Thread& resumer = *coroutine.resumer;
   const Outcome outcome = finish_resume(coroutine, transfer);
   if (outcome.action == Outcome::Action::return_values)
     return finish_native(resumer, outcome.count);
-  return as_linked(&steps::raise_again);
+  return as_instruction(&continuations::raise_again);
 }
 
 }  // namespace ember

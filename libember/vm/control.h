@@ -23,17 +23,23 @@ VmInstruction* carry_out(Thread& thread, Outcome outcome);
 VmInstruction* start_protected_call(Thread& thread, bool has_handler);
 // Takes State::error to the nearest `pcall`, to the coroutine's resumer, or out to C++.
 VmInstruction* raise(Thread& thread);
+// The same, where the frame that catches it is known.
+VmInstruction* catch_error(Thread& thread, std::size_t depth);
+// Suspends the running coroutine, which hands over its top `count` values.
+VmInstruction* start_yield(Thread& coroutine, int count);
 // Runs a coroutine that has just been made current, with `count` values on top of its stack.
 VmInstruction* continue_coroutine(Thread& coroutine, int count);
 // Gives control back to the resumer; `way_out` is for one in C++.
 VmInstruction* leave_coroutine(Thread& coroutine, Transfer transfer, const VmInstruction& way_out);
 
-// Steps that belong to no function.
-namespace steps {
+// Instructions that belong to no function. Most are what a frame returns to, when more is left to
+// do than to run the caller's next instruction.
+namespace continuations {
 
 extern const VmInstruction finish_operation;  // After a metamethod, or a call of `__close`.
 extern const VmInstruction raise_again;       // Calls `raise`, without nesting on the native stack.
 extern const VmInstruction return_results;    // Ends a frame whose last act was a call.
+extern const VmInstruction continue_native;   // Calls the continuation of a C function.
 // After the function that `pcall` or `xpcall` called. They also serve as that frame's position.
 extern const VmInstruction finish_pcall;
 extern const VmInstruction finish_xpcall;
@@ -46,7 +52,7 @@ constexpr VmInstruction make(Handler handler) {
   return {handler, 0, 0, 0, seen::synthetic, {}, {}};
 }
 
-}  // namespace steps
+}  // namespace continuations
 
 // Tracing and hooks; see observer.cpp.
 inline bool is_observed(const Thread& thread) {
@@ -58,6 +64,9 @@ inline bool is_watching_natives(const Thread& thread) {
 EMBER_HANDLER(observing_handler);
 // Makes every waiting frame of the thread go on in its observed code.
 void observe_frames(Thread& thread);
+
+// Where the running frame goes on in place of `pc`, once the thread has become observed.
+VmInstruction* enter_observed_code(Thread& thread, const VmInstruction* pc);
 
 // Handlers that count towards Optimizer::became_hot.
 EMBER_HANDLER(counting_prologue);

@@ -80,10 +80,14 @@ EMBER_HANDLER(generic_handler);
 EMBER_HANDLER(settled_handler);
 // Counts and runs one instruction of the running frame, whatever its operands are.
 VmInstruction* run_generically(Thread& thread, VmInstruction* pc);
-// For an instruction that may call a metamethod and then needs only `steps::finish_operation`.
-Step begin_operation(Thread& thread, const Function& function, const Instruction& instruction);
-// Goes on from such a step: to the call, the error, or `after` with the result on top of the stack.
-VmInstruction* continue_operation(Thread& thread, const Step& step, const VmInstruction* after);
+// For an instruction that may call a metamethod and then needs only
+// `continuations::finish_operation`.
+OperationResult begin_operation(Thread& thread, const Function& function,
+                                const Instruction& instruction);
+// Goes on from there: to the call, the error, or `after` with the result on top of the stack. A
+// result that must be negated goes to the interpreter instead of `after`.
+VmInstruction* continue_operation(Thread& thread, const OperationResult& begun,
+                                  const VmInstruction* after);
 
 // How a slow path begins: counts the instruction, and makes the frame fit to be looked at.
 inline void begin_slow_path(Thread& thread, VmInstruction* pc, Value* top) {
@@ -102,7 +106,7 @@ inline Upvalue* upvalue_at(const Value* base, int index) {
 inline VmInstruction* branch_target(VmInstruction* pc) {
   return reinterpret_cast<VmInstruction*>(reinterpret_cast<char*>(pc) + pc->branch.distance);
 }
-inline VmInstruction* as_linked(const void* position) {
+inline VmInstruction* as_instruction(const void* position) {
   return static_cast<VmInstruction*>(const_cast<void*>(position));
 }
 inline const Instruction& instruction_of(const VmInstruction* pc, const Value* base) {

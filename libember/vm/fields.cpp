@@ -286,14 +286,13 @@ void specialize_field(const Site& site, String* key) {
                                  describe(opcode).name, brief_text(key), old_state,
                                  state_name(cache), cache.entries.size()));
   }
-  switch (opcode) {
-    case Opcode::get: return install_read<Access::field>(site, cache);
-    case Opcode::method: return install_read<Access::method>(site, cache);
-    case Opcode::get_global: return install_read<Access::global>(site, cache);
-    case Opcode::set: return install_write<Store::field>(site, cache);
-    case Opcode::set_global: return install_write<Store::global>(site, cache);
-    default: return install_write<Store::constructor>(site, cache);
-  }
+  if (opcode == Opcode::get) return install_read<Access::field>(site, cache);
+  if (opcode == Opcode::method) return install_read<Access::method>(site, cache);
+  if (opcode == Opcode::get_global) return install_read<Access::global>(site, cache);
+  if (opcode == Opcode::set) return install_write<Store::field>(site, cache);
+  if (opcode == Opcode::set_global) return install_write<Store::global>(site, cache);
+  assert(opcode == Opcode::init_field);
+  install_write<Store::constructor>(site, cache);
 }
 
 }  // namespace ember

@@ -22,8 +22,13 @@ std::int16_t linked_operand(OperandKind kind, std::int32_t operand) {
     case OperandKind::upvalue:
     case OperandKind::number:
     case OperandKind::count: return static_cast<std::int16_t>(std::min(operand, 0x7fff));
-    default: return 0;
+    case OperandKind::unused:
+    case OperandKind::constant:
+    case OperandKind::function:
+    case OperandKind::forward:
+    case OperandKind::backward: break;
   }
+  return 0;
 }
 
 }  // namespace
@@ -102,18 +107,23 @@ void Function::link(State& state) {
                                           : parent == nullptr          ? Sharing::if_outermost
                                                                        : Sharing::if_assigned);
   opens_registers = captures_.shared.any();
-  decode(code, generic_handler);
-  variants.resize(code.size());
-  for (VmInstruction& linked : code) {
-    const Opcode opcode = instruction_at(&linked).opcode;
+  // Nothing shows as linked until all the memory has been had.
+  std::vector<VmInstruction> decoded;
+  std::vector<VmInstruction*> call_sites;
+  decode(decoded, generic_handler);
+  variants.resize(decoded.size());
+  for (VmInstruction& linked : decoded) {
+    const Opcode opcode = prototype.code[&linked - decoded.data()].opcode;
     if (opcode == Opcode::call || opcode == Opcode::tail_call || opcode == Opcode::each_call) {
-      call_sites_.push_back(&linked);
+      call_sites.push_back(&linked);
     }
     opens_registers |= opcode == Opcode::mark_close || opcode == Opcode::each_prepare;
   }
+  code = std::move(decoded);
+  call_sites_ = std::move(call_sites);
   entry = code.data();
   if (machine.optimizer != nullptr) {
-    prologue = steps::make(counting_prologue);
+    prologue = continuations::make(counting_prologue);
     prologue.branch = {0, machine.optimizer->first_heat};
     entry = &prologue;
   }
@@ -131,12 +141,12 @@ VmInstruction* Function::observed_code(State& state) {
 
 // Capturing a register searches past each open one above it.
 std::uint32_t Function::charge_for_closure(const Prototype& inner) const {
-  constexpr std::size_t steps_per_value = 4;
-  std::size_t steps = 0;
+  constexpr std::size_t links_per_value = 4;
+  std::size_t links = 0;
   for (const Capture& capture : inner.captures) {
-    if (capture.from_register) steps += (captures_.all >> capture.index).count();
+    if (capture.from_register) links += (captures_.all >> capture.index).count();
   }
-  return (inner.captures.size() + steps / steps_per_value) / State::values_per_instruction;
+  return (inner.captures.size() + links / links_per_value) / State::values_per_instruction;
 }
 
 Function* Function::make_child(State& state, std::size_t index) {

@@ -118,6 +118,7 @@ private:
 };
 
 inline Function& function_of(const Value* base) {
+  assert(base[-1].is_closure() && base[-1].as_closure()->code->backend.runs_bytecode);
   return *static_cast<Function*>(base[-1].as_closure()->code);
 }
 

@@ -4,12 +4,12 @@
 #include "bytecode/bytecode_stream.h"
 #include "runtime/thread.h"
 #include "vm/function.h"
+#include "vm/opcode_cases.h"
 
 namespace ember {
 namespace {
 
 std::optional<Metamethod> event_of(Opcode opcode) {
-  if (const auto operation = arithmetic_of(opcode)) return metamethod_for(*operation);
   switch (opcode) {
     case Opcode::get_global:
     case Opcode::get:
@@ -25,9 +25,15 @@ std::optional<Metamethod> event_of(Opcode opcode) {
     case Opcode::if_at_most:
     case Opcode::if_not_at_most: return Metamethod::less_equal;
     case Opcode::close:
-    case Opcode::return_values: return Metamethod::close;
-    default: return std::nullopt;
+    case Opcode::return_values:
+      return Metamethod::close;
+      // clang-format off
+    EMBER_BINARY_CASES
+    EMBER_UNARY_CASES return metamethod_for(*arithmetic_of(opcode));
+    EMBER_PLAIN_CASES break;
   }
+  // clang-format on
+  return std::nullopt;
 }
 
 // A dump has no source text to point into, and offsets would tell `0x10` from `16`.

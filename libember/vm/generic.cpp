@@ -1,9 +1,11 @@
 // The meaning of every instruction, for any operands. Every other handler is a shortcut through
 // this file.
 #include <algorithm>
+#include <cstdlib>
 
 #include "vm/control.h"
 #include "vm/machine.h"
+#include "vm/opcode_cases.h"
 #include "vm/semantics.h"
 #include "vm/specialize.h"
 
@@ -17,15 +19,16 @@ void specialize(const Site& site) {
     const bool is_field = is_constant(operand) && key.is_string() && key.as_string()->is_short();
     is_field ? specialize_field(site, key.as_string()) : specialize_index(site);
   };
+  // clang-format off
   switch (instruction.opcode) {
-    case Opcode::move:
-    case Opcode::clear:
-    case Opcode::get_upvalue:
-    case Opcode::set_upvalue:
-    case Opcode::closure:
-    case Opcode::varargs:
-    case Opcode::mark_close:
-    case Opcode::close: return specialize_variable(site);
+    case Opcode::move: return specialize_move(site);
+    case Opcode::clear: return specialize_clear(site);
+    case Opcode::get_upvalue: return specialize_get_upvalue(site);
+    case Opcode::set_upvalue: return specialize_set_upvalue(site);
+    case Opcode::closure: return specialize_closure(site);
+    case Opcode::varargs: return specialize_varargs(site);
+    case Opcode::mark_close: return specialize_mark_close(site);
+    case Opcode::close: return specialize_close(site);
     case Opcode::get_global:
     case Opcode::get:
     case Opcode::method: return index_by(instruction.c);
@@ -34,18 +37,33 @@ void specialize(const Site& site) {
     case Opcode::init_field: return index_by(instruction.b);
     case Opcode::new_table:
     case Opcode::init_items: return specialize_constructor(site);
+#define X(name, metamethod, symbol) case Opcode::name: return specialize_arithmetic(site, Arithmetic::name);
+    EMBER_BINARY_ARITHMETIC(X)
+    EMBER_UNARY_ARITHMETIC(X)
+#undef X
+    case Opcode::logical_not: return specialize_not(site);
+    case Opcode::length: return specialize_length(site);
+    case Opcode::concatenate: return specialize_concatenate(site);
+    case Opcode::jump: return specialize_jump(site);
+    case Opcode::if_true: return specialize_test(site, true);
+    case Opcode::if_false: return specialize_test(site, false);
+    case Opcode::if_equal: return specialize_comparison<Opcode::if_equal>(site);
+    case Opcode::if_not_equal: return specialize_comparison<Opcode::if_not_equal>(site);
+    case Opcode::if_less: return specialize_comparison<Opcode::if_less>(site);
+    case Opcode::if_not_less: return specialize_comparison<Opcode::if_not_less>(site);
+    case Opcode::if_at_most: return specialize_comparison<Opcode::if_at_most>(site);
+    case Opcode::if_not_at_most: return specialize_comparison<Opcode::if_not_at_most>(site);
+    case Opcode::for_prepare: return specialize_for_prepare(site);
+    case Opcode::each_prepare: return specialize_each_prepare(site);
+    case Opcode::each_call: return specialize_each_call(site);
     case Opcode::loop:
-    case Opcode::for_prepare:
     case Opcode::for_loop:
-    case Opcode::each_prepare:
-    case Opcode::each_call:
-    case Opcode::each_loop: return specialize_loop(site);
+    case Opcode::each_loop: return specialize_back_edge(site);
     case Opcode::call:
     case Opcode::tail_call: return specialize_call(site);
     case Opcode::return_values: return specialize_return(site);
-    default:
-      return jump_target(instruction) ? specialize_branch(site) : specialize_arithmetic(site);
   }
+  // clang-format on
 }
 
 // Back edges and calls check the fuel. Finalizers may run, so the stack may move.
@@ -65,7 +83,7 @@ VmInstruction* close_from(Thread& thread, int register_index) {
   if (!thread.has_variable_to_close(slot_of(thread, register_index))) return nullptr;
   const std::size_t slot = thread.size();
   thread.push_close_call({});
-  return start_call(thread, slot, 1, &steps::finish_operation);
+  return start_call(thread, slot, 1, &continuations::finish_operation);
 }
 
 VmInstruction* run_close(Thread& thread, VmInstruction* pc, const Instruction& instruction) {
@@ -116,14 +134,35 @@ VmInstruction* deliver(Thread& thread, VmInstruction* pc, const Instruction& ins
   return pc + 1;
 }
 
-VmInstruction* finish_operation(Thread& thread, VmInstruction* /*step*/) {
-  VmInstruction* pc = as_linked(thread.frame->position);
+VmInstruction* finish_operation(Thread& thread, VmInstruction* /*pc*/) {
+  VmInstruction* pc = as_instruction(thread.frame->position);
   const Instruction& instruction = function_of(thread.frame->base).instruction_at(pc);
   if (instruction.opcode == Opcode::concatenate) return run_concatenate(thread, pc);
   const Value result = thread.pop();
   if (instruction.opcode == Opcode::close) return run_close(thread, pc, instruction);
   if (instruction.opcode == Opcode::return_values) return run_return(thread, instruction);
   return deliver(thread, pc, instruction, result);
+}
+
+VmInstruction* finish_negated_test(Thread& thread, VmInstruction* pc) {
+  thread.top[-1] = Value::boolean(!thread.top[-1].is_truthy());
+  return finish_operation(thread, pc);
+}
+const VmInstruction after_negated_test = continuations::make(slow_handler<finish_negated_test>);
+
+// For an instruction that may call a metamethod.
+VmInstruction* run_operation(Thread& thread, Function& function, VmInstruction* pc,
+                             const Instruction& instruction) {
+  const OperationResult begun = begin_operation(thread, function, instruction);
+  if (begun.kind == OperationResult::Kind::done)
+    return deliver(thread, pc, instruction, begun.value);
+  if (begun.kind == OperationResult::Kind::call) {
+    pc->seen |= seen::metamethod;
+    const Value* arguments = thread.top - begun.argument_count;
+    function.note_metatable(thread.state, pc,
+                            thread.state.metatable_of(arguments[arguments->is_table() ? 0 : 1]));
+  }
+  return continue_operation(thread, begun, &continuations::finish_operation);
 }
 
 VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction* pc,
@@ -134,6 +173,9 @@ VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction
   const auto go_back_if = [&](bool again) {
     if (!again) return pc + 1;
     check_fuel(thread);
+    // A signal handler may have set a hook.
+    if (thread.hooked && !function.is_observed(pc))
+      return enter_observed_code(thread, branch_target(pc));
     return branch_target(pc);
   };
   switch (instruction.opcode) {
@@ -178,28 +220,27 @@ VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction
       return go_back_if(!a[4].is_nil());
     case Opcode::call:
     case Opcode::tail_call: return run_call(thread, pc, instruction);
-    case Opcode::return_values: return run_return(thread, instruction);
+    case Opcode::return_values:
+      return run_return(thread, instruction);
 
-    default: {
-      const Step step = begin_operation(thread, function, instruction);
-      if (step.kind == Step::Kind::done) return deliver(thread, pc, instruction, step.value);
-      if (step.kind == Step::Kind::call) {
-        pc->seen |= seen::metamethod;
-        const Value* arguments = thread.top - step.argument_count;
-        function.note_metatable(state, pc,
-                                state.metatable_of(arguments[arguments->is_table() ? 0 : 1]));
-      }
-      return continue_operation(thread, step, &steps::finish_operation);
-    }
+      // clang-format off
+    EMBER_ACCESS_CASES
+    EMBER_BINARY_CASES
+    EMBER_UNARY_CASES
+    EMBER_COMPARISON_CASES
+    case Opcode::length: return run_operation(thread, function, pc, instruction);
   }
+  // clang-format on
   return pc + 1;
 }
 
 }  // namespace
 
-const VmInstruction steps::finish_operation = steps::make(slow_handler<ember::finish_operation>);
+const VmInstruction continuations::finish_operation =
+    continuations::make(slow_handler<ember::finish_operation>);
 
-Step begin_operation(Thread& thread, const Function& function, const Instruction& instruction) {
+OperationResult begin_operation(Thread& thread, const Function& function,
+                                const Instruction& instruction) {
   Value* base = thread.frame->base;
   const auto value = [&](std::int32_t operand) { return function.operand(operand, base); };
   const auto [opcode, a, b, c] = instruction;
@@ -217,29 +258,39 @@ Step begin_operation(Thread& thread, const Function& function, const Instruction
     case Opcode::if_less:
     case Opcode::if_not_less: return begin_less(thread, value(a), value(b));
     case Opcode::if_at_most:
-    case Opcode::if_not_at_most: return begin_less_equal(thread, value(a), value(b));
-    case Opcode::negate:
-    case Opcode::bit_not:
-      return begin_arithmetic(thread, *arithmetic_of(opcode), value(b), value(b));
-    default: return begin_arithmetic(thread, *arithmetic_of(opcode), value(b), value(c));
+    case Opcode::if_not_at_most:
+      return begin_less_equal(thread, value(a), value(b));
+      // clang-format off
+    EMBER_UNARY_CASES return begin_arithmetic(thread, *arithmetic_of(opcode), value(b), value(b));
+    EMBER_BINARY_CASES return begin_arithmetic(thread, *arithmetic_of(opcode), value(b), value(c));
+    EMBER_PLAIN_CASES
+    case Opcode::concatenate:
+    case Opcode::close:
+    case Opcode::return_values: break;
   }
+  // clang-format on
+  assert(false && "not an operation");
+  std::abort();
 }
 
-VmInstruction* continue_operation(Thread& thread, const Step& step, const VmInstruction* after) {
-  if (step.kind == Step::Kind::failed) return raise(thread);
-  if (step.kind == Step::Kind::done) {
-    thread.push(step.value);
-    return as_linked(after);
+VmInstruction* continue_operation(Thread& thread, const OperationResult& begun,
+                                  const VmInstruction* after) {
+  if (begun.kind == OperationResult::Kind::failed) return raise(thread);
+  if (begun.kind == OperationResult::Kind::done) {
+    thread.push(begun.value);
+    return as_instruction(after);
   }
   check_fuel(thread);
-  return start_call(thread, thread.size() - step.argument_count - 1, 1, after);
+  return start_call(thread, thread.size() - begun.argument_count - 1, 1,
+                    begun.negates ? &after_negated_test : after);
 }
 
 VmInstruction* run_concatenate(Thread& thread, VmInstruction* pc) {
-  const Step step = begin_concatenate(thread, &at(thread.frame->base, pc->a) - thread.stack);
-  if (step.kind == Step::Kind::done) return pc + 1;
+  const OperationResult begun =
+      begin_concatenate(thread, &at(thread.frame->base, pc->a) - thread.stack);
+  if (begun.kind == OperationResult::Kind::done) return pc + 1;
   pc->seen |= seen::metamethod;
-  return continue_operation(thread, step, &steps::finish_operation);
+  return continue_operation(thread, begun, &continuations::finish_operation);
 }
 
 VmInstruction* run_generically(Thread& thread, VmInstruction* pc) {

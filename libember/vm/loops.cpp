@@ -152,6 +152,8 @@ EMBER_HANDLER(call_iterator) {
   EMBER_TAIL enter_function(pc, thread, control + 5, fuel - 1);
 }
 
+}  // namespace
+
 void specialize_each_call(const Site& site) {
   const Value* control = site.thread.frame->base + site.instruction.a;
   const bool has_shortcut = site.instruction.b <= 2 && !site.thread.state.traces.host;
@@ -169,8 +171,6 @@ void specialize_each_call(const Site& site) {
                     : call_iterator<true>);
 }
 
-}  // namespace
-
 EMBER_HANDLER(counting_prologue) {
   if (--pc->branch.heat < 0) [[unlikely]]
     EMBER_DEFER(slow_handler<report_heat>);
@@ -179,24 +179,29 @@ EMBER_HANDLER(counting_prologue) {
 }
 
 void reset_back_edge(const Function& function, VmInstruction* pc, bool count) {
-  switch (function.instruction_at(pc).opcode) {
-    case Opcode::for_loop: pc->handler = count ? counting<for_loop> : for_loop; break;
-    case Opcode::each_loop: pc->handler = count ? counting<each_loop> : each_loop; break;
-    default: pc->handler = count ? counting<loop> : loop; break;
+  const Opcode opcode = function.instruction_at(pc).opcode;
+  if (opcode == Opcode::for_loop) {
+    pc->handler = count ? counting<for_loop> : for_loop;
+  } else if (opcode == Opcode::each_loop) {
+    pc->handler = count ? counting<each_loop> : each_loop;
+  } else {
+    assert(opcode == Opcode::loop);
+    pc->handler = count ? counting<loop> : loop;
   }
 }
 
-void specialize_loop(const Site& site) {
+void specialize_for_prepare(const Site& site) {
   const Value* control = site.thread.frame->base + site.instruction.a;
-  switch (site.instruction.opcode) {
-    case Opcode::for_prepare:
-      site.pc->seen |= seen::kind_of(control[0].tag) | seen::kind_of(control[2].tag) |
-                       seen::kind_of(control[1].tag) << seen::second;
-      return install(site, fusible_with_copies<for_prepare>);
-    case Opcode::each_prepare: return install(site, each_prepare);
-    case Opcode::each_call: return specialize_each_call(site);
-    case Opcode::for_loop: site.pc->seen |= seen::kind_of(control[2].tag); break;
-    default: break;
+  site.pc->seen |= seen::kind_of(control[0].tag) | seen::kind_of(control[2].tag) |
+                   seen::kind_of(control[1].tag) << seen::second;
+  install(site, fusible_with_copies<for_prepare>);
+}
+
+void specialize_each_prepare(const Site& site) { install(site, each_prepare); }
+
+void specialize_back_edge(const Site& site) {
+  if (site.instruction.opcode == Opcode::for_loop) {
+    site.pc->seen |= seen::kind_of(site.operand(site.instruction.a + 2).tag);
   }
   // After its first run, a back edge's handler is the optimizer's to choose.
   if (!site.first_run) return;

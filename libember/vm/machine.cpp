@@ -50,37 +50,56 @@ namespace ember {
 namespace {
 
 bool is_way_out(const VmInstruction* pc) {
-  return pc == &steps::leave_returned || pc == &steps::leave_yielded || pc == &steps::leave_failed;
+  return pc == &continuations::leave_returned || pc == &continuations::leave_yielded ||
+         pc == &continuations::leave_failed;
 }
 
 // The dispatch loop. It goes round only after a C++ exception, or in a build whose handlers return.
 const VmInstruction* run(State& state, VmInstruction* pc) {
+  const Thread* first_thread = state.current;
+  const int unyieldable_calls = first_thread->unyieldable_calls;
   while (!is_way_out(pc)) {
     Thread* thread = state.current;
     const auto dispatch = [&] {
       pc = ember_enter_handler(pc, thread, thread->frame->base, state.meter.fuel, &state);
     };
-    if (!succeeds(dispatch)) pc = as_linked(&steps::raise_again);
+    if (succeeds(dispatch)) continue;
+    // The exception has ended every call from C++ that this loop led to.
+    state.current->unyieldable_calls = state.current == first_thread ? unyieldable_calls : 0;
+    pc = as_instruction(&continuations::raise_again);
   }
   return pc;
 }
 
 // For a call from C++ that needs nothing but a frame, as most from a host or from `sort` do.
-VmInstruction* start_call_quickly(Thread& thread, std::size_t slot, int wanted) {
+VmInstruction* start_call_quickly(Thread& thread, std::size_t slot, int wanted,
+                                  std::uint16_t frame_flags) {
   Value* base = &thread.at(slot) + 1;
-  const Function& function = function_of(base);
-  if (thread.top - base < std::ptrdiff_t{function.quick_arity} || is_observed(thread) ||
+  if (!base[-1].is_closure()) return nullptr;
+  const std::uint32_t arity = base[-1].as_closure()->code->quick_arity;
+  if (thread.top - base < std::ptrdiff_t{arity} || is_observed(thread) ||
       thread.frame == thread.last_frame || frame_end(base) > thread.stack_limit) {
     return nullptr;
   }
-  *++thread.frame = {base,
-                     nullptr,
-                     &steps::leave_returned,
-                     static_cast<std::int16_t>(wanted),
-                     std::exchange(thread.next_frame_flags, 0),
-                     0};
-  thread.top = base + function.quick_arity;
-  return function.entry;
+  *++thread.frame = {
+      base,        nullptr, &continuations::leave_returned, static_cast<std::int16_t>(wanted),
+      frame_flags, 0};
+  thread.top = base + arity;
+  return function_of(base).entry;
+}
+
+// Null after an error.
+[[gnu::noinline]] VmInstruction* start_call_from_outside(Thread& thread, std::size_t slot,
+                                                         int wanted, std::uint16_t frame_flags) {
+  const std::size_t depth = thread.depth();
+  VmInstruction* first = nullptr;
+  succeeds([&] {
+    if (thread.at(slot).is_function() || thread.resolve_callee(slot)) {
+      first = start_call(thread, slot, wanted, &continuations::leave_returned, frame_flags);
+    }
+  });
+  if (first == nullptr && thread.depth() > depth) thread.frames[depth + 1].return_to = nullptr;
+  return first;
 }
 
 std::size_t size_of(const Prototype& prototype) {
@@ -133,32 +152,39 @@ const void* Machine::attachment_of(const Code& code) {
                                     : nullptr;
 }
 
-void Machine::call(Thread& thread, std::size_t slot, int wanted) {
+void Machine::call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
   Backend& owner = thread.at(slot).as_closure()->code->backend;
   if (&owner != this) [[unlikely]]
-    return owner.call(thread, slot, wanted);
-  const std::size_t depth = thread.depth();
-  VmInstruction* first = start_call_quickly(thread, slot, wanted);
-  if (first == nullptr && !succeeds([&] {
-        first = start_call(thread, slot, wanted, &steps::leave_returned,
-                           std::exchange(thread.next_frame_flags, 0));
-      })) [[unlikely]] {
-    if (thread.depth() > depth) thread.frames[depth + 1].return_to = nullptr;
+    return owner.call(thread, slot, wanted, frame_flags);
+  if (try_call(thread, slot, wanted, frame_flags) != CallEnd::returned) [[unlikely]]
     raise_pending_error(thread);
+}
+
+CallEnd Machine::try_call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
+  const std::ptrdiff_t depth = thread.frame - thread.frames;
+  VmInstruction* first = start_call_quickly(thread, slot, wanted, frame_flags);
+  if (first == nullptr) first = start_call_from_outside(thread, slot, wanted, frame_flags);
+  const VmInstruction* way_out =
+      first != nullptr ? run(state_, first) : &continuations::leave_failed;
+  if (way_out == &continuations::leave_returned) [[likely]] {
+    if (wanted == 0) thread.set_size(slot);
+    return CallEnd::returned;
   }
-  if (run(state_, first) == &steps::leave_failed) [[unlikely]]
-    raise_pending_error(thread);
-  if (wanted == 0) thread.set_size(slot);
+  if (way_out == &continuations::leave_failed) return CallEnd::failed;
+  assert(thread.continuable_calls > 0);
+  thread.frames[depth + 1].return_to = &continuations::continue_native;
+  return CallEnd::suspended;
 }
 
 Transfer Machine::resume(Thread& coroutine, int count) {
-  coroutine.frames->return_to = &steps::leave_yielded;
-  VmInstruction* first = as_linked(&steps::raise_again);
+  coroutine.frames->return_to = &continuations::leave_yielded;
+  VmInstruction* first = as_instruction(&continuations::raise_again);
   succeeds([&] { first = continue_coroutine(coroutine, count); });
   const VmInstruction* way_out = run(state_, first);
-  if (way_out == &steps::leave_failed) return {Transfer::Kind::failed, 0};
-  return {way_out == &steps::leave_yielded ? Transfer::Kind::yielded : Transfer::Kind::returned,
-          coroutine.frames->vararg_count};
+  if (way_out == &continuations::leave_failed) return {Transfer::Kind::failed, 0};
+  return {
+      way_out == &continuations::leave_yielded ? Transfer::Kind::yielded : Transfer::Kind::returned,
+      coroutine.transfer_count};
 }
 
 int Machine::yield(Thread& coroutine, int /*count*/) {
@@ -176,7 +202,7 @@ void Machine::debugger_intervened(Thread& thread) {
 void Machine::trace_frames(Thread& thread, Marker& marker) {
   if (optimizer == nullptr) return;
   for (const Frame* frame = thread.frame; frame > thread.frames; --frame) {
-    const VmInstruction* after = as_linked(frame->return_to);
+    const VmInstruction* after = as_instruction(frame->return_to);
     if (after != nullptr && after->has_seen(seen::synthetic)) marker.mark_object(after->owner);
   }
 }

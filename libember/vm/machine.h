@@ -22,7 +22,7 @@ public:
   std::int32_t first_heat = 0;  // Calls or loop passes before it hears of them.
 };
 
-class Machine : public Backend {
+class Machine final : public Backend {
 public:
   explicit Machine(State& state) : state_(state) { runs_bytecode = true; }
 
@@ -32,7 +32,9 @@ public:
                        std::shared_ptr<const void> attachment = {});
   static const void* attachment_of(const Code& code);
 
-  void call(Thread& thread, std::size_t slot, int wanted) override;
+  void call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) override;
+  CallEnd try_call(Thread& thread, std::size_t slot, int wanted,
+                   std::uint16_t frame_flags) override;
   Transfer resume(Thread& coroutine, int count) override;
   int yield(Thread& coroutine, int count) override;
   void debugger_intervened(Thread& thread) override;

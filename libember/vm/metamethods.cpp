@@ -8,39 +8,40 @@
 namespace ember {
 namespace {
 
-// The steps that take a metamethod's result, which is on top, and finish the instruction.
+// The continuations that take a metamethod's result, which is on top, and finish the instruction.
 EMBER_HANDLER(keep_result) {
-  pc = as_linked(thread->frame->position);
+  pc = as_instruction(thread->frame->position);
   at(base, pc->a) = thread->top[-1];
   ++pc;
   EMBER_DISPATCH();
 }
 
 EMBER_HANDLER(drop_result) {
-  pc = as_linked(thread->frame->position) + 1;
+  pc = as_instruction(thread->frame->position) + 1;
   EMBER_DISPATCH();
 }
 
 template <bool Wanted>
 EMBER_HANDLER(test_result) {
-  pc = as_linked(thread->frame->position);
+  pc = as_instruction(thread->frame->position);
   pc = thread->top[-1].is_truthy() == Wanted ? branch_target(pc) : pc + 1;
   EMBER_DISPATCH();
 }
 
 // After a `__close` the instruction starts again, and must not be counted twice.
 EMBER_HANDLER(close_the_rest) {
-  if (is_observed(*thread)) EMBER_TAIL steps::finish_operation.handler(pc, thread, base, fuel);
-  pc = as_linked(thread->frame->position);
+  if (is_observed(*thread))
+    EMBER_TAIL continuations::finish_operation.handler(pc, thread, base, fuel);
+  pc = as_instruction(thread->frame->position);
   ++fuel;
   EMBER_DISPATCH();
 }
 
-constexpr VmInstruction close_step = steps::make(close_the_rest);
-constexpr VmInstruction keep_step = steps::make(keep_result);
-constexpr VmInstruction drop_step = steps::make(drop_result);
-constexpr VmInstruction if_true_step = steps::make(test_result<true>);
-constexpr VmInstruction if_false_step = steps::make(test_result<false>);
+constexpr VmInstruction after_close = continuations::make(close_the_rest);
+constexpr VmInstruction then_keep = continuations::make(keep_result);
+constexpr VmInstruction then_drop = continuations::make(drop_result);
+constexpr VmInstruction then_jump_if_true = continuations::make(test_result<true>);
+constexpr VmInstruction then_jump_if_false = continuations::make(test_result<false>);
 
 #define EMBER_EXPECT_CALLABLE(function)                                                  \
   EMBER_EXPECT_OR(settled_handler, (function) != nullptr && (function)->is_function() && \
@@ -112,7 +113,7 @@ EMBER_HANDLER(get_by_metamethod) {
   const Value& object = base[instruction.b];
   const Value* function = find_metamethod(thread->state, object, Metamethod::index);
   if (instruction.opcode == Opcode::method) base[instruction.a + 1] = object;
-  EMBER_CALL_METAMETHOD(function, keep_step, object,
+  EMBER_CALL_METAMETHOD(function, then_keep, object,
                         function_of(base).operand(instruction.c, base));
 }
 
@@ -124,7 +125,7 @@ EMBER_HANDLER(set_by_metamethod) {
   const Value* old = find_by_plain_key(object.as_table(), key);
   EMBER_EXPECT_OR(settled_handler, old == nullptr || old->is_nil());
   const Value* function = find_metamethod(thread->state, object, Metamethod::new_index);
-  EMBER_CALL_METAMETHOD(function, drop_step, object, key,
+  EMBER_CALL_METAMETHOD(function, then_drop, object, key,
                         function_of(base).operand(instruction.c, base));
 }
 
@@ -134,7 +135,7 @@ EMBER_HANDLER(binary_by_metamethod) {
   const Value& right = function_of(base).operand(instruction.c, base);
   EMBER_EXPECT(has_seen_kinds(pc, left, right));
   const Value* function = find_metamethod(thread->state, left, right, event_of(instruction.opcode));
-  EMBER_CALL_METAMETHOD(function, keep_step, left, right);
+  EMBER_CALL_METAMETHOD(function, then_keep, left, right);
 }
 
 EMBER_HANDLER(unary_by_metamethod) {
@@ -143,14 +144,14 @@ EMBER_HANDLER(unary_by_metamethod) {
   EMBER_EXPECT(pc->has_seen(seen::kind_of(operand.tag)));
   const Value* function = find_metamethod(
       thread->state, operand, opcode == Opcode::length ? Metamethod::length : event_of(opcode));
-  EMBER_CALL_METAMETHOD(function, keep_step, operand, operand);
+  EMBER_CALL_METAMETHOD(function, then_keep, operand, operand);
 }
 
 EMBER_HANDLER(concatenate_by_metamethod) {
   const Value* operands = &at(base, pc->a);
   const Value* function =
       find_metamethod(thread->state, operands[0], operands[1], Metamethod::concatenate);
-  EMBER_CALL_METAMETHOD(function, keep_step, operands[0], operands[1]);
+  EMBER_CALL_METAMETHOD(function, then_keep, operands[0], operands[1]);
 }
 
 EMBER_HANDLER(close_by_metamethod) {
@@ -160,7 +161,7 @@ EMBER_HANDLER(close_by_metamethod) {
   const Value* function = find_metamethod(thread->state, variable, Metamethod::close);
   EMBER_EXPECT_CALLABLE(function);
   --thread->to_close_count;
-  EMBER_ENTER(close_step, *function, variable, Value());
+  EMBER_ENTER(after_close, *function, variable, Value());
 }
 
 EMBER_HANDLER(compare_by_metamethod) {
@@ -168,13 +169,15 @@ EMBER_HANDLER(compare_by_metamethod) {
   const Value& left = function_of(base).operand(instruction.a, base);
   const Value& right = function_of(base).operand(instruction.b, base);
   EMBER_EXPECT(has_seen_kinds(pc, left, right));
+  assert(instruction.opcode >= Opcode::if_equal && instruction.opcode <= Opcode::if_not_at_most);
   const Metamethod event = instruction.opcode <= Opcode::if_not_equal  ? Metamethod::equal
                            : instruction.opcode <= Opcode::if_not_less ? Metamethod::less
                                                                        : Metamethod::less_equal;
   EMBER_EXPECT_OR(settled_handler, event != Metamethod::equal ||
                                        (left.tag == right.tag && left.payload != right.payload));
   const Value* function = find_metamethod(thread->state, left, right, event);
-  EMBER_CALL_METAMETHOD(function, jumps_if_true(instruction.opcode) ? if_true_step : if_false_step,
+  EMBER_CALL_METAMETHOD(function,
+                        jumps_if_true(instruction.opcode) ? then_jump_if_true : then_jump_if_false,
                         left, right);
 }
 

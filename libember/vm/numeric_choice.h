@@ -29,8 +29,9 @@ const Variants& numeric_variants(NumericChoice choice) {
   switch (choice.form) {
     case Form::constant_left: return numeric_variants<Family, Form::constant_left>(choice.types);
     case Form::constant_right: return numeric_variants<Family, Form::constant_right>(choice.types);
-    default: return numeric_variants<Family, Form::registers>(choice.types);
+    case Form::registers: break;
   }
+  return numeric_variants<Family, Form::registers>(choice.types);
 }
 
 }  // namespace ember

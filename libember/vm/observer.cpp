@@ -1,6 +1,9 @@
 // The instruction trace, and debug hooks. An observed thread runs a second copy of each function's
 // code, in which every handler is the one here, so other threads and ordinary runs pay nothing.
+#include <utility>
+
 #include "bytecode/listing.h"
+#include "runtime/coroutine.h"
 #include "support/format.h"
 #include "vm/control.h"
 
@@ -13,7 +16,7 @@ std::uint32_t line_at(const Function& function, std::size_t offset) {
 
 void run_hooks(Thread& thread, const Function& function, VmInstruction* pc) {
   const std::size_t offset = function.offset_of(pc);
-  const VmInstruction* previous = as_linked(thread.frame->position);
+  const VmInstruction* previous = as_instruction(thread.frame->position);
   const bool new_line =
       previous == nullptr || offset <= function.offset_of(previous) ||
       line_at(function, offset) != line_at(function, function.offset_of(previous));
@@ -46,17 +49,16 @@ std::string list_values(const Value* first, const Value* last) {
 // What the instruction left in its registers, given that control stayed in its frame.
 std::string produced_values(const Thread& thread, const Instruction& instruction, bool jumped) {
   const Value* a = thread.frame->base + instruction.a;
-  switch (instruction.opcode) {
-    case Opcode::method:
-    case Opcode::concatenate: return brief_text(*a);
-    case Opcode::for_prepare: return jumped ? "" : brief_text(a[3]);
-    case Opcode::for_loop: return jumped ? brief_text(a[3]) : "";
-    case Opcode::each_loop: return list_values(a + 4, a + 5);
-    case Opcode::varargs:
-      return list_values(a, instruction.b == all_values ? thread.top : a + instruction.b);
-    default:
-      return describe(instruction.opcode).operands[0] == OperandKind::output ? brief_text(*a) : "";
+  const Opcode opcode = instruction.opcode;
+  if (opcode == Opcode::for_prepare) return jumped ? "" : brief_text(a[3]);
+  if (opcode == Opcode::for_loop) return jumped ? brief_text(a[3]) : "";
+  if (opcode == Opcode::each_loop) return brief_text(a[4]);
+  if (opcode == Opcode::varargs) {
+    return list_values(a, instruction.b == all_values ? thread.top : a + instruction.b);
   }
+  const bool writes_a = opcode == Opcode::method || opcode == Opcode::concatenate ||
+                        describe(opcode).operands[0] == OperandKind::output;
+  return writes_a ? brief_text(*a) : "";
 }
 
 VmInstruction* run_traced(Thread& thread, const Function& function, VmInstruction* pc) {
@@ -94,8 +96,20 @@ VmInstruction* run_traced(Thread& thread, const Function& function, VmInstructio
 
 VmInstruction* run_observed(Thread& thread, VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
+  const bool had_hooks = (thread.frame->flags & Frame::yielded_in_hook) != 0;
+  thread.frame->flags &= ~Frame::yielded_in_hook;
   if (!is_observed(thread)) return &function.code[function.offset_of(pc)];
-  if (thread.hooked && !thread.hook.running) run_hooks(thread, function, pc);
+  if (thread.hooked && !thread.hook.running && !had_hooks) {
+    run_hooks(thread, function, pc);
+    if (std::exchange(thread.hook.wants_yield, false)) {
+      if (!thread.backend->runs_bytecode) {
+        yield_from_hook(thread);
+      } else {
+        thread.frame->flags |= Frame::yielded_in_hook;
+        return start_yield(thread, 0);
+      }
+    }
+  }
   return thread.state.traces.write_instruction ? run_traced(thread, function, pc)
                                                : run_generically(thread, pc);
 }
@@ -104,6 +118,12 @@ VmInstruction* run_observed(Thread& thread, VmInstruction* pc) {
 
 EMBER_HANDLER(observing_handler) { EMBER_DEFER(slow_handler<run_observed>); }
 
+VmInstruction* enter_observed_code(Thread& thread, const VmInstruction* pc) {
+  Function& function = function_of(thread.frame->base);
+  observe_frames(thread);
+  return function.observed_code(thread.state) + function.offset_of(pc);
+}
+
 void observe_frames(Thread& thread) {
   for (std::size_t depth = thread.depth(); depth > 1; --depth) {
     Frame& caller = thread.frames[depth - 1];
@@ -111,13 +131,13 @@ void observe_frames(Thread& thread) {
     if (code == nullptr || !code->backend.runs_bytecode || caller.position == nullptr) continue;
     auto& function = static_cast<Function&>(*code);
     // Whatever is below an observed frame was dealt with before that frame came to be.
-    if (function.is_observed(as_linked(caller.position))) return;
+    if (function.is_observed(as_instruction(caller.position))) return;
     VmInstruction* position =
-        function.observed_code(thread.state) + function.offset_of(as_linked(caller.position));
+        function.observed_code(thread.state) + function.offset_of(as_instruction(caller.position));
     caller.position = position;
 
     const void*& return_to = thread.frames[depth].return_to;
-    const VmInstruction* after = as_linked(return_to);
+    const VmInstruction* after = as_instruction(return_to);
     if (after == nullptr) continue;
     if (after->has_seen(seen::synthetic) && after->owner != nullptr) after = after->fallback;
     return_to = after->has_seen(seen::synthetic) ? after : position + 1;

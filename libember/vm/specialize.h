@@ -21,10 +21,26 @@ struct Site {
   bool first_run;
 };
 
-void specialize_variable(const Site& site);
-void specialize_arithmetic(const Site& site);
-void specialize_branch(const Site& site);
-void specialize_loop(const Site& site);
+void specialize_move(const Site& site);
+void specialize_clear(const Site& site);
+void specialize_get_upvalue(const Site& site);
+void specialize_set_upvalue(const Site& site);
+void specialize_closure(const Site& site);
+void specialize_varargs(const Site& site);
+void specialize_mark_close(const Site& site);
+void specialize_close(const Site& site);
+void specialize_not(const Site& site);
+void specialize_length(const Site& site);
+void specialize_concatenate(const Site& site);
+void specialize_jump(const Site& site);
+void specialize_for_prepare(const Site& site);
+void specialize_each_prepare(const Site& site);
+void specialize_each_call(const Site& site);
+void specialize_back_edge(const Site& site);
+void specialize_arithmetic(const Site& site, Arithmetic operation);
+void specialize_test(const Site& site, bool jumps_if);
+template <Opcode Test>
+void specialize_comparison(const Site& site);
 void specialize_constructor(const Site& site);
 void specialize_index(const Site& site);
 void specialize_field(const Site& site, String* key);

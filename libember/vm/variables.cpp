@@ -59,6 +59,8 @@ EMBER_HANDLER(some_varargs) {
   EMBER_NEXT();
 }
 
+}  // namespace
+
 void specialize_move(const Site& site) {
   if (!is_constant(site.instruction.b)) return install(site, fusible<copy_register<dispatch>>);
   const Value constant = site.operand(site.instruction.b);
@@ -67,21 +69,16 @@ void specialize_move(const Site& site) {
   install(site, fusible<copy_constant<dispatch>>);
 }
 
-}  // namespace
+void specialize_clear(const Site& site) { install(site, clear); }
+void specialize_get_upvalue(const Site& site) { install(site, fusible<copy_upvalue<dispatch>>); }
+void specialize_set_upvalue(const Site& site) { install(site, fusible<set_upvalue>); }
+void specialize_closure(const Site& site) { install(site, slow_handler<closure>); }
+void specialize_mark_close(const Site& site) { install(site, mark_close); }
+void specialize_close(const Site& site) { install(site, close); }
 
-void specialize_variable(const Site& site) {
-  switch (site.instruction.opcode) {
-    case Opcode::move: return specialize_move(site);
-    case Opcode::clear: return install(site, clear);
-    case Opcode::get_upvalue: return install(site, fusible<copy_upvalue<dispatch>>);
-    case Opcode::set_upvalue: return install(site, fusible<set_upvalue>);
-    case Opcode::closure: return install(site, slow_handler<closure>);
-    case Opcode::varargs:
-      return site.instruction.b == all_values ? install(site, fusible_with_copies<all_varargs>)
-                                              : install(site, some_varargs);
-    case Opcode::mark_close: return install(site, mark_close);
-    default: return install(site, close);
-  }
+void specialize_varargs(const Site& site) {
+  site.instruction.b == all_values ? install(site, fusible_with_copies<all_varargs>)
+                                   : install(site, some_varargs);
 }
 
 }  // namespace ember

@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/coroutine.h"
+
 namespace ember {
 
-void Activation::run(std::size_t callee, int wanted) {
-  const std::uint16_t flags = std::exchange(thread_.next_frame_flags, 0);
+void Activation::run(std::size_t callee, int wanted, std::uint16_t frame_flags) {
   thread_.push_frame(callee, wanted);
-  thread_.frame->flags = flags;
+  thread_.frame->flags = frame_flags;
   while (true) {
     begin_function();
     const Flow flow = statements(*code_->function.body);
@@ -17,7 +18,7 @@ void Activation::run(std::size_t callee, int wanted) {
     if (flow != Flow::tail_call) break;
     replace_frame();
   }
-  step({code_->function, Phase::leave});
+  set_position({code_->function, Phase::leave});
   return_from(top());
 }
 
@@ -49,13 +50,13 @@ void Activation::replace_frame() {
 
 void Activation::call(Slot callee, int wanted) {
   const std::size_t index = stack_index(callee);
-  if (local(callee).is_closure()) return walker_.call(thread_, index, wanted);
+  if (local(callee).is_closure()) return walker_.call(thread_, index, wanted, 0);
   if (!local(callee).is_native()) {
     if (!thread_.resolve_callee(index)) raise_to_catcher(walker_.stack, thread_);
     return call(callee, wanted);
   }
   check_budget();
-  walker_.call_native(thread_, index, wanted);
+  walker_.call_native(thread_, index, wanted, 0);
 }
 
 // As in Lua, a native function is called with this frame still there, so its errors have a place.
@@ -83,13 +84,21 @@ Activation::Flow Activation::return_from(Slot first_result) {
   return Flow::returned;
 }
 
-void Activation::step_with_hooks(Position position, Value value) {
+void Activation::set_position_with_hooks(Position position, Value value) {
   const Position previous(*thread_.frame);
   position.save_in(*thread_.frame);
   if (thread_.hook.running) return;
 
-  const Slot level = top();
-  if (value.is_object()) push(value);
+  run_hooks(position, previous, value);
+  if (!std::exchange(thread_.hook.wants_yield, false)) return;
+  thread_.push(value);
+  yield_from_hook(thread_);
+  thread_.pop();
+}
+
+void Activation::run_hooks(Position position, Position previous, Value value) {
+  // Not on the stack, where the hook could overwrite it with `debug.setlocal`.
+  const Pin pin(state_.heap, value);
   Hook& hook = thread_.hook;
   if (hook.count > 0 && --hook.countdown <= 0) {
     hook.countdown = hook.count;
@@ -101,7 +110,6 @@ void Activation::step_with_hooks(Position position, Value value) {
       thread_.run_hook(HookEvent::line, line != 0 ? static_cast<int>(line) : -1);
     }
   }
-  set_top(level);
 }
 
 }  // namespace ember

@@ -24,7 +24,7 @@ public:
       : walker_(walker), thread_(thread), state_(thread.state), code_(&code) {}
 
   // Runs the closure at stack index `callee`, and the functions that it goes on to by tail calls.
-  void run(std::size_t callee, int wanted);
+  void run(std::size_t callee, int wanted, std::uint16_t frame_flags);
 
 private:
   // Counted from the frame's base, so that it survives the stack moving.
@@ -71,20 +71,21 @@ private:
     if (thread_.has_variable_to_close(stack_index(level))) thread_.close_scope(stack_index(level));
   }
   // Calls the metamethod or raises the error, if an operation needs it.
-  Value finish(const Step& begun) {
-    if (begun.kind == Step::Kind::failed) [[unlikely]]
+  Value finish(const OperationResult& begun) {
+    if (begun.kind == OperationResult::Kind::failed) [[unlikely]]
       raise_to_catcher(walker_.stack, thread_);
     return complete(thread_, begun);
   }
   bool has_room() const { return walker_.stack.has_room(NativeStack::walker_room); }
 
   // Records what is about to happen, for errors and hooks. The value stays alive if a hook runs.
-  void step(Position position, Value value = {}) {
+  void set_position(Position position, Value value = {}) {
     if (thread_.hooked) [[unlikely]]
-      return step_with_hooks(position, value);
+      return set_position_with_hooks(position, value);
     position.save_in(*thread_.frame);
   }
-  void step_with_hooks(Position position, Value value);
+  void set_position_with_hooks(Position position, Value value);
+  void run_hooks(Position position, Position previous, Value value);
   void count_node() { --state_.meter.fuel; }
   void check_budget() {
     if (state_.meter.fuel < 0) [[unlikely]]
@@ -125,7 +126,7 @@ private:
   Value operate_on_any(ast::BinaryOperator op, Value left, Value right);
   Value short_circuit(const ast::List<ast::Expression>& operands, bool stops_at);
   Value concatenation(const ast::Concat& node);
-  Value suffixed(const ast::Suffixed& chain, std::size_t steps);
+  Value suffixed(const ast::Suffixed& chain, std::size_t suffix_count);
   Slot push_call(Value prefix, const ast::Suffix& suffix);
   Slot push_final_call(const ast::Suffixed& chain);
 
@@ -158,10 +159,10 @@ private:
   TreeCode* code_;
   const ast::Label* label_ = nullptr;  // Where Flow::go_to is going.
   std::uint32_t tail_callee_ = 0;      // The slot of the function that Flow::tail_call calls.
-  bool jumped_back_ = false;           // The next step is a line event, even on the same line.
+  bool jumped_back_ = false;           // The next position is a line event, even on the same line.
 };
 
-// Evaluating one of these involves no step of its own.
+// Evaluating one of these sets no position of its own.
 inline bool is_leaf(const ast::Expression& expression) {
   if (const auto* name = expression.try_as<ast::Name>()) return !name->global;
   return expression.kind <= ast::Kind::varargs;

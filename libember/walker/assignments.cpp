@@ -80,7 +80,7 @@ void Activation::protect_earlier_places(const Place& variable) {
 }
 
 void Activation::store(const Place& place, Value value) {
-  step({*place.node, Phase::store}, value);
+  set_position({*place.node, Phase::store}, value);
   if (place.kind == Place::Kind::local) {
     local(place.index) = value;
     return;

@@ -59,7 +59,7 @@ Value Activation::evaluate_compound(const ast::Expression& expression) {
 
 void Activation::push_one(const ast::Expression& expression) {
   if (thread_.hooked && is_leaf(expression)) [[unlikely]]
-    step(expression);
+    set_position(expression);
   thread_.push(evaluate(expression));
 }
 
@@ -72,7 +72,7 @@ void Activation::push_several(const ast::Expression& expression, int wanted) {
     return walker_.stack.extend(NativeStack::walker_room,
                                 [=, this] { call(push_final_call(*chain), wanted); });
   }
-  step(expression);
+  set_position(expression);
   const int available = thread_.frame->vararg_count;
   const int count = wanted == all_results ? available : wanted;
   state_.charge_values(count);
@@ -99,7 +99,7 @@ void Activation::push_adjusted(const ast::List<ast::Expression>& list, std::size
       push_one(expression);
     }
   }
-  if (list.empty() && wanted > 0) step(statement);
+  if (list.empty() && wanted > 0) set_position(statement);
   while (top() < end) {
     count_node();
     thread_.push({});
@@ -108,7 +108,7 @@ void Activation::push_adjusted(const ast::List<ast::Expression>& list, std::size
 }
 
 Value Activation::global(const ast::Name& name) {
-  step(name);
+  set_position(name);
   return index(variable(name), string_of(name));
 }
 
@@ -126,7 +126,7 @@ Value Activation::index(Value object, Value key) {
 Value Activation::closure(const ast::Function& function) {
   // For `local function`, this slot is the variable itself, which the closure may capture.
   const Slot slot = push({});
-  step(function);
+  set_position(function);
   Closure* made = new_closure(state_, code_->tree.code_of(function));
   local(slot) = made;
   // Capturing a variable searches past the open ones above it.
@@ -147,7 +147,7 @@ Value Activation::table(const ast::Table& constructor) {
   std::size_t keyed = 0;
   for (const ast::Item& item : items) keyed += item.key != nullptr ? 1 : 0;
   state_.charge_values(items.size());
-  step(constructor);
+  set_position(constructor);
   const Slot slot = push(new_table(state_, items.size() - keyed - (ends_open ? 1 : 0), keyed));
 
   std::uint32_t stored = 0;
@@ -179,7 +179,7 @@ void Activation::keyed_item(Slot table, const ast::Item& item) {
   if (is_literal_string(*item.key) && local(key).is_string()) {
     table_in(table).initialize_field(state_, local(key).as_string(), value);
   } else {
-    step(item, value);
+    set_position(item, value);
     table_in(table).set(state_, Value(local(key)), value);
   }
   set_top(level);
@@ -193,7 +193,7 @@ Table& Activation::table_in(Slot slot) {
 
 Value Activation::unary(const ast::Unary& node) {
   const Value operand = evaluate(*node.operand);
-  step(node, operand);
+  set_position(node, operand);
   if (node.op == ast::UnaryOperator::logical_not) return Value::boolean(!operand.is_truthy());
 
   if (node.op == ast::UnaryOperator::length && operand.is_table() &&
@@ -216,7 +216,7 @@ Value Activation::binary(const ast::Binary& chain) {
   Slot left = hold(*chain.first);
   for (const ast::Operation& operation : chain.operations) {
     const Value right = evaluate(*operation.operand);
-    step(operation, right);
+    set_position(operation, right);
     const Value result = operate(operation.op, local(left), right);
     set_top(level);
     if (&operation == &chain.operations.back()) return result;
@@ -271,20 +271,20 @@ Value Activation::short_circuit(const ast::List<ast::Expression>& operands, bool
 Value Activation::concatenation(const ast::Concat& node) {
   const Slot first = top();
   for (const ast::Expression& operand : node.operands) push_one(operand);
-  step(node);
+  set_position(node);
   concatenate(thread_, stack_index(first));
   return thread_.pop();
 }
 
-// The value after the first `steps` suffixes.
-Value Activation::suffixed(const ast::Suffixed& chain, std::size_t steps) {
+// The value after the first `suffix_count` suffixes.
+Value Activation::suffixed(const ast::Suffixed& chain, std::size_t suffix_count) {
   Value value;
   std::size_t done = 0;
-  if (steps > 0 && chain.suffixes[0].is<ast::Index>() &&
+  if (suffix_count > 0 && chain.suffixes[0].is<ast::Index>() &&
       (as_local(*chain.first) != nullptr || as_upvalue(*chain.first) != nullptr)) {
     // The variable is read after the key.
     const Value key = evaluate(*chain.suffixes[0].as<ast::Index>().key);
-    step(chain.suffixes[0], key);
+    set_position(chain.suffixes[0], key);
     const ast::Name* name = as_local(*chain.first);
     value = index(variable(name != nullptr ? *name : chain.first->as<ast::Name>()), key);
     done = 1;
@@ -292,16 +292,16 @@ Value Activation::suffixed(const ast::Suffixed& chain, std::size_t steps) {
     value = evaluate(*chain.first);
   }
 
-  for (; done < steps; ++done) {
+  for (; done < suffix_count; ++done) {
     const ast::Suffix& suffix = chain.suffixes[done];
     count_node();
     if (suffix.is<ast::Field>()) {
-      step(suffix, value);
+      set_position(suffix, value);
       value = index(value, string_of(suffix));
     } else if (const auto* subscript = suffix.try_as<ast::Index>()) {
       thread_.push(value);
       const Value key = evaluate(*subscript->key);
-      step(suffix, key);
+      set_position(suffix, key);
       value = index(thread_.pop(), key);
     } else {
       call(push_call(value, suffix), 1);
@@ -316,14 +316,14 @@ Activation::Slot Activation::push_call(Value prefix, const ast::Suffix& suffix) 
   const Slot callee = push(prefix);
   if (const auto* method = suffix.try_as<ast::MethodCall>()) {
     thread_.push(prefix);
-    step({suffix, Phase::lookup});
+    set_position({suffix, Phase::lookup});
     const Value function = index(prefix, string_of(suffix));
     local(callee) = function;
     push_list(method->arguments);
   } else {
     push_list(suffix.as<ast::Call>().arguments);
   }
-  step(suffix);
+  set_position(suffix);
   return callee;
 }
 
@@ -331,7 +331,7 @@ Activation::Slot Activation::push_final_call(const ast::Suffixed& chain) {
   const std::size_t last = chain.suffixes.size() - 1;
   if (last > 0) return push_call(suffixed(chain, last), chain.suffixes.back());
   if (thread_.hooked && is_leaf(*chain.first)) [[unlikely]]
-    step(*chain.first);
+    set_position(*chain.first);
   return push_call(evaluate(*chain.first), chain.suffixes.back());
 }
 

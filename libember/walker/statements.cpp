@@ -37,7 +37,7 @@ Activation::Flow Activation::execute(const ast::Statement& statement) {
     case Kind::generic_for: return generic_for(statement.as<ast::GenericFor>());
     case Kind::return_: return return_statement(statement.as<ast::Return>());
     case Kind::goto_: return goto_statement(statement.as<ast::Goto>());
-    case Kind::break_: step(statement); return Flow::break_loop;
+    case Kind::break_: set_position(statement); return Flow::break_loop;
     default: break;
   }
   return Flow::next;
@@ -68,7 +68,7 @@ Activation::Flow Activation::block(const ast::Block& block) {
 
 void Activation::leave(const ast::Block& block) {
   if (block.needs_close) {
-    step({block, Phase::leave});
+    set_position({block, Phase::leave});
     close_from(block.level);
   }
   set_top(block.level);
@@ -84,14 +84,14 @@ void Activation::declare(const ast::Local& statement) {
   push_adjusted(values, count, statement);
   for (const ast::Variable& variable : statement.variables) {
     if (variable.attribute != ast::Attribute::close) continue;
-    step(variable);
+    set_position(variable);
     thread_.mark_to_close(stack_index(variable.slot));
   }
 }
 
-// The condition of a loop. Even `while true` takes a step, so that hooks see each pass.
+// The condition of a loop. Even `while true` sets a position, so that hooks see each pass.
 bool Activation::test(const ast::Expression& condition) {
-  if (is_leaf(condition)) step(condition);
+  if (is_leaf(condition)) set_position(condition);
   return evaluate(condition).is_truthy();
 }
 
@@ -100,7 +100,7 @@ Activation::Flow Activation::if_statement(const ast::If& statement) {
     const bool holds = evaluate(*clause.condition).is_truthy();
     // A line hook sees the `then`, unless the condition is a comparison.
     if (thread_.hooked && !clause.condition->is<ast::Binary>()) [[unlikely]]
-      step(clause);
+      set_position(clause);
     if (holds) return block(*clause.body);
   }
   return statement.otherwise != nullptr ? block(*statement.otherwise) : Flow::next;
@@ -151,12 +151,12 @@ Activation::Flow Activation::numeric_for(const ast::NumericFor& loop) {
   push_one(*loop.start);
   push_one(*loop.limit);
   thread_.push(loop.step != nullptr ? evaluate(*loop.step) : Value::integer(1));
-  step({loop, Phase::enter});
+  set_position({loop, Phase::enter});
 
   for (bool more = prepare_for(thread_, &local(control)); more;) {
     thread_.push(local(control));
     if (const Flow flow = block(*loop.body); flow != Flow::next) return end_loop(flow, control);
-    step(loop);
+    set_position(loop);
     more = advance_for(&local(control));
     if (more) jump_back();
   }
@@ -169,11 +169,11 @@ Activation::Flow Activation::generic_for(const ast::GenericFor& loop) {
   const Slot iterator = top();
   const Slot variables = iterator + ast::generic_for_slots;
   push_adjusted(loop.values, ast::generic_for_slots, loop);
-  step({loop, Phase::enter});
+  set_position({loop, Phase::enter});
   thread_.mark_to_close(stack_index(iterator + 3));
 
   while (true) {
-    step(loop);
+    set_position(loop);
     for (Slot slot = iterator; slot < iterator + 3; ++slot) thread_.push(local(slot));
     state_.charge_values(loop.variables.size());
     call(variables, static_cast<int>(loop.variables.size()));
@@ -184,7 +184,7 @@ Activation::Flow Activation::generic_for(const ast::GenericFor& loop) {
     if (flow == Flow::break_loop) break;
     if (flow != Flow::next) return flow;
   }
-  step({loop, Phase::leave});
+  set_position({loop, Phase::leave});
   return end_loop(Flow::break_loop, iterator);
 }
 
@@ -196,7 +196,7 @@ Activation::Flow Activation::return_statement(const ast::Return& statement) {
   push_list(statement.values);
   // A line hook has seen the last value's line, and is not sent back to the `return`.
   if (statement.values.empty()) {
-    step(statement);
+    set_position(statement);
   } else if (thread_.has_variable_to_close(stack_index(0))) {
     Position(statement).save_in(*thread_.frame);
   }
@@ -204,7 +204,7 @@ Activation::Flow Activation::return_statement(const ast::Return& statement) {
 }
 
 Activation::Flow Activation::goto_statement(const ast::Goto& statement) {
-  step(statement);
+  set_position(statement);
   if (statement.needs_close) close_from(statement.target->level);
   set_top(statement.target->level);
   if (statement.backward) jump_back();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/c_function.h"
 #include "runtime/native.h"
 #include "walker/activation.h"
 #include "walker/dump.h"
@@ -25,6 +26,7 @@ public:
 
   std::optional<Fiber> fiber;
   Transfer transfer{};  // In either direction.
+  std::uint64_t yield_count = 0;
 
 private:
   void run_body() {
@@ -86,25 +88,25 @@ TreeCode* Walker::adopt(Thread& thread, std::size_t slot) {
   return code;
 }
 
-void Walker::call(Thread& thread, std::size_t slot, int wanted) {
+void Walker::call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
   if (!stack.has_room(NativeStack::walker_room)) [[unlikely]] {
     return stack.extend(NativeStack::walker_room,
-                        [=, this, &thread] { call(thread, slot, wanted); });
+                        [=, this, &thread] { call(thread, slot, wanted, frame_flags); });
   }
   if (TreeCode* code = code_to_walk(thread, slot)) [[likely]] {
-    return Activation(*this, thread, *code).run(slot, wanted);
+    return Activation(*this, thread, *code).run(slot, wanted, frame_flags);
   }
   const CatcherScope none(stack, nullptr);
   Backend& other = thread.at(slot).as_closure()->code->backend;
-  stack.with_native_room([=, &other, &thread] { other.call(thread, slot, wanted); });
+  stack.with_native_room([=, &other, &thread] { other.call(thread, slot, wanted, frame_flags); });
 }
 
-void Walker::call_native(Thread& thread, std::size_t slot, int wanted) {
+void Walker::call_native(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
   if (!stack.has_room(NativeStack::walker_room)) [[unlikely]] {
     return stack.extend(NativeStack::walker_room,
-                        [=, this, &thread] { call_native(thread, slot, wanted); });
+                        [=, this, &thread] { call_native(thread, slot, wanted, frame_flags); });
   }
-  enter_native(thread, slot, wanted);
+  enter_native(thread, slot, wanted, frame_flags);
   // The functions that the VM knows by name are all small.
   Outcome outcome{};
   if (thread.at(slot).as_native()->intrinsic != Intrinsic::none) {
@@ -117,6 +119,23 @@ void Walker::call_native(Thread& thread, std::size_t slot, int wanted) {
                            : carry_out(thread, outcome));
 }
 
+CallEnd Walker::try_call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
+  const auto yield_count = [&] {
+    return thread.backend_data != nullptr ? CoroutineFiber::of(thread).yield_count : 0;
+  };
+  const std::uint64_t yields_before = yield_count();
+  const CatcherScope none(stack, nullptr);
+  const CallEnd end = Backend::try_call(thread, slot, wanted, frame_flags);
+  return end == CallEnd::returned && yield_count() != yields_before ? CallEnd::returned_after_yield
+                                                                    : end;
+}
+
+Outcome Walker::continue_native(Thread& thread) {
+  Outcome outcome{};
+  stack.with_native_room([&] { outcome = continue_c_function(thread); });
+  return outcome;
+}
+
 // Gives the number of results.
 int Walker::carry_out(Thread& thread, Outcome outcome) {
   using Action = Outcome::Action;
@@ -124,6 +143,8 @@ int Walker::carry_out(Thread& thread, Outcome outcome) {
   if (outcome.action == Action::protect || outcome.action == Action::protect_with_handler) {
     return call_with_catcher(stack, thread, outcome.action == Action::protect_with_handler);
   }
+  // What follows may catch errors of its own.
+  const CatcherScope scope(stack, outcome.action == Action::call ? stack.catcher() : nullptr);
   if (outcome.action != Action::resume || state_.current->backend == this)
     return complete_outcome(thread, outcome);
   int count = 0;
@@ -133,12 +154,13 @@ int Walker::carry_out(Thread& thread, Outcome outcome) {
 
 Transfer Walker::resume(Thread& coroutine, int count) {
   if (coroutine.backend_data == nullptr) {
-    auto* made = state_.heap.make_resource<CoroutineFiber>(0, coroutine);
-    coroutine.backend_data = made;
+    coroutine.backend_data = state_.heap.make_resource<CoroutineFiber>(0, coroutine);
     state_.heap.remember(&coroutine);
-    made->fiber.emplace(stack, static_cast<void (*)(void*)>(CoroutineFiber::run_body), made);
   }
   CoroutineFiber& body = CoroutineFiber::of(coroutine);
+  if (!coroutine.started) {
+    body.fiber.emplace(stack, static_cast<void (*)(void*)>(CoroutineFiber::run_body), &body);
+  }
   body.transfer.count = count;
   body.fiber->resume();
   if (body.transfer.kind != Transfer::Kind::yielded) body.fiber.reset();
@@ -148,6 +170,7 @@ Transfer Walker::resume(Thread& coroutine, int count) {
 int Walker::yield(Thread& coroutine, int count) {
   CoroutineFiber& body = CoroutineFiber::of(coroutine);
   body.transfer = {Transfer::Kind::yielded, count};
+  ++body.yield_count;
   body.fiber->suspend();
   return body.transfer.count;
 }

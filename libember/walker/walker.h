@@ -23,8 +23,12 @@ public:
   // Pushes a closure, with fresh nil upvalues, of the main function or the dumped one.
   Closure* instantiate(Thread& thread, std::shared_ptr<const ast::Chunk> chunk);
 
-  void call(Thread& thread, std::size_t slot, int wanted) override;
-  void call_native(Thread& thread, std::size_t slot, int wanted) override;
+  void call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) override;
+  void call_native(Thread& thread, std::size_t slot, int wanted,
+                   std::uint16_t frame_flags) override;
+  CallEnd try_call(Thread& thread, std::size_t slot, int wanted,
+                   std::uint16_t frame_flags) override;
+  Outcome continue_native(Thread& thread) override;
   Transfer resume(Thread& coroutine, int count) override;
   int yield(Thread& coroutine, int count) override;
 

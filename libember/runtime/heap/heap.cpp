@@ -78,6 +78,7 @@ void Heap::exhaust() {
   if (state_.speculating) throw Retry{};
   tight_collections_ = 0;
   unpaid_traced_bytes_ = 0;
+  if (state_.memory_policy != nullptr) state_.memory_policy->refuse();
   state_.meter.halt(DiagnosticKind::memory_budget);
 }
 
@@ -121,6 +122,10 @@ void Heap::make_room(std::size_t bytes) {
     collect(full ? Scope::full : Scope::minor);
   }
   if (holds_idle_memory(bytes)) release_idle_memory();
+  if (MemoryPolicy* policy = state_.memory_policy; policy != nullptr && !policy->admits(bytes)) {
+    collect(Scope::full);
+    if (!policy->admits(bytes)) exhaust();
+  }
   if (fits(bytes)) return;
 
   // A minor collection is enough if it frees a good share; only a full one can prove exhaustion.

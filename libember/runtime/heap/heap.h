@@ -203,8 +203,8 @@ private:
   HeapStatistics statistics_;
 };
 
-// Keeps an object alive for one C++ scope. No script code may run inside that scope, since a yield
-// would tangle the list: across calls, use the thread's stack.
+// Keeps an object alive for one C++ scope. No yield may cross that scope, since it would tangle the
+// list: across calls, use the thread's stack.
 class Pin {
 public:
   Pin(Heap& heap, Object* object) : heap_(heap), object_(object), previous_(heap.pins_) {

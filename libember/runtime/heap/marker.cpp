@@ -73,6 +73,8 @@ void Marker::mark_roots() {
   mark_object(state_.globals);
   mark_object(state_.registry);
   mark_object(state_.environment);
+  mark_object(state_.c_functions);
+  mark_object(state_.c_api);
   mark_object(state_.shapes.empty);
   mark_object(state_.shapes.dictionary);
   mark(state_.error.value);
@@ -133,7 +135,10 @@ void Marker::trace_gray() {
     case ObjectKind::thread: return trace_thread(static_cast<Thread&>(object));
     case ObjectKind::string: {
       auto& string = static_cast<String&>(object);
-      if ((string.flags & String::shares_bytes) != 0) mark_object(string.owner());
+      if ((string.flags & String::shares_bytes) != 0) {
+        mark_object(string.owner());
+        mark_object(string.terminated_copy());
+      }
       return mark_cell(&string, string.allocation_size());
     }
     case ObjectKind::closure: {
@@ -275,6 +280,7 @@ std::size_t Marker::trace_thread(Thread& thread) {
   }
   mark_object(thread.resumer);
   mark_object(thread.backend_data);
+  mark_object(thread.continuations);
   mark(thread.error);
   mark(thread.hook.function);
   if (thread.backend != nullptr) thread.backend->trace_frames(thread, *this);

@@ -159,9 +159,15 @@ private:
     check_cell(&string, string.allocation_size());
     if ((string.flags & String::shares_bytes) != 0) {
       reach(string.owner(), ObjectKind::string);
-      require(string.bytes == string.owner()->bytes && string.length <= string.owner()->length,
-              "is not a prefix of its owner");
-    } else if (string.is_short()) {
+      reach(string.terminated_copy(), ObjectKind::string);
+      const std::string_view whole = string.owner()->view();
+      require(string.bytes >= whole.data() &&
+                  string.bytes + string.length <= whole.data() + whole.size(),
+              "is not a part of its owner");
+      return;
+    }
+    require(string.bytes[string.length] == '\0', "does not end in a NUL");
+    if (string.is_short()) {
       const std::string_view text = string.view();
       require(state_.strings.find(text, ends_of(text), string.hash) == &string, "is not interned");
     }
@@ -212,6 +218,7 @@ private:
     }
     reach(thread.resumer, ObjectKind::thread);
     reach(thread.backend_data);
+    reach(thread.continuations);
     reach(thread.error);
     reach(thread.hook.function);
     if (thread.backend != nullptr) thread.backend->trace_frames(thread, lister_);
