@@ -19,13 +19,14 @@ subdir('vm')
 subdir('jit')
 subdir('engine')
 subdir('api')
+subdir('capi')
 subdir('repl')
 
-# The linker takes from the other layers what these two need.
+# The linker takes from the other layers what these need.
 libember = shared_library(
   'ember',
   link_whole: [api_library, repl_library],
-  dependencies: engine_layer,
+  dependencies: [engine_layer, whole_capi['jump']],
   link_args: [
     '-Wl,--gc-sections',
     '-Wl,-Bsymbolic-functions',

@@ -1,0 +1,3 @@
+#include "capi/state.h"
+
+const bool ember::errors_are_exceptions = true;

@@ -1,0 +1,32 @@
+// Protected mode, for `lua_pcall` and `lua_load`.
+#pragma once
+
+#include "capi/stack.h"
+
+namespace ember {
+
+// After an error: runs the handler, closes variables, and leaves the error value in the
+// checkpoint's slot. Gives the status. It throws again what no script may catch.
+int recover_for_c(Thread& thread, const Thread::Checkpoint& start,
+                  std::optional<std::size_t> handler_slot);
+
+// Runs `work`, which fails by giving false or by throwing, and gives the C API's status.
+template <typename Work>
+[[gnu::always_inline]] inline int protect(Thread& thread, std::size_t slot,
+                                          std::optional<std::size_t> handler_slot, Work work) {
+  int status = LUA_OK;
+  run_on(thread, slot, [&] {
+    const Thread::Checkpoint start = thread.checkpoint(slot);
+    try {
+      if (work()) [[likely]]
+        return;
+    } catch (const ScriptError&) {  // NOLINT(bugprone-empty-catch): State::error has it.
+    } catch (...) {
+      keep_exception(thread.state);
+    }
+    status = recover_for_c(thread, start, handler_slot);
+  });
+  return status;
+}
+
+}  // namespace ember
