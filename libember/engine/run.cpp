@@ -82,11 +82,11 @@ void print_json(Thread& thread, std::size_t first) {
 
 // `os.exit(code, true)` closes the variables that are still in scope, so it must come before the
 // stack is abandoned.
-void call_main(Thread& thread, std::size_t slot) {
+void call_main(Session& session, std::size_t slot) {
   try {
-    thread.call(slot, all_results);
+    session.call_main(slot);
   } catch (const ExitRequest& request) {
-    if (request.close_state) thread.state.close();
+    if (request.close_state) session.state().close();
     throw;
   }
 }
@@ -120,7 +120,8 @@ RunResult run_script(Session& session, const RunOptions& options, auto push_main
     session.reset_budgets();
     if (options.read_input) set_input(thread, options);
     options.on_interruptible(&session);
-    call_main(thread, slot);
+    call_main(session, slot);
+    state.check_interrupt();  // One that came after the script's last call or loop.
     options.output_json ? print_json(thread, slot) : print_results(thread, slot);
     thread.set_size(slot);
   });

@@ -128,7 +128,7 @@ Completion ReplEvaluator::run(const CompiledEntry& compiled,
     }
     session_.set_budgets(granted);
     session_.reset_budgets();
-    thread.call(slot, all_results);
+    session_.call_main(slot);
     // An interrupt that broke off a read may not have been noticed yet.
     if (Meter& meter = thread.state.meter; meter.remaining() >= 0) meter.refill();
     keep_locals(compiled.entry.declared);

@@ -25,7 +25,7 @@ void on_interrupt(int /*signal*/) {
   if (now - last_interrupt.load() < echo_time) return;
   if (interrupted.exchange(true)) end_by_signal(SIGINT);
   last_interrupt = now;
-  if (Session* session = target) session->interrupt();
+  if (Session* session = target) session->state().meter.request_interrupt_error();
 }
 
 }  // namespace

@@ -48,6 +48,13 @@ void hand_over(int descriptor, int target) {
   }
 }
 
+void hold_back_interrupts(bool holds) {
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &interrupt, nullptr);
+}
+
 // posix_spawn would do, except that it cannot tie the child's life to the driver's.
 [[gnu::noinline]] pid_t start(const Command& command, int input, int output) {
   const std::vector<char*> arguments = argument_vector(command.words);
@@ -57,6 +64,7 @@ void hand_over(int descriptor, int target) {
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != driver) _exit(EX_SOFTWARE);
+    hold_back_interrupts(false);
     hand_over(input, command.input_descriptor);
     hand_over(output, STDOUT_FILENO);
     execv(arguments[0], arguments.data());
@@ -149,8 +157,10 @@ int spare_descriptor(int taken) {
 
 int run_pipeline(const CommandLine& line, const Pipeline& pipeline, int input) {
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the exit statuses would be lost.
+  hold_back_interrupts(true);     // The script may be running before the driver runs again.
   const std::vector<pid_t> children = start_all(pipeline, input);
   if (pipeline.back().runs_script) pass_interrupts_to(children.back());
+  hold_back_interrupts(false);
   int result = 0;
   for (std::size_t index = 0; index < children.size(); ++index) {
     int status = 0;
