@@ -2,6 +2,7 @@
 // and under a limited grant it is the resolved path that gets opened.
 #include "stdlib/access.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
@@ -175,7 +176,7 @@ std::FILE* Access::open_stream(const std::string& path, std::string_view mode) c
   while (true) {
     std::FILE* stream = std::fopen(path.c_str(), flags.c_str());
     if (stream != nullptr || errno != EINTR) return stream;
-    after_signal(thread_.state);
+    thread_.state.check_interrupt();
   }
 }
 
@@ -328,10 +329,17 @@ std::FILE* Access::open_process(std::string_view command, bool writing) const {
   return popen(text.c_str(), writing ? "we" : "re");
 }
 
-void Access::check_native(std::string_view path) const {
-  if (!grants_.native) {
-    refuse(formatted("loading the native library '{}'", excerpt_of(path)), "--allow-native");
-  }
+void* Access::open_library(std::string_view path, bool shares_symbols) const {
+  const std::string name = system_path(path);
+  if (!grants_.native) refuse(formatted("loading the library '{}'", name), "--allow-native");
+  auto& libraries = environment_.native_libraries;
+  if (const auto known = libraries.find(name); known != libraries.end()) return known->second;
+  thread_.state.charge(creation_cost);
+  before_system_call(thread_.state);
+  void* library = dlopen(name.c_str(), RTLD_NOW | (shares_symbols ? RTLD_GLOBAL : RTLD_LOCAL));
+  if (library == nullptr) return nullptr;
+  environment_.flushes_each_print = true;
+  return libraries[name] = library;
 }
 
 void Access::check_debug(std::string_view action) const {

@@ -1,5 +1,5 @@
-// The one door to files, environment variables and processes. Each function here checks its
-// permission, charges for the system calls that it makes, and only then acts.
+// The one door to files, environment variables, processes and native code. Each function here
+// checks its permission, charges for the system calls that it makes, and only then acts.
 //
 // A missing permission is a script error that names the flag. Other failures set `errno`.
 #pragma once
@@ -44,7 +44,8 @@ public:
   bool may_debug() const { return grants_.debug; }
   void check_debug(std::string_view action) const;
   bool may_load_native_code() const { return grants_.native; }
-  void check_native(std::string_view path) const;
+  // A handle from `dlopen`; or null, and `dlerror` tells why.
+  void* open_library(std::string_view path, bool shares_symbols) const;
 
 private:
   std::string system_path(std::string_view path) const;

@@ -7,7 +7,6 @@
 #include "runtime/operations.h"
 #include "stdlib/loading.h"
 #include "stdlib/standard_streams.h"
-#include "stdlib/string_builder.h"
 #include "support/characters.h"
 
 namespace ember {
@@ -88,7 +87,9 @@ Outcome next(NativeCall call) {
   Table* table = call.check_table(1);
   Value key = call[2];
   std::optional<Integer> position = key.is_nil() ? 0 : table->position_after(call.state(), key);
-  if (!position) raise_error(call.thread(), "invalid key to 'next'");
+  // Unlike indexing, Lua's `next` does not take 1.0 for 1.
+  if (!position || (key.is_float() && exact_integer(key.as_float())))
+    raise_error(call.thread(), "invalid key to 'next'");
   call.thread().reserve(2);
   Value value;
   if (!table->advance(call.state(), *position, key, value)) return call.result({});
@@ -201,18 +202,13 @@ Outcome print(NativeCall call) {
 }
 
 Outcome warn(NativeCall call) {
-  Environment& environment = environment_of(call);
-  const std::string_view first = call.check_string(1)->view();
-  if (call.count() == 1 && first.starts_with('@')) {
-    if (first == "@on" || first == "@off") environment.warnings_on = first == "@on";
-    return Outcome::values(0);
-  }
-  call.state().charge(4 * Integer{call.count()});
+  State& state = call.state();
+  state.charge(4 * Integer{call.count()});
+  call.check_string(1);
   for (int number = 2; call.has(number); ++number) call.check_string(number);
-  if (!environment.warnings_on) return Outcome::values(0);
-  StringBuilder message(call.state());
-  for (int number = 1; call.has(number); ++number) message.append_value(call.at(number));
-  write_warning(call.state(), message.view());
+  for (int number = 1; call.has(number) && state.on_warning; ++number) {
+    state.on_warning(call.at(number).as_string()->view(), call.has(number + 1));
+  }
   return Outcome::values(0);
 }
 

@@ -141,18 +141,13 @@ Outcome get_info(NativeCall call) {
   return Outcome::values(1);
 }
 
-Outcome traceback(NativeCall call) {
+String* traceback_text(State& state, const Thread& thread, std::optional<std::string_view> message,
+                       Integer start) {
   constexpr Integer first_shown = 10;
   constexpr Integer last_shown = 11;
-  const auto [thread, first] = ThreadArgument(call);
-  const Value message = call[first];
-  if (!message.is_nil() && !message.is_string() && !message.is_number())
-    return call.result(message);
-  const Integer start = call.optional_integer(first + 1, &thread == &call.thread() ? 1 : 0);
-
-  StringBuilder text(call.state());
-  if (!message.is_nil()) {
-    text.append_value(message);
+  StringBuilder text(state);
+  if (message) {
+    text.append(message->substr(0, message->find('\0')));  // Lua takes it for a C string.
     text.append('\n');
   }
   text.append("stack traceback:");
@@ -163,10 +158,22 @@ Outcome traceback(NativeCall call) {
       text.append(formatted("\n\t...\t(skipping {} levels)", skipped));
       level += skipped;
     } else {
-      text.append(describe_frame(call.state(), thread, *thread.frame_at_level(level)));
+      text.append(describe_frame(state, thread, *thread.frame_at_level(level)));
     }
   }
-  return call.result(text.finish());
+  return text.finish();
+}
+
+Outcome traceback(NativeCall call) {
+  const auto [thread, first] = ThreadArgument(call);
+  const Value message = call[first];
+  if (!message.is_nil() && !message.is_string() && !message.is_number())
+    return call.result(message);
+  const Integer start = call.optional_integer(first + 1, &thread == &call.thread() ? 1 : 0);
+
+  const auto heading =
+      message.is_nil() ? std::nullopt : std::optional(call.check_string(first)->view());
+  return call.result(traceback_text(call.state(), thread, heading, start));
 }
 
 }  // namespace ember

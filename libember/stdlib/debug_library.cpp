@@ -1,5 +1,5 @@
 // The `debug` table: variables, upvalues and hooks. Even with permission, nothing here can reach
-// what a native function relies on, so a script cannot crash Ember through it.
+// what a library function relies on, so a script cannot crash Ember through it.
 #include "stdlib/debug_library.h"
 
 #include <limits>
@@ -104,7 +104,14 @@ Outcome get_upvalue(NativeCall call) {
 Outcome set_upvalue(NativeCall call) {
   const Value value = call.check_any(3);
   const std::optional<int> index = check_upvalue(call, 1);
-  if (!index || call.at(1).is_native()) return Outcome::values(0);
+  if (!index) return Outcome::values(0);
+  if (call.at(1).is_native()) {
+    Native& native = *call.at(1).as_native();
+    if (native.c_function == nullptr) return Outcome::values(0);  // The library relies on its own.
+    native.values()[*index] = value;
+    call.state().heap.barrier(&native, value);
+    return call.text_result("");
+  }
   Closure& closure = *call.at(1).as_closure();
   closure.upvalues()[*index]->overwrite(call.state(), value);
   return name_result(call, upvalue_name(closure, *index));
@@ -161,7 +168,7 @@ Outcome get_hook(NativeCall call) {
   const Thread& thread = ThreadArgument(call).thread;
   if (!thread.hooked || !Access(call).may_debug()) return call.result({});
   const Hook& hook = thread.hook;
-  call.push(hook.function);
+  call.push(hook.c_function != nullptr ? new_string(call.state(), "external hook") : hook.function);
   call.push_text(formatted("{}{}{}", hook.on_call ? "c" : "", hook.on_return ? "r" : "",
                            hook.on_line ? "l" : ""));
   call.push(Value::integer(hook.count));
@@ -189,17 +196,29 @@ Outcome set_any_metatable(NativeCall call) {
 
 Outcome get_registry(NativeCall call) { return call.result(call.state().registry); }
 
-// No userdata in Ember has user values.
+// Null unless argument 1 is a userdata that has such a value.
+Value* find_user_value(const NativeCall& call, Integer number) {
+  if (!call[1].is_userdata()) return nullptr;
+  const std::span<Value> values = call.at(1).as_userdata()->user_values();
+  return static_cast<Unsigned>(number) - 1 < values.size() ? &values[number - 1] : nullptr;
+}
+
 Outcome get_user_value(NativeCall call) {
-  call.optional_integer(2, 1);
-  return call.result({});
+  const Value* place = find_user_value(call, call.optional_integer(2, 1));
+  if (place == nullptr) return call.result({});
+  call.push(*place);
+  call.push(Value::boolean(true));
+  return Outcome::values(2);
 }
 
 Outcome set_user_value(NativeCall call) {
-  call.optional_integer(3, 1);
+  Value* place = find_user_value(call, call.optional_integer(3, 1));
   if (!call[1].is_userdata()) call.type_error(1, "userdata");
-  call.check_any(2);
-  return call.result({});
+  const Value value = call.check_any(2);
+  if (place == nullptr) return call.result({});
+  *place = value;
+  call.state().heap.barrier(call.at(1).as_userdata(), value);
+  return call.result(call.at(1));
 }
 
 Outcome set_native_stack_limit(NativeCall call) {

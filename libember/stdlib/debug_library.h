@@ -15,6 +15,10 @@ struct ThreadArgument {
   int next;  // The number of the argument after it.
 };
 
+// What `debug.traceback` gives, from the frame at level `start` on.
+String* traceback_text(State& state, const Thread& thread, std::optional<std::string_view> message,
+                       Integer start);
+
 Outcome get_info(NativeCall call);
 Outcome traceback(NativeCall call);
 

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <typeinfo>
 
+#include "runtime/heap/marker.h"
 #include "stdlib/access.h"
 #include "stdlib/standard_streams.h"
 #include "support/descriptor.h"
@@ -22,16 +23,26 @@ constexpr Integer written_bytes_per_instruction = 8;
 
 }  // namespace
 
+File::File(Kind kind, std::FILE* stream) : kind(kind) {
+  block = &own_handle_;
+  block_size = sizeof own_handle_;
+  open(stream);
+}
+
+File::File(Userdata& foreign) : kind(Kind::foreign), owner_(&foreign) { block = foreign.block; }
+
+void File::trace(Marker& marker) { marker.mark_object(owner_); }
+
 void File::open(std::FILE* stream) {
-  stream_ = stream;
+  handle() = {stream, stream != nullptr ? close_file_for_c : nullptr};
   if (kind == Kind::ordinary && (stream == stdout || stream == stderr)) {
     kind = Kind::reopened_standard;
   }
 }
 
 bool File::is_replaced(const State& state) const {
-  if (stream_ == stdin) return !environment_of(state).options.reads_standard_input;
-  return sink_for(state, stream_) != nullptr;
+  if (stream() == stdin) return !environment_of(state).options.reads_standard_input;
+  return sink_for(state, stream()) != nullptr;
 }
 
 // A stream that changes direction must flush or seek.
@@ -42,32 +53,32 @@ void File::turn(State& state, bool writing) {
 bool File::write(State& state, std::string_view text) {
   turn(state, true);
   state.charge(1 + static_cast<Integer>(text.size()) / written_bytes_per_instruction);
-  if (!(is_standard_output() ? write_standard(state, stream_, text)
+  if (!(is_standard_output() ? write_standard(state, stream(), text)
                              : write_unshared(state, text))) {
     state.charge(system_call_cost);
     return false;
   }
-  if (stream_ == stderr) state.charge(system_call_cost);  // It has no buffer.
+  if (stream() == stderr) state.charge(system_call_cost);  // It has no buffer.
   if (buffering_ == Buffering::full) return true;
   return (buffering_ == Buffering::line && text.find('\n') == std::string_view::npos) ||
          flush(state);
 }
 
 bool File::write_unshared(State& state, std::string_view text) {
-  if (!has_room(stream_, text.size())) before_system_call(state);
-  if (std::fwrite(text.data(), 1, text.size(), stream_) == text.size()) return true;
-  std::clearerr(stream_);  // Or the end of a later read would look like a failure.
-  if (errno == EINTR) after_signal(state);
+  if (!has_room(stream(), text.size())) before_system_call(state);
+  if (std::fwrite(text.data(), 1, text.size(), stream()) == text.size()) return true;
+  std::clearerr(stream());  // Or the end of a later read would look like a failure.
+  if (errno == EINTR) state.check_interrupt();
   return false;
 }
 
 bool File::flush(State& state) {
   state.charge(system_call_cost);
   if (is_replaced(state)) return true;
-  if (is_standard_output()) return flush_standard(state, stream_);
+  if (is_standard_output()) return flush_standard(state, stream());
   before_system_call(state);
-  if (std::fflush(stream_) == 0) return true;
-  if (errno == EINTR) after_signal(state);
+  if (std::fflush(stream()) == 0) return true;
+  if (errno == EINTR) state.check_interrupt();
   return false;
 }
 
@@ -78,9 +89,9 @@ void File::charge_for_holes(State& state, Integer offset, int origin) {
   // More than any disk holds, and too little to wear out a budget that has no limit.
   constexpr Integer largest_gap = Integer{1} << 46;
   struct stat status{};
-  if (fstat(fileno(stream_), &status) != 0 || !S_ISREG(status.st_mode)) return;
+  if (fstat(fileno(stream()), &status) != 0 || !S_ISREG(status.st_mode)) return;
   const Integer start = origin == SEEK_SET   ? 0
-                        : origin == SEEK_CUR ? ftello(stream_)
+                        : origin == SEEK_CUR ? ftello(stream())
                                              : status.st_size;
   const Integer to_end = status.st_size - start;
   const Integer gap =
@@ -95,34 +106,37 @@ Integer File::seek(State& state, Integer offset, int origin) {
     errno = ESPIPE;
     return -1;
   }
-  if (__fwritable(stream_) == 0) {
+  if (__fwritable(stream()) == 0) {
     state.charge(system_call_cost);
   } else {
     if (!flush(state)) return -1;
     if (origin == SEEK_SET || offset != 0) charge_for_holes(state, offset, origin);
   }
-  return fseeko(stream_, offset, origin) == 0 ? ftello(stream_) : -1;
+  return fseeko(stream(), offset, origin) == 0 ? ftello(stream()) : -1;
 }
 
 // Ember flushes by itself, since that is charged for, and leaves a host's streams as they are.
 bool File::set_buffering(State& state, Buffering buffering, std::size_t size) {
-  if (environment_of(state).options.trusted) {
+  if (environment_of(state).options.trusted || kind == Kind::foreign) {
     static constexpr std::array modes = {_IONBF, _IOFBF, _IOLBF};
-    return std::setvbuf(stream_, nullptr, modes[static_cast<std::size_t>(buffering)], size) == 0;
+    return std::setvbuf(stream(), nullptr, modes[static_cast<std::size_t>(buffering)], size) == 0;
   }
   buffering_ = buffering;
   return flush(state);
 }
 
 int File::close(State& state) {
-  if (is_shared()) return flush_standard(state, std::exchange(stream_, nullptr)) ? 0 : EOF;
-  if (__fwritable(stream_) != 0 || kind == Kind::process) before_system_call(state);
+  if (is_shared()) {
+    handle().close = nullptr;
+    return flush_standard(state, stream()) ? 0 : EOF;
+  }
+  if (__fwritable(stream()) != 0 || kind == Kind::process) before_system_call(state);
   return release();
 }
 
 int File::release() {
-  std::FILE* closing = std::exchange(stream_, nullptr);
-  return kind == Kind::process ? pclose(closing) : std::fclose(closing);
+  handle().close = nullptr;
+  return kind == Kind::process ? pclose(stream()) : std::fclose(stream());
 }
 
 void FileWriter::append_value(const Value& value, bool marks_floats) {
@@ -135,10 +149,17 @@ void FileWriter::append_value(const Value& value, bool marks_floats) {
   append(text);
 }
 
-File* as_file(const Value& value) {
+File* as_file(Thread& thread, Value value) {
   if (!value.is_userdata()) return nullptr;
   Userdata& userdata = *value.as_userdata();
-  return typeid(userdata) == typeid(File) ? static_cast<File*>(&userdata) : nullptr;
+  if (typeid(userdata) == typeid(File)) return static_cast<File*>(&userdata);
+  if (userdata.metatable != environment_of(thread.state).file_metatable ||
+      userdata.block_size < sizeof(FileHandle)) {
+    return nullptr;
+  }
+  File* stand_in = thread.state.heap.make_resource<File>(0, userdata);
+  thread.push(stand_in);
+  return stand_in;
 }
 
 File* push_file(Thread& thread, File::Kind kind) {

@@ -9,6 +9,15 @@
 
 namespace ember {
 
+// What C code sees of a file: the C API's `luaL_Stream`.
+struct FileHandle {
+  std::FILE* stream = nullptr;
+  CFunction close = nullptr;  // Null once closed.
+};
+
+// The `close` of the files that Ember opens. The file is argument 1.
+int close_file_for_c(lua_State* handle);
+
 class File final : public Userdata {
 public:
   enum class Kind : std::uint8_t {
@@ -16,21 +25,28 @@ public:
     process,
     standard,
     reopened_standard,  // "/dev/stdout" and the like: the same stream, but a script may close it.
+    foreign,            // It stands in for a handle that a C module made, and owns nothing.
   };
   enum class Buffering : std::uint8_t { none, full, line };
 
   // What the C library holds for an open stream.
   static constexpr std::size_t stream_bytes = 5000;
 
-  explicit File(Kind kind, std::FILE* stream = nullptr) : kind(kind) { open(stream); }
+  explicit File(Kind kind, std::FILE* stream = nullptr);
+  // For a C module's userdata, which begins with a FileHandle.
+  explicit File(Userdata& foreign);
   ~File() override {
-    if (is_open() && !is_shared()) release();
+    if (kind != Kind::foreign && is_open() && !is_shared()) release();
   }
+  void trace(Marker& marker) override;
 
   // Takes over a stream. With null, the file stays closed.
   void open(std::FILE* stream);
-  bool is_open() const { return stream_ != nullptr; }
-  std::FILE* stream() const { return stream_; }
+  FileHandle& handle() const { return *static_cast<FileHandle*>(block); }
+  bool is_open() const { return handle().close != nullptr && stream() != nullptr; }
+  std::FILE* stream() const { return handle().stream; }
+  // What scripts know the file as.
+  Value value() const { return owner_; }
 
   // These give false, or -1, and set `errno` when they fail; except that losing standard output
   // ends the run.
@@ -55,7 +71,7 @@ public:
 private:
   // Whether it is one of the process's standard streams.
   bool is_shared() const { return kind == Kind::standard || kind == Kind::reopened_standard; }
-  bool is_standard_output() const { return is_shared() && stream_ != stdin; }
+  bool is_standard_output() const { return stream() == stdout || stream() == stderr; }
   // Whether the host keeps the stream from scripts: they read nothing, or write to a sink.
   bool is_replaced(const State& state) const;
   bool write_unshared(State& state, std::string_view text);
@@ -66,7 +82,8 @@ private:
   void consume(std::size_t count);
   void turn(State& state, bool writing);
 
-  std::FILE* stream_ = nullptr;
+  FileHandle own_handle_;
+  Userdata* owner_ = this;
   int read_error_ = 0;
   Buffering buffering_ = Buffering::full;
   bool writing_ = false;
@@ -102,8 +119,8 @@ private:
   bool succeeded_ = true;
 };
 
-// Null if the value is anything else.
-File* as_file(const Value& value);
+// Null if the value is anything else. For a C module's file, it pushes the File that it gives.
+File* as_file(Thread& thread, Value value);
 // Pushes a closed file with the metatable of files.
 File* push_file(Thread& thread, File::Kind kind = File::Kind::ordinary);
 File* push_standard_file(Thread& thread, std::FILE* stream);

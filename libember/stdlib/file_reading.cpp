@@ -35,17 +35,17 @@ void File::begin_reading(State& state) {
   read_error_ = 0;
 }
 
-void File::consume(std::size_t count) { stream_->_IO_read_ptr += count; }
+void File::consume(std::size_t count) { stream()->_IO_read_ptr += count; }
 
 // Whether to read again. If not, the file is at its end or `read_error_` is set.
 bool File::recover_from_short_read(State& state) {
-  const int error = std::ferror(stream_) != 0 ? errno : 0;
-  std::clearerr(stream_);
+  const int error = std::ferror(stream()) != 0 ? errno : 0;
+  std::clearerr(stream());
   const bool is_passing = error == EINTR || error == EAGAIN;
   // In a trusted state a C module may have asked for these two, with a handler or with `fcntl`.
   const bool retries = is_passing && !environment_of(state).options.trusted &&
-                       wait_to_retry(fileno(stream_), POLLIN);
-  if (is_passing) after_signal(state);
+                       wait_to_retry(fileno(stream()), POLLIN);
+  if (is_passing) state.check_interrupt();
   if (retries) return true;
   if (error != 0) read_error_ = error;
   state.charge(system_call_cost);
@@ -54,18 +54,18 @@ bool File::recover_from_short_read(State& state) {
 
 // Some unread bytes, waiting for them if need be; or none, at the end.
 std::string_view File::available(State& state) {
-  if (stream_ == stdin && is_replaced(state)) return {};
-  if (const std::string_view bytes = buffered_bytes(stream_); !bytes.empty()) return bytes;
+  if (stream() == stdin && is_replaced(state)) return {};
+  if (const std::string_view bytes = buffered_bytes(stream()); !bytes.empty()) return bytes;
   before_system_call(state);
-  int byte = std::getc(stream_);
-  while (byte == EOF && recover_from_short_read(state)) byte = std::getc(stream_);
+  int byte = std::getc(stream());
+  while (byte == EOF && recover_from_short_read(state)) byte = std::getc(stream());
   if (byte == EOF) return {};
-  std::ungetc(byte, stream_);
-  return buffered_bytes(stream_);
+  std::ungetc(byte, stream());
+  return buffered_bytes(stream());
 }
 
 Value File::read_line(State& state, bool keep_newline) {
-  const StreamLock lock(is_shared() ? stream_ : nullptr);
+  const StreamLock lock(is_shared() ? stream() : nullptr);
   StringBuilder line(state);
   while (true) {
     const std::string_view bytes = available(state);
@@ -88,7 +88,7 @@ Value File::read_line(State& state, bool keep_newline) {
 }
 
 Value File::read_bytes(State& state, std::size_t count) {
-  const StreamLock lock(is_shared() ? stream_ : nullptr);
+  const StreamLock lock(is_shared() ? stream() : nullptr);
   const std::string_view bytes = available(state);
   if (bytes.empty()) return {};
   if (count <= bytes.size()) {
@@ -100,7 +100,7 @@ Value File::read_bytes(State& state, std::size_t count) {
   StringBuilder text(state);
   while (text.size() < count) {
     const std::size_t wanted = std::min(count - text.size(), read_size);
-    const std::size_t got = std::fread(text.reserve(wanted), 1, wanted, stream_);
+    const std::size_t got = std::fread(text.reserve(wanted), 1, wanted, stream());
     text.advance(got);
     if (got < wanted && !recover_from_short_read(state)) break;
   }
@@ -113,8 +113,8 @@ String* File::read_all(State& state) {
   state.charge(2 * system_call_cost);
   before_system_call(state);
   const bool is_regular =
-      !is_replaced(state) && fstat(fileno(stream_), &status) == 0 && S_ISREG(status.st_mode);
-  const off_t expected = is_regular ? status.st_size - ftello(stream_) : 0;
+      !is_replaced(state) && fstat(fileno(stream()), &status) == 0 && S_ISREG(status.st_mode);
+  const off_t expected = is_regular ? status.st_size - ftello(stream()) : 0;
   if (expected <= static_cast<off_t>(String::max_short_length)) {
     const Value text = read_bytes(state, std::numeric_limits<std::size_t>::max());
     return text.is_nil() ? new_string(state, "") : text.as_string();
@@ -122,7 +122,7 @@ String* File::read_all(State& state) {
   String* whole = new_long_string(state, static_cast<std::size_t>(expected));
   const Pin pin(state.heap, whole);
   state.charge(expected / 32);
-  const std::size_t count = std::fread(whole->bytes, 1, whole->length, stream_);
+  const std::size_t count = std::fread(whole->bytes, 1, whole->length, stream());
   const Value rest = read_bytes(state, std::numeric_limits<std::size_t>::max());
   if (count == whole->length && rest.is_nil()) return whole;
 
@@ -135,7 +135,7 @@ String* File::read_all(State& state) {
 
 // Takes the longest prefix of a numeral, whether or not that turns out to be one.
 Value File::read_number(State& state) {
-  const StreamLock lock(is_shared() ? stream_ : nullptr);
+  const StreamLock lock(is_shared() ? stream() : nullptr);
   std::array<char, max_numeral_length + 1> numeral;
   std::size_t length = 0;
   bool at_end = false;

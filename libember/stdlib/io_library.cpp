@@ -2,6 +2,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "runtime/c_function.h"
 #include "runtime/operations.h"
 #include "stdlib/access.h"
 #include "stdlib/file.h"
@@ -11,7 +12,7 @@ namespace ember {
 namespace {
 
 File& check_any_file(const NativeCall& call) {
-  File* file = as_file(call[1]);
+  File* file = as_file(call.thread(), call[1]);
   if (file == nullptr) call.type_error(1, "FILE*");
   return *file;
 }
@@ -85,8 +86,9 @@ Outcome open_temporary(NativeCall call) {
   return opened(call, file, {});
 }
 
-Outcome close_file(const NativeCall& call, File& file) {
+Outcome close_stream(const NativeCall& call, File& file) {
   if (file.kind == File::Kind::standard) {
+    file.open(file.stream());  // C code marks a file as closed before it asks.
     call.push({});
     call.push_text("cannot close standard file");
     return Outcome::values(2);
@@ -94,6 +96,17 @@ Outcome close_file(const NativeCall& call, File& file) {
   const int status = file.close(call.state());
   return file.kind == File::Kind::process ? command_result(call, status)
                                           : system_result(call, status == 0);
+}
+
+// A C module gives its files a function of its own to close them.
+Outcome close_file(const NativeCall& call, File& file) {
+  if (file.handle().close == close_file_for_c) return close_stream(call, file);
+  call.push(light_c_function(call.state(), file.handle().close));
+  call.push(file.value());
+  file.handle().close = nullptr;
+  const std::size_t slot = call.thread().size() - 2;
+  call.thread().call(slot, all_results);
+  return Outcome::values(static_cast<int>(call.thread().size() - slot));
 }
 
 Outcome method_close(NativeCall call) { return close_file(call, check_file(call)); }
@@ -117,7 +130,7 @@ Outcome choose_default(const NativeCall& call, File*& chosen, std::string_view m
     chosen = is_name ? &push_file_or_fail(call, mode) : &check_file(call);
     call.state().heap.remember(&environment_of(call));
   }
-  return call.result(chosen);
+  return call.result(chosen->value());
 }
 
 Outcome input(NativeCall call) {
@@ -199,7 +212,7 @@ Outcome next_line(NativeCall call) {
   const int count = push_read_values({thread, call.slot(1), 1 + format_count}, file, 2);
   if (const int error = file.take_error()) call.fail(std::strerror(error));
   if (!thread.top[-count].is_nil()) return Outcome::values(count);
-  if (self.values()[lines_closes].is_truthy()) file.close(call.state());
+  if (self.values()[lines_closes].is_truthy()) close_file(call, file);
   return Outcome::values(0);
 }
 
@@ -251,7 +264,7 @@ Outcome write_file(const NativeCall& call, File& file, int first) {
     // Unlike `print`, Lua's `write` leaves off the ".0" of a whole float.
     writer.append_value(piece, /*marks_floats=*/false);
   }
-  return writer.finish() ? call.result(&file) : system_result(call, false);
+  return writer.finish() ? call.result(file.value()) : system_result(call, false);
 }
 
 Outcome write(NativeCall call) { return write_file(call, default_output(call), 1); }
@@ -283,7 +296,7 @@ Outcome method_set_buffering(NativeCall call) {
 }
 
 Outcome type(NativeCall call) {
-  const File* file = as_file(call.check_any(1));
+  const File* file = as_file(call.thread(), call.check_any(1));
   if (file == nullptr) return call.result({});
   return call.text_result(file->is_open() ? "file" : "closed file");
 }
@@ -326,25 +339,37 @@ constexpr auto metamethods = std::to_array<LibraryFunction>({
 
 }  // namespace
 
+int close_file_for_c(lua_State* handle) {
+  Thread& thread = thread_of(handle);
+  const NativeCall call(thread, static_cast<std::size_t>(thread.frame->base - thread.stack), 1);
+  return close_stream(call, check_any_file(call)).count;
+}
+
 void open_io_library(Thread& thread, Environment& environment) {
   State& state = thread.state;
   Table* library = push_library(thread, functions, 3);
-  environment.file_metatable = push_library(thread, metamethods, 2);
+  environment.file_metatable = push_registry_table(thread, "FILE*");
   state.heap.remember(&environment);
-  state.registry->set_named(state, "FILE*", environment.file_metatable);
+  add_functions(state, environment.file_metatable, metamethods);
   environment.file_metatable->set_named(state, "__index", push_library(thread, methods));
   set_text_field(state, environment.file_metatable, "__name", "FILE*");
 
-  const auto add_standard = [&](std::string_view name, File* file) {
+  // `print` follows what `setvbuf` asks of `io.stdout`. A trusted state needs no help with that,
+  // and its host may give `io.stdout` another stream.
+  const auto add_standard = [&](std::string_view name, std::FILE* stream, File* shared) {
+    File* file = shared != nullptr && !environment.options.trusted
+                     ? shared
+                     : push_standard_file(thread, stream);
     file->metatable = environment.file_metatable;
     state.heap.remember(file);
     library->set_named(state, name, file);
     return file;
   };
-  environment.default_input = add_standard("stdin", push_standard_file(thread, stdin));
-  state.heap.remember(&environment);
-  environment.default_output = add_standard("stdout", environment.standard_output);
-  add_standard("stderr", environment.standard_error);
+  File* input = add_standard("stdin", stdin, nullptr);
+  File* output = add_standard("stdout", stdout, environment.standard_output);
+  add_standard("stderr", stderr, environment.standard_error);
+  environment.default_input = input;
+  environment.default_output = output;
   state.heap.remember(&environment);
 }
 

@@ -1,6 +1,8 @@
 // Opens the libraries one after another, and holds the helpers that they share.
 #include "stdlib/library.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cassert>
 
@@ -36,6 +38,12 @@ constexpr Integer globals_index = 2;
 
 }  // namespace
 
+// A run that was halted skips the finalizers, so a library may still have threads at work.
+Environment::~Environment() {
+  if (!options.trusted) return;
+  for (const auto& [path, library] : native_libraries) dlclose(library);
+}
+
 void Environment::trace(Marker& marker) {
   for (Table* table : {loaded, preload, package, file_metatable}) marker.mark_object(table);
   for (File* file : {standard_output, standard_error, default_input, default_output}) {
@@ -56,8 +64,8 @@ Environment* create_environment(State& state, const LibraryOptions& options) {
   environment->standard_error = push_standard_file(thread, stderr);
   environment->standard_output = output;
   state.heap.remember(environment);
-  state.warn = [&state, environment](std::string_view message) {
-    if (environment->warnings_on) write_warning(state, message);
+  state.on_warning = [&state](std::string_view piece, bool continues) {
+    write_warning(state, piece, continues);
   };
   thread.set_size(first_slot);
   return environment;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <span>
 #include <string_view>
 
@@ -34,10 +35,13 @@ struct CollectorSettings {
   std::size_t stepped_bytes = 0;
 };
 
+enum class Warnings : std::uint8_t { off, on, unfinished };
+
 // What the libraries of one State keep, out of any script's reach.
 class Environment : public Resource {
 public:
   explicit Environment(const LibraryOptions& options) : options(options) {}
+  ~Environment() override;
   void trace(Marker& marker) override;
 
   const LibraryOptions& options;
@@ -60,7 +64,9 @@ public:
   bool output_line_is_open = false;
   bool error_line_is_open = false;
   CollectorSettings collector;
-  bool warnings_on = false;
+  Warnings warnings = Warnings::off;
+  // Those that `require` and `package.loadlib` have opened, by path.
+  std::map<std::string, void*, std::less<>> native_libraries;
 };
 
 // Prepares a new State for its libraries, and opens none. The options must outlive it.

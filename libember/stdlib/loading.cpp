@@ -73,16 +73,8 @@ bool push_pieces(const NativeCall& call) {
 }
 
 bool load_named_file(const NativeCall& call, std::string_view mode) {
-  if (call.is_absent(1)) {
-    File input(File::Kind::standard, stdin);
-    return load_open_file(call, input, {}, mode);
-  }
-  const std::string_view path = call.check_string(1)->view();
-  File& file = *push_file(call.thread());
-  file.open(Access(call).open_file(path, "r"));
-  if (file.is_open()) return load_open_file(call, file, path, mode);
-  call.push_text(formatted("cannot open {}: {}", excerpt_of(path), std::strerror(errno)));
-  return false;
+  const auto path = call.is_absent(1) ? std::nullopt : std::optional(call.check_string(1)->view());
+  return load_file_at(call, path, mode) == FileLoading::loaded;
 }
 
 }  // namespace
@@ -134,19 +126,30 @@ bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view
   }
 }
 
-bool load_open_file(const NativeCall& call, File& file, std::string_view path,
-                    std::string_view mode) {
-  path = excerpt_of(path);
+FileLoading load_open_file(const NativeCall& call, File& file, std::optional<std::string_view> path,
+                           std::string_view mode) {
+  const std::string_view name = excerpt_of(path.value_or("stdin"));
   String* text = file.read_all(call.state());
   call.push(text);
   if (file.kind != File::Kind::standard) file.close(call.state());
   if (const int error = file.take_error()) {
-    call.push_text(
-        formatted("cannot read {}: {}", path.empty() ? "stdin" : path, std::strerror(error)));
-    return false;
+    call.push_text(formatted("cannot read {}: {}", name, std::strerror(error)));
+    return FileLoading::unreadable;
   }
-  return load_chunk(call, text->view(), path.empty() ? "=stdin" : formatted("@{}", path), mode,
-                    true);
+  return load_chunk(call, text->view(), formatted("{}{}", path ? "@" : "=", name), mode, true)
+             ? FileLoading::loaded
+             : FileLoading::bad_chunk;
+}
+
+FileLoading load_file_at(const NativeCall& call, std::optional<std::string_view> path,
+                         std::string_view mode, FileOpener opener) {
+  if (!path) return load_open_file(call, *push_standard_file(call.thread(), stdin), path, mode);
+  File& file = *push_file(call.thread());
+  file.open(opener == FileOpener::script ? Access(call).open_file(*path, "r")
+                                         : std::fopen(std::string(*path).c_str(), "re"));
+  if (file.is_open()) return load_open_file(call, file, path, mode);
+  call.push_text(formatted("cannot open {}: {}", excerpt_of(*path), std::strerror(errno)));
+  return FileLoading::unreadable;
 }
 
 Outcome load(NativeCall call) {

@@ -29,9 +29,17 @@ private:
 // pushes a message and gives false. `mode` has "t" to allow text and "b" to allow binary chunks.
 bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view chunk_name,
                 std::string_view mode = "bt", bool from_file = false);
-// Reads the rest of an open file, and closes it. An empty path stands for the standard input.
-bool load_open_file(const NativeCall& call, File& file, std::string_view path,
-                    std::string_view mode = "bt");
+
+enum class FileLoading : std::uint8_t { loaded, unreadable, bad_chunk };
+// Native code needs no permission.
+enum class FileOpener : std::uint8_t { script, native_code };
+
+// These push as `load_chunk` does. The first reads the rest of an open file, and closes it. No path
+// stands for the standard input.
+FileLoading load_open_file(const NativeCall& call, File& file, std::optional<std::string_view> path,
+                           std::string_view mode = "bt");
+FileLoading load_file_at(const NativeCall& call, std::optional<std::string_view> path,
+                         std::string_view mode, FileOpener opener = FileOpener::script);
 
 Outcome load(NativeCall call);
 Outcome load_file(NativeCall call);

@@ -26,6 +26,7 @@ stdlib_library = static_library(
     'math_random.cpp',
     'module_path.cpp',
     'module_search.cpp',
+    'native_library.cpp',
     'os_library.cpp',
     'package_library.cpp',
     'pattern.cpp',

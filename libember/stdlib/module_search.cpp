@@ -5,6 +5,7 @@
 #include "runtime/operations.h"
 #include "stdlib/access.h"
 #include "stdlib/loading.h"
+#include "stdlib/native_library.h"
 #include "stdlib/string_builder.h"
 #include "support/format.h"
 
@@ -83,7 +84,7 @@ Outcome open_json(NativeCall call) {
   return call.result(thread.at(slot));
 }
 
-// The searcher's results for the library of a native module, which is looked for under `name`.
+// A searcher's results for the native module in argument 1, in the library of the module `name`.
 Outcome search_library(const NativeCall& call, std::string_view name) {
   const std::string_view path = push_path(call, "cpath");
   if (is_unset(call, path)) return Outcome::values(0);
@@ -91,9 +92,18 @@ Outcome search_library(const NativeCall& call, std::string_view name) {
   if (file == nullptr) return Outcome::values(1);
   file->close(call.state());
   String* place = call.thread().top[-1].as_string();
-  environment_of(call).passed_over_native_module = true;
-  return call.text_result(
-      formatted("no permission for '{}' (it needs --allow-native)", excerpt_of(place->view())));
+  if (!Access(call).may_load_native_code()) {
+    environment_of(call).passed_over_native_module = true;
+    return call.text_result(
+        formatted("no permission for '{}' (it needs --allow-native)", excerpt_of(place->view())));
+  }
+  const std::string_view module = call.at(1).as_string()->view();
+  const NativeLookup lookup = push_module_opener(call, place->view(), module);
+  if (lookup == NativeLookup::no_function && name.size() < module.size()) {
+    return call.text_result(
+        formatted("no module '{}' in file '{}'", excerpt_of(module), excerpt_of(place->view())));
+  }
+  return loader_result(call, lookup == NativeLookup::found, place);
 }
 
 }  // namespace
@@ -123,7 +133,7 @@ Outcome search_preloaded(NativeCall call) {
   const Environment& environment = environment_of(call);
   String* name = call.check_string(1);
   call.state().charge(8);
-  Value loader = get_index(call.thread(), environment.preload, name);
+  Value loader = get_index(call.thread(), push_registry_table(call.thread(), "_PRELOAD"), name);
   if (loader.is_nil() && name->view() == json_module_name) {
     loader = new_native(call.state(), open_json, json_module_name.data());
   }
@@ -147,7 +157,8 @@ Outcome search_sources(NativeCall call) {
   File* file = search(call, ModuleKind::source, name, path);
   if (file == nullptr) return Outcome::values(1);
   String* place = call.thread().top[-1].as_string();
-  return loader_result(call, load_open_file(call, *file, place->view()), place);
+  return loader_result(call, load_open_file(call, *file, place->view()) == FileLoading::loaded,
+                       place);
 }
 
 Outcome search_native_modules(NativeCall call) {

@@ -2,6 +2,7 @@
 #include "runtime/operations.h"
 #include "stdlib/access.h"
 #include "stdlib/module_search.h"
+#include "stdlib/native_library.h"
 #include "stdlib/string_builder.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -72,7 +73,7 @@ void find_loader(const NativeCall& call) {
 Outcome require(NativeCall call) {
   Thread& thread = call.thread();
   String* name = call.check_string(1);
-  Table* loaded = environment_of(call).loaded;
+  Table* loaded = push_registry_table(thread, "_LOADED");
   const Value cached = get_index(thread, loaded, name);
   const bool tracing = call.state().traces.modules;
   if (tracing) trace(call, cached.is_truthy() ? "cache hit" : "cache miss");
@@ -91,16 +92,6 @@ Outcome require(NativeCall call) {
   call.push(thread.at(slot - 1));
   if (tracing) trace(call, "loaded");
   return Outcome::values(2);
-}
-
-Outcome load_library(NativeCall call) {
-  const std::string_view path = call.check_string(1)->view();
-  call.check_string(2);
-  Access(call).check_native(path);
-  call.push({});
-  call.push_text("Ember has no C modules");
-  call.push_text("absent");
-  return Outcome::values(3);
 }
 
 void set_paths(Thread& thread, Environment& environment) {

@@ -26,7 +26,7 @@ bool must_not_lose(const State& state, const std::FILE* stream) {
 }
 
 SignalCheck signal_check(State& state) {
-  return [&state] { after_signal(state); };
+  return [&state] { state.check_interrupt(); };
 }
 
 }  // namespace
@@ -69,14 +69,20 @@ void before_system_call(State& state) {
   if (must_not_lose(state, stdout) && __fpending(stdout) > 0) flush_standard(state, stdout);
 }
 
-void after_signal(State& state) { state.check_interrupt(); }
-
-void write_warning(State& state, std::string_view message) {
-  FileWriter writer(state, *environment_of(state).standard_error);
-  writer.append("Lua warning: ");
-  writer.append(message);
-  writer.append("\n");
+void write_warning(State& state, std::string_view piece, bool continues) {
+  using enum Warnings;
+  Environment& environment = environment_of(state);
+  if (environment.warnings != unfinished && !continues && piece.starts_with('@')) {
+    if (piece == "@on" || piece == "@off") environment.warnings = piece == "@on" ? on : off;
+    return;
+  }
+  if (environment.warnings == off) return;
+  FileWriter writer(state, *environment.standard_error);
+  if (std::exchange(environment.warnings, on) == on) writer.append("Lua warning: ");
+  writer.append(piece);
+  if (!continues) writer.append("\n");
   writer.finish();
+  if (continues) environment.warnings = unfinished;
 }
 
 }  // namespace ember

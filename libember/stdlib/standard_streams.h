@@ -27,10 +27,8 @@ bool flush_standard(State& state, std::FILE* stream);
 
 // Call it before a system call that may wait, or may read or write where the standard output goes.
 void before_system_call(State& state);
-// Call it when a signal has cut a system call short. It throws if that was Ctrl-C.
-void after_signal(State& state);
 
-// Writes "Lua warning: MESSAGE" to the standard error.
-void write_warning(State& state, std::string_view message);
+// The first handler of warnings: it obeys "@on" and "@off", and writes to the standard error.
+void write_warning(State& state, std::string_view piece, bool continues);
 
 }  // namespace ember

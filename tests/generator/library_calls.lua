@@ -1,7 +1,9 @@
 -- library_calls.lua SEED COUNT
 --
--- Calls the string, utf8, table and math libraries with random arguments, well formed or not, and
--- prints each call with its outcome. Ember must print exactly what lua5.4 does.
+-- Calls every function of the standard library with random arguments, well formed or not, and prints
+-- each call with its outcome. Ember must print exactly what lua5.4 does. It needs every permission,
+-- an empty standard input, and a scratch folder that holds library_signatures.lua.
+local known = dofile("library_signatures.lua")
 math.randomseed(tonumber(arg[1]))
 local random = math.random
 
@@ -13,21 +15,33 @@ local function joined(most, choices)
   return table.concat(pieces)
 end
 
-local function shown(...)
+local shown
+
+local function shown_table(value, depth)
+  if depth > 3 or value == _G or value == string then return "table" end
+  local fields = {}
+  for key, field in next, value do fields[#fields + 1] = shown(key, depth + 1) .. "=" .. shown(field, depth + 1) end
+  table.sort(fields)
+  return "{" .. table.concat(fields, " ") .. "}"
+end
+
+function shown(value, depth)
+  local kind = io.type(value) or type(value)
+  if kind == "table" then return shown_table(value, depth or 0) end
+  if kind == "thread" then return coroutine.status(value) .. " thread" end
+  if kind == "function" or type(value) == "userdata" then return kind end
+  -- Ember shows serial numbers in place of addresses, and lua5.4 names math.atan by chance.
+  return (("%q"):format(value):gsub("([:(] ?0x)%x%x%x%x%x%x%x%x+", "%1"):gsub("atan2", "atan"))
+end
+
+local function all_shown(...)
   local values = table.pack(...)
-  for i = 1, values.n do
-    local value = values[i]
-    if type(value) == "table" then
-      values[i] = "{" .. shown(table.unpack(value, 0, 14)) .. "}"
-    else
-      values[i] = type(value) == "function" and "function" or ("%q"):format(value)
-    end
-  end
+  for i = 1, values.n do values[i] = shown(values[i]) end
   return table.concat(values, " ")
 end
 
 local function try(library, name, ...)
-  print(name, shown(...), shown(pcall(library[name], ...)), shown(...))
+  print(name, all_shown(...), all_shown(pcall(library[name], ...)), all_shown(...))
 end
 
 local SUBJECT = { "a", "a", "b", "ab", " ", "1", "(", ")", "]", "^", "-", "%", "\0", "\n", "Z", "\xFF" }
@@ -54,10 +68,11 @@ end
 
 local function all_matches(...)
   local found = {}
-  for first, second in string.gmatch(...) do found[#found + 1] = shown(first, second) end
+  for first, second in string.gmatch(...) do found[#found + 1] = all_shown(first, second) end
   return table.concat(found, ",")
 end
 
+-- These go deep into the functions that have the most cases.
 local families = {
   function()
     local subject, pattern = joined(10, SUBJECT), joined(6, PATTERN)
@@ -65,7 +80,7 @@ local families = {
     try(string, "match", subject, pattern, maybe(position))
     try({ gmatch = all_matches }, "gmatch", subject, pattern, maybe(position))
     try(string, "gsub", subject, pattern, joined(3, REPLACEMENT), maybe(position))
-    try(string, "gsub", subject, pattern, pick { { a = "A", b = false, [2] = 2.5 }, shown })
+    try(string, "gsub", subject, pattern, pick { { a = "A", b = false, [2] = 2.5 }, all_shown })
   end,
   function()
     local modifiers = joined(2, { "-", "+", " ", "#", "0" }) .. pick { "", "", "1", "8", "25" }
@@ -110,4 +125,92 @@ local families = {
   end,
 }
 
-for _ = 1, tonumber(arg[2]) do families[random(2) == 1 and 1 or random(#families)]() end
+-- The rest goes wide: every function, as its signature says, called in every way.
+
+local functions = {}
+local function add_functions(prefix, library)
+  for name, f in pairs(library) do
+    if type(f) == "function" then functions[prefix .. name] = f end
+  end
+end
+for name, library in pairs(package.loaded) do add_functions(name == "_G" and "" or name .. ".", library) end
+add_functions("searchers.", package.searchers)
+add_functions("file.", getmetatable(io.stdin).__index)
+add_functions("file.", getmetatable(io.stdin))
+add_functions("string.", getmetatable(""))
+for name in pairs(functions) do assert(known.signatures[name], name .. " has no signature") end
+
+local titles = {}
+for title in pairs(known.signatures) do titles[#titles + 1] = title end
+table.sort(titles)
+
+-- How the function is called decides what an error calls it, and which position the error gets.
+local WAYS = {
+  "return f(...)",
+  "local results = table.pack(f(...)) return table.unpack(results, 1, results.n)",
+  "local named = f\nreturn select(1, named(...))",
+  "local library = { field = f }\n\nreturn select(1, library.field(...))",
+  "return select(1, pcall(f, ...))",
+  "return coroutine.wrap(function(...) return select(1, f(...)) end)(...)",
+  "return select(1, (...):method(select(2, ...)))",
+}
+for i, way in ipairs(WAYS) do WAYS[i] = assert(load("local f = ... return function(...) " .. way .. " end", "=way" .. i)) end
+
+-- Strings and files inherit the function under test as `method`.
+local inherited = {}
+setmetatable(string, { __index = inherited })
+setmetatable(getmetatable(io.stdin).__index, { __index = inherited })
+
+local function arguments_for(signature)
+  local arguments = { n = #signature }
+  for i, make in ipairs(signature) do arguments[i] = make() end
+  local change = random(6)
+  if change == 1 then arguments.n = random(0, arguments.n) end
+  if change <= 3 and not signature.exact then
+    local position = random(arguments.n + 1)
+    arguments[position], arguments.n = known.stray(), math.max(arguments.n, position)
+  end
+  return table.unpack(arguments, 1, arguments.n)
+end
+
+local function outcome(signature, succeeded, ...)
+  -- In lua5.4 this one error has a status of its own, so coroutine.wrap adds no position to it.
+  if not succeeded and ... == "way6:1: not enough memory" then return outcome(signature, false, "not enough memory") end
+  if succeeded and signature.shown then return all_shown(pcall(signature.shown, ...)) end
+  return all_shown(succeeded, ...)
+end
+
+local function call(title, ...)
+  local signature, f = known.signatures[title], assert(functions[title:match("%S+")], title)
+  if signature.unless and signature.unless(...) then return end
+  local has_methods = type((...)) == "string" or io.type((...))
+  local way = random(has_methods and #WAYS or #WAYS - 1)
+  local before, seed = all_shown(...), random(0)
+  local caller = WAYS[way](f)
+  inherited.method = f
+  local result
+  if way == 5 then
+    result = outcome(signature, caller(...))
+  else
+    result = outcome(signature, pcall(caller, ...))
+  end
+  print(title, way, before, result, all_shown(...))
+
+  -- Undoes what the call may have changed.
+  for _, argument in pairs { ... } do
+    if io.type(argument) == "file" then argument:close() end
+  end
+  io.input(io.stdin)
+  io.output(io.stdout)
+  package.loaded.module, package.loaded.preloaded = nil, nil
+  math.randomseed(seed)
+end
+
+package.path, package.cpath = "./?.lua;./?/init.lua", "./?.so"
+package.preload.preloaded = function(...) return table.concat({ ... }, " ") end
+
+for pass = 1, tonumber(arg[2]) do
+  families[random(2) == 1 and 1 or random(#families)]()
+  local title = titles[pass % #titles + 1]
+  call(title, arguments_for(known.signatures[title]))
+end
