@@ -52,5 +52,6 @@ benchmark(
 subdir('unit')
 subdir('tools')
 subdir('repl')
+subdir('auxiliary')
 subdir('generator')
 subdir('fuzz')

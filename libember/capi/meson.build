@@ -4,6 +4,10 @@ lua_headers = dependency('lua5.4').partial_dependency(compile_args: true, includ
 capi_library = static_library(
   'capi',
   files(
+    'auxiliary/arguments.cpp',
+    'auxiliary/buffer.cpp',
+    'auxiliary/files.cpp',
+    'auxiliary/tables.cpp',
     'calls.cpp',
     'debug.cpp',
     'errors.cpp',

@@ -1,0 +1,8 @@
+sample_module = shared_module(
+  'sample',
+  'sample.cpp',
+  name_prefix: '',
+  dependencies: lua_headers,
+  override_options: ['b_lundef=false'],
+)
+test('auxiliary', find_program('check'), args: [tools_folder, sample_module], kwargs: shell_test)
