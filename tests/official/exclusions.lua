@@ -4,7 +4,8 @@
 -- Each entry, under its file's name, blanks whole lines of a temporary copy:
 --   { first, last, reason = "..." }    those lines (one line, without `last`)
 --   { text = "...", reason = "..." }   each line that contains the text
--- With `backend = "vm"` or `backend = "walker"`, it applies to that backend alone.
+-- With `backend = "vm"`, "walker" or "lua", it applies to that backend alone. With `needs = "PATH"`,
+-- it applies only if the suite's folder lacks that file.
 return {
   calls = {
     { 475, 478, reason = "the bytes of the reference implementation's bytecode header" },
@@ -18,4 +19,7 @@ return {
   },
   gc = {},
   gengc = {},
+  main = {
+    { 229, 231, needs = "libs/lib2-v2.so", reason = "the suite's C libraries have not been built" },
+  },
 }
