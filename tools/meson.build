@@ -40,7 +40,7 @@ bundle_layer = declare_dependency(link_with: bundle_library, dependencies: runne
 stage_link_arguments = ['-Wl,--gc-sections']
 writer_link_arguments = stage_link_arguments
 if get_option('b_sanitize') == 'none'
-  stage_link_arguments += ['-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL']
+  stage_link_arguments += ['-static-libstdc++', '-static-libgcc']
   # Three of these start for every script, and none loads anything, so they carry the C library too.
   writer_link_arguments += ['-static-pie']
 endif
@@ -55,25 +55,40 @@ native_listing_layer = declare_dependency(
   dependencies: cpp.find_library('Zydis', has_headers: 'Zydis/Zydis.h'),
 )
 
+# ember-lua loads libedit when it needs it, by a name that differs between distributions.
+libedit = dependency('libedit')
+libedit_name = run_command(
+  'readelf', '--dynamic', libedit.get_variable('libdir') / 'libedit.so',
+  env: {'LC_ALL': 'C'},
+  check: true,
+).stdout().split('soname: [')[1].split(']')[0]
+
+standalone_layer = declare_dependency(
+  sources: files('lua/calls.cpp', 'lua/interactive.cpp', 'lua/line_reader.cpp', 'lua/options.cpp'),
+  compile_args: '-DEMBER_LIBEDIT="@0@"'.format(libedit_name),
+  dependencies: [capi_exports, libedit.partial_dependency(compile_args: true)],
+)
+
 # Each executable ember-NAME: the folder that holds its ember_NAME.cpp, and the layers that it links.
 programs = {
   'lex': ['stages', syntax_layer],
   'parse': ['stages', syntax_layer],
   'compile': ['stages', compiler_layer],
-  'vm': ['stages', runner_layer],
-  'interp': ['stages', runner_layer],
+  'vm': ['stages', [runner_layer, capi_exports]],
+  'interp': ['stages', [runner_layer, capi_exports]],
   'check': ['check', analysis_layer],
   'lsp': ['lsp', language_server_layer],
-  'native': ['native', [runner_layer, native_listing_layer]],
+  'native': ['native', [runner_layer, capi_exports, native_listing_layer]],
   'link': ['link', bundle_layer],
-  'runtime': ['link', bundle_layer],
+  'runtime': ['link', [bundle_layer, capi_exports]],
+  'lua': ['lua', standalone_layer],
 }
 
 driver = executable(
   'ember',
   files('driver/ember.cpp', 'driver/line_editor.cpp', 'driver/plan.cpp', 'driver/repl_terminal.cpp'),
   link_with: libember,
-  dependencies: [tools_layer, dependency('libedit')],
+  dependencies: [tools_layer, libedit],
   link_args: ['-Wl,--gc-sections'],
   install: true,
   install_rpath: '$ORIGIN' / '..' / get_option('libdir'),

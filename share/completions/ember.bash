@@ -19,7 +19,7 @@ _ember() {
     *,-*)
       [[ -z $subcommands ]] || subcommand=run
       words=$("$program" ${subcommand:+"$subcommand"} --help |
-        sed -nE 's/^  (-. \[ )?(--?[a-z-]+).*/\2/p')
+        sed -nE 's/^  (-. \[ )?(--?[a-zA-Z][a-z-]*).*/\2/p')
       ;;
     *)
       words=$subcommands
@@ -33,4 +33,4 @@ _ember() {
   )
 }
 
-complete -o default -F _ember ember ember-{lex,parse,compile,vm,interp,native,link,check,lsp}
+complete -o default -F _ember ember ember-{lex,parse,compile,vm,interp,native,link,check,lsp,lua}

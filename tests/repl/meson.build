@@ -14,6 +14,6 @@ test(
     'EMBER': driver.full_path(),
     'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.project_source_root() / 'tests' / 'leak-ignores.txt',
   },
-  depends: driver,
+  depends: executables,
   timeout: 600,
 )

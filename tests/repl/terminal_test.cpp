@@ -37,7 +37,7 @@ public:
     unlink(settings_path().c_str());
   }
 
-  void start() {
+  void start(const char* subcommand = nullptr, std::string_view banner = "Ctrl-D to exit") {
     const char* driver = std::getenv("EMBER");
     BOOST_REQUIRE(driver != nullptr);
     child_ = fork();
@@ -50,10 +50,10 @@ public:
       setenv("PAGER", "echo paged; wc -l", 1);
       setenv("EDITOR", "sed -i s/old/new/", 1);
       unsetenv("NO_COLOR");
-      execl(driver, driver, nullptr);
+      execl(driver, driver, subcommand, nullptr);
       _exit(127);
     }
-    await("Ctrl-D to exit\r\n> ");
+    await(std::string(banner) + "\r\n> ");
   }
 
   // Keys typed while the terminal is not yet in libedit's hands would be echoed and edited by the
@@ -234,6 +234,20 @@ BOOST_AUTO_TEST_CASE(long_output_is_paged_and_errors_are_coloured) {
 BOOST_AUTO_TEST_CASE(edit_uses_the_editor) {
   enter("'old'\r", "old");
   enter(".edit\r", "new");
+}
+
+BOOST_AUTO_TEST_CASE(the_standalone_interpreter_edits_lines_too) {
+  BOOST_CHECK_EQUAL(leave("\x04"), 0);
+  start("lua", "PUC-Rio");
+  enter("6 * 7\033[D\033[D\033[D\033[D0\r", "420");
+  enter("\033[A + 1\r", "421");
+  enter("#'é\t日', os.setlocale()\r", "6\tC");
+  type("print(111 * 5) while true do end\r");
+  await("555");
+  press("\x03");
+  await("interrupted!");
+  await("\n> ");
+  BOOST_CHECK_EQUAL(leave("\x04"), 0);
 }
 
 BOOST_AUTO_TEST_CASE(every_way_out_restores_the_terminal) {

@@ -31,7 +31,7 @@ constexpr FlagGroups all_flags = general_flags | dumping_flags | script_flags | 
                                  compile_flags | backend_flags | native_flags;
 
 // clang-format off
-constexpr std::array<Subcommand, 9> subcommands = {{
+constexpr std::array<Subcommand, 10> subcommands = {{
     {"run", "SOURCE [ARG...]", "run a script (the default)", pipeline_flags | backend_flags | script_flags, StreamKind::bytecode},
     {"repl", "[SOURCE]", "evaluate what you type", source_flags | script_flags},
     {"tokens", "SOURCE", "show its tokens", dumping_flags, StreamKind::tokens},
@@ -39,6 +39,7 @@ constexpr std::array<Subcommand, 9> subcommands = {{
     {"disassemble", "SOURCE", "show its bytecode, or its machine code", dumping_flags | native_flags, StreamKind::bytecode},
     {"trace", "SOURCE", "run it, showing each instruction", pipeline_flags | file_flags | script_flags, StreamKind::bytecode},
     {"compile", "SOURCE -o FILE", "save it as bytecode, or as an executable", dumping_flags | compile_flags | script_flags, StreamKind::bytecode},
+    {"lua", "[SCRIPT [ARG...]]", "stand in for `lua`, for code that you trust", 0},
     {"check", "FILE...", "find mistakes without running", 0},
     {"lsp", "", "serve an editor, over stdio", 0},
 }};
