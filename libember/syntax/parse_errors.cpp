@@ -65,6 +65,12 @@ std::string as_lua_shows_it(const Token& token, const Source& source) {
   }
 }
 
+// How a message ends. Lua takes a NUL byte for no token at all.
+std::string near(const Token& token, const Source& source) {
+  if (token.kind == TokenKind::stray && token.text.starts_with('\0')) return "";
+  return " near " + as_lua_shows_it(token, source);
+}
+
 }  // namespace
 
 void reword_for_load(Diagnostic& diagnostic, SourceForm form) {
@@ -79,17 +85,14 @@ void reword_for_load(Diagnostic& diagnostic, SourceForm form) {
            token.kind != TokenKind::end_of_input);
   for (int count = 0; count < diagnostic.lookahead->tokens_later; ++count) lexer.next(token);
   span = token.span;
-  if (diagnostic.lookahead->is_quoted) {
-    append_formatted(diagnostic.message, " near {}", as_lua_shows_it(token, *source));
-  }
+  if (diagnostic.lookahead->is_quoted) diagnostic.message += near(token, *source);
 }
 
 Diagnostic Parser::error_near_token(std::string_view message, Expectation expectation) const {
-  Diagnostic diagnostic{
-      .kind = DiagnosticKind::syntax,
-      .message = formatted("{} near {}", message, as_lua_shows_it(token_, *chunk_.source)),
-      .location = {chunk_.source, token_.span},
-      .input_ran_out = at(TokenKind::end_of_input)};
+  Diagnostic diagnostic{.kind = DiagnosticKind::syntax,
+                        .message = std::string(message) + near(token_, *chunk_.source),
+                        .location = {chunk_.source, token_.span},
+                        .input_ran_out = at(TokenKind::end_of_input)};
   add_hints(diagnostic, {token_, previous_kind_, previous_, statement_start_, expectation});
   return diagnostic;
 }

@@ -5,13 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "common/files.h"
+#include "common/interrupt_route.h"
 #include "common/memory_budget.h"
 #include "common/pipeline.h"
 #include "common/script_options.h"
@@ -88,24 +87,6 @@ private:
   bool interactive_;
 };
 
-// Sends Ctrl-C to a REPL for as long as it lives. A signal handler can reach nothing but a global.
-class InterruptRoute {
-public:
-  explicit InterruptRoute(Repl& repl) {
-    target = &repl;
-    struct sigaction action{};  // Without SA_RESTART, so that a blocked read gives up.
-    action.sa_handler = [](int) { target.load()->interrupt(); };
-    sigaction(SIGINT, &action, &previous_);
-  }
-  InterruptRoute(const InterruptRoute&) = delete;
-  InterruptRoute& operator=(const InterruptRoute&) = delete;
-  ~InterruptRoute() { sigaction(SIGINT, &previous_, nullptr); }
-
-private:
-  static inline std::atomic<Repl*> target;
-  struct sigaction previous_{};
-};
-
 // Through stdio, so that an entry which reads stdin gets the line after it.
 TypedLine read_plain_line(std::string_view prompt) {
   write_stream(stdout, prompt);
@@ -164,7 +145,7 @@ int run_repl(const CommandLine& line) {
   TerminalHost host(interactive);
   Repl repl(host, options, render_options(line, STDOUT_FILENO));
   host.repl = &repl;
-  const InterruptRoute route(repl);
+  const InterruptRoute<Repl, &Repl::interrupt> route(repl);
   host.write(formatted("Ember {} — .help for commands, Ctrl-D to exit\n", EMBER_VERSION));
   if (input) repl.set_input(std::exchange(input, nullptr));
   if (source) repl.load(std::move(source->name), std::move(*source->text));

@@ -50,7 +50,20 @@ void warn_of_missing(const CommandLine& line, const Program& program, const Requ
   write_all(STDERR_FILENO, render(warning, options));
 }
 
-void add_modules(Bundle& bundle, Program main, ModuleFinder& finder, const CommandLine& line) {
+// Whether the program will find a C module of that name when it runs, and may load it.
+bool is_usable_native_module(const SessionOptions& search, std::string_view name) {
+  if (!search.grants.native) return false;
+  const std::size_t slash = search.script_path.rfind('/');
+  SessionOptions options;
+  options.grants.read.all = true;
+  options.module_path = default_native_module_path(
+      slash == std::string::npos ? "." : search.script_path.substr(0, slash + 1));
+  return ModuleFinder(options).find(name).has_value();
+}
+
+void add_modules(Bundle& bundle, Program main, const SessionOptions& search,
+                 const CommandLine& line) {
+  ModuleFinder finder(search);
   std::set<std::string> reported;
   std::deque<Program> unread;
   unread.push_back(std::move(main));
@@ -62,7 +75,8 @@ void add_modules(Bundle& bundle, Program main, ModuleFinder& finder, const Comma
       if (const auto found = finder.find(module.name)) {
         unread.push_back(within_memory_budget(line, [&] { return compile_module(*found); }));
         bundle.modules[module.name] = as_binary(unread.back(), line);
-      } else if (!may_be_missing && reported.insert(module.name).second) {
+      } else if (!may_be_missing && reported.insert(module.name).second &&
+                 !is_usable_native_module(search, module.name)) {
         warn_of_missing(line, unread.front(), module);
       }
     }
@@ -80,8 +94,7 @@ int link_executable(Stage& stage) {
   Program program = read_program(stage, read_bytecode);
   Bundle bundle{line.words_for(script_flags), as_binary(program, line), {}};
   search.script_path = script_path(stage, *program.source);
-  ModuleFinder finder(search);
-  add_modules(bundle, std::move(program), finder, line);
+  add_modules(bundle, std::move(program), search, line);
 
   std::string executable = InputFile(sibling_executable("ember-runtime")).read_all();
   append_bundle(executable, bundle);

@@ -1,35 +1,15 @@
-// The message handler, and the handler for SIGINT.
+// Protected calls, and their message handler.
 #include "lua/calls.h"
 
-#include <atomic>
 #include <csignal>
 #include <cstdio>
 
 #include "capi/stack.h"
+#include "common/interrupt_route.h"
 #include "support/descriptor.h"
 
 namespace ember::standalone {
 namespace {
-
-// While it lives, the first Ctrl-C raises an error in the script, and a second ends the process.
-// A hook, which is all that the public API offers, would not reach a running coroutine.
-class InterruptRoute {
-public:
-  explicit InterruptRoute(lua_State* lua) {
-    target = &thread_of(lua).state.meter;
-    struct sigaction action{};  // Without SA_RESTART, so that a blocked read gives up.
-    action.sa_handler = [](int) { target.load()->request_interrupt_error(); };
-    action.sa_flags = SA_RESETHAND;
-    sigaction(SIGINT, &action, &previous_);
-  }
-  InterruptRoute(const InterruptRoute&) = delete;
-  InterruptRoute& operator=(const InterruptRoute&) = delete;
-  ~InterruptRoute() { sigaction(SIGINT, &previous_, nullptr); }
-
-private:
-  static inline std::atomic<Meter*> target;
-  struct sigaction previous_{};
-};
 
 // An object that can describe itself gets no traceback.
 int describe_error(lua_State* lua) {
@@ -47,7 +27,10 @@ bool call_with_traceback(lua_State* lua, int argument_count, int result_count) {
   lua_pushcfunction(lua, describe_error);
   const int handler = lua_absindex(lua, -argument_count - 2);
   lua_insert(lua, handler);
-  const InterruptRoute route(lua);
+  // The second Ctrl-C ends the process. A hook, which is all that the public API offers, would not
+  // reach a running coroutine.
+  const tools::InterruptRoute<Meter, &Meter::request_interrupt_error> route(
+      thread_of(lua).state.meter, SA_RESETHAND);
   const int status = lua_pcall(lua, argument_count, result_count, handler);
   lua_remove(lua, handler);
   return status == LUA_OK;
