@@ -320,7 +320,10 @@ std::string Access::command_to_run(std::string_view command) const {
 // While it waits, `system` leaves Ctrl-C to the command.
 int Access::run_command(std::optional<std::string_view> command) const {
   const std::string text = command_to_run(command.value_or(""));
-  return std::system(command ? text.c_str() : nullptr);
+  environment_.command_ended = std::chrono::steady_clock::time_point::max();
+  const int status = std::system(command ? text.c_str() : nullptr);
+  environment_.command_ended = std::chrono::steady_clock::now();
+  return status;
 }
 
 std::FILE* Access::open_process(std::string_view command, bool writing) const {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <map>
 #include <span>
 #include <string_view>
@@ -63,6 +65,8 @@ public:
   // The last thing written to the standard output, or error, may not have ended its line.
   bool output_line_is_open = false;
   bool error_line_is_open = false;
+  // When `os.execute` last returned; the end of time while it waits. A signal handler may read it.
+  std::atomic<std::chrono::steady_clock::time_point> command_ended{};
   CollectorSettings collector;
   Warnings warnings = Warnings::off;
   // Those that `require` and `package.loadlib` have opened, by path.

@@ -200,6 +200,7 @@ local function call(title, ...)
   for _, argument in pairs { ... } do
     if io.type(argument) == "file" then argument:close() end
   end
+  if title == "collectgarbage" then collectgarbage("incremental", 200, 100, 13) end
   io.input(io.stdin)
   io.output(io.stdout)
   package.loaded.module, package.loaded.preloaded = nil, nil
