@@ -65,7 +65,7 @@ int thing(lua_State* state) {
 }
 
 int light(lua_State* state) {
-  lua_pushlightuserdata(state, nullptr);
+  lua_pushlightuserdata(state, state);
   return 1;
 }
 

@@ -8,6 +8,7 @@
 #include <new>
 
 #include "capi/stack.h"
+#include "runtime/heap/marker.h"
 #include "support/bytes.h"
 
 using namespace ember;
@@ -18,6 +19,8 @@ namespace {
 class BufferStorage final : public Userdata {
 public:
   ~BufferStorage() override { std::free(block); }
+
+  void trace(Marker& marker) override { marker.mark(displaced); }
 
   void resize(Heap& heap, std::size_t size) {
     heap.resize_resource(*this, sizeof(BufferStorage) + size);
@@ -34,6 +37,10 @@ public:
     block_size = 0;
     heap.resize_resource(*this, sizeof(BufferStorage));
   }
+
+  // What was in the slot. A module written for Lua 5.3, such as lua-zlib, may have pushed its input
+  // there, and goes on reading it.
+  Value displaced;
 };
 
 bool is_inline(const luaL_Buffer& buffer) { return buffer.b == buffer.init.b; }
@@ -52,7 +59,11 @@ BufferStorage& storage_at(lua_State* handle, int index) {
     Heap& heap = thread.state.heap;
     const std::size_t size = std::max(buffer.n + count, 2 * buffer.size);
     if (size > Heap::unlimited) throw std::bad_alloc();
-    if (is_inline(buffer)) store_at(thread, own_index, heap.make_resource<BufferStorage>(0));
+    if (is_inline(buffer)) {
+      auto* made = heap.make_resource<BufferStorage>(0);
+      made->displaced = value_at(handle, own_index);
+      store_at(thread, own_index, made);
+    }
     BufferStorage& storage = storage_at(handle, own_index);
     storage.resize(heap, size);
     if (is_inline(buffer)) std::memcpy(storage.block, buffer.b, buffer.n);

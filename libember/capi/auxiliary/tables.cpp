@@ -39,8 +39,12 @@ int luaL_newmetatable(lua_State* handle, const char* type_name) {
 }
 
 void luaL_setmetatable(lua_State* handle, const char* type_name) {
-  luaL_getmetatable(handle, type_name);
-  lua_setmetatable(handle, -2);
+  State& state = thread_of(handle).state;
+  guarded(handle, [&] {
+    const Value metatable = state.registry->get_named(state, type_name);
+    state.set_metatable(Value(value_at(handle, -1)),
+                        metatable.is_table() ? metatable.as_table() : nullptr);
+  });
 }
 
 int luaL_getmetafield(lua_State* handle, int index, const char* name) {
