@@ -69,11 +69,9 @@ std::string read_chunk(lua_State* handle, lua_Reader reader, void* data) {
   }
 }
 
-}  // namespace
-
-void lua_pushcclosure(lua_State* handle, lua_CFunction function, int upvalue_count) {
+[[gnu::noinline]] void push_new_function(lua_State* handle, lua_CFunction function,
+                                         int upvalue_count) {
   Thread& thread = thread_of(handle);
-  assert(upvalue_count >= 0 && upvalue_count <= std::min(255, lua_gettop(handle)));
   push_new(handle, [&](State& state) {
     if (upvalue_count == 0) return light_c_function(state, function);
     Native* closure = new_c_closure(state, function, upvalue_count);
@@ -81,6 +79,15 @@ void lua_pushcclosure(lua_State* handle, lua_CFunction function, int upvalue_cou
     std::copy_n(thread.top, upvalue_count, closure->values());
     return closure;
   });
+}
+
+}  // namespace
+
+void lua_pushcclosure(lua_State* handle, lua_CFunction function, int upvalue_count) {
+  Thread& thread = thread_of(handle);
+  assert(upvalue_count >= 0 && upvalue_count <= std::min(255, lua_gettop(handle)));
+  Native* known = upvalue_count == 0 ? find_light_c_function(thread.state, function) : nullptr;
+  known != nullptr ? push(thread, known) : push_new_function(handle, function, upvalue_count);
 }
 
 lua_CFunction lua_tocfunction(lua_State* handle, int index) {

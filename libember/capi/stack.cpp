@@ -33,16 +33,17 @@ void CApi::trace(Marker& marker) {
 }
 
 CApi& make_c_api(State& state) {
-  auto made = std::make_unique<CApi>(state);
+  auto made = std::make_unique<CApi>();
   CApi& api = *made;
   state.heap.adopt(std::move(made), sizeof(CApi));
   state.c_api = &api;
   return api;
 }
 
-void push_slowly(Thread& thread, Value value) {
+int push_slowly(Thread& thread, Value value) {
   guarded(lua_state_of(thread), [&] { thread.push(value); });
   thread.state.heap.remember(&thread);
+  return type_code(value.tag);
 }
 
 void run_due_finalizers(Thread& thread) {

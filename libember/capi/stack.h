@@ -2,6 +2,7 @@
 // Ember's exceptions out of C code. Start here to read this folder, then runtime/c_function.h.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <unordered_set>
@@ -16,10 +17,8 @@ class Host;
 // What the C API keeps for each State.
 class CApi final : public Resource {
 public:
-  explicit CApi(State& state) : registry(state.registry) {}
   void trace(Marker& marker) override;
 
-  const Value registry;
   Host* host = nullptr;  // Null unless the C API made the state.
   lua_CFunction panic = nullptr;
   lua_Alloc allocator = nullptr;  // Null for the default one.
@@ -51,7 +50,7 @@ inline bool is_none(const Value& value) { return &value == &no_value; }
     assert(index < 0 && -index <= thread.top - thread.frame->base);
     return thread.top[index];
   }
-  if (index == LUA_REGISTRYINDEX) return c_api_of(thread.state).registry;
+  if (index == LUA_REGISTRYINDEX) return thread.state.registry_value;
   const Value& function = thread.frame->function();
   const int upvalue = LUA_REGISTRYINDEX - index - 1;
   return function.is_native() && upvalue < function.as_native()->value_count
@@ -115,7 +114,7 @@ template <typename Work>
   guarded(lua_state_of(thread), [&] {
     if (thread.state.current == &thread) [[likely]]
       return work();
-    run_on_other_thread(thread, slot, work);
+    run_on_other_thread(thread, slot, std::ref(work));
   });
 }
 
@@ -134,18 +133,23 @@ void call_back(State& state, Callback callback) {
 
 // Pushing.
 
-void push_slowly(Thread& thread, Value value);
+// A thread that is not running needs the write barrier.
+[[gnu::always_inline]] inline bool can_push(const Thread& thread, const Value& value) {
+  return thread.top < thread.stack_limit && !(value.is_object() && thread.needs_barrier);
+}
+// Gives the value's type code.
+int push_slowly(Thread& thread, Value value);
 
 // The stack grows as needed, so no push can overflow it.
-[[gnu::always_inline]] inline void push(Thread& thread, const Value& value) {
-  // A thread that is not running needs the write barrier.
-  if (thread.top >= thread.stack_limit || (value.is_object() && thread.needs_barrier)) [[unlikely]]
+[[gnu::always_inline]] inline int push_giving_type(Thread& thread, const Value& value) {
+  if (!can_push(thread, value)) [[unlikely]]
     return push_slowly(thread, value);
   *thread.top++ = value;
-}
-[[gnu::always_inline]] inline int push_giving_type(Thread& thread, Value value) {
-  push(thread, value);
   return type_code(value.tag);
+}
+
+[[gnu::always_inline]] inline void push(Thread& thread, const Value& value) {
+  push_giving_type(thread, value);
 }
 
 void run_due_finalizers(Thread& thread);

@@ -69,6 +69,10 @@ Value pointer_key(const void* pointer) {
   Thread& thread = thread_of(handle);
   String* key = make_key(handle, name);
   if (is_plain_table(object, Metamethod::new_index) && key->is_short()) [[likely]] {
+    Table& table = *object.as_table();
+    if (const int slot = table.is_dictionary() ? -1 : table.shape->find(key); slot >= 0) {
+      return thread.state.heap.barrier(&table, table.slots[slot] = thread.pop());
+    }
     guarded(handle,
             [&] { object.as_table()->set_field(thread.state, key, Value(thread.top[-1])); });
     --thread.top;
@@ -78,8 +82,7 @@ Value pointer_key(const void* pointer) {
   set_with_metamethods(thread, object, key, thread.top[-2], KeySource::literal);
 }
 
-// Pops the value.
-[[gnu::always_inline]] inline void set_item(lua_State* handle, Table& table, Integer index) {
+[[gnu::noinline]] void set_any_item(lua_State* handle, Table& table, Integer index) {
   Thread& thread = thread_of(handle);
   State& state = thread.state;
   const Value value = thread.top[-1];
@@ -88,6 +91,61 @@ Value pointer_key(const void* pointer) {
   // A host may give the chunks that it loads from now on other globals.
   if (index == LUA_RIDX_GLOBALS && &table == state.registry && value.is_table()) [[unlikely]]
     state.globals = value.as_table();
+}
+
+// Pops the value.
+[[gnu::always_inline]] inline void set_item(lua_State* handle, Table& table, Integer index) {
+  Thread& thread = thread_of(handle);
+  const Value& value = thread.top[-1];
+  const bool appends = index == Integer{table.length} + 1 && table.can_append_in_place();
+  if (!(appends || table.in_array(index)) || value.is_nil() || Heap::needs_barrier(&table, value) ||
+      &table == thread.state.registry) [[unlikely]]
+    return set_any_item(handle, table, index);
+  table.length += appends ? 1 : 0;
+  table.items[index - 1] = value;
+  --thread.top;
+}
+
+[[gnu::noinline]] int next_after_any_key(lua_State* handle, Table& table) {
+  Thread& thread = thread_of(handle);
+  State& state = thread.state;
+  Value key = thread.top[-1];
+  Value value;
+  const bool found = guarded(handle, [&] {
+    std::optional<Integer> position = key.is_nil() ? 0 : table.position_after(state, key);
+    if (!position) raise_error(*state.current, "invalid key to 'next'");
+    return table.advance(state, *position, key, value);
+  });
+  if (!found) {
+    --thread.top;
+    return 0;
+  }
+  replace_top(thread, key);
+  push(thread, value);
+  return 1;
+}
+
+// The place after an item or a field with a name, and the key there. Null if it takes more to find.
+[[gnu::always_inline]] inline const Value* find_neighbour(const Table& table, const Value& key,
+                                                          Value& next_key) {
+  if (key.is_integer() || key.is_nil()) {
+    const Unsigned passed = key.is_nil() ? 0 : key.payload;
+    if (passed >= table.length || (passed == 0 && !key.is_nil())) return nullptr;
+    next_key = Value(Tag::integer, passed + 1);
+    return &table.items[passed];
+  }
+  if (!key.is_string() || !key.as_string()->is_short()) return nullptr;
+  if (table.is_dictionary()) {
+    const Entry* entry = table.dictionary->find(key.as_string());
+    if (entry == nullptr || ++entry == table.dictionary->entries() + table.dictionary->used)
+      return nullptr;
+    next_key = entry->key();
+    return &entry->value;
+  }
+  const int slot = table.shape->find(key.as_string()) + 1;
+  if (slot == 0 || slot == table.shape->count) return nullptr;
+  next_key = table.shape->key_at(slot);
+  return &table.slots[slot];
 }
 
 }  // namespace
@@ -185,21 +243,14 @@ void lua_rawsetp(lua_State* handle, int index, const void* pointer) {
 
 int lua_next(lua_State* handle, int index) {
   Thread& thread = thread_of(handle);
-  State& state = thread.state;
   Table& table = table_at(handle, index);
-  Value key = thread.top[-1];
-  Value value;
-  const bool found = guarded(handle, [&] {
-    std::optional<Integer> position = key.is_nil() ? 0 : table.position_after(state, key);
-    if (!position) raise_error(*state.current, "invalid key to 'next'");
-    return table.advance(state, *position, key, value);
-  });
-  if (!found) {
-    --thread.top;
-    return 0;
-  }
-  replace_top(thread, key);
-  push(thread, value);
+  Value key;
+  const Value* value = find_neighbour(table, thread.top[-1], key);
+  if (value == nullptr || value->is_nil() || thread.top >= thread.stack_limit ||
+      thread.needs_barrier)
+    return next_after_any_key(handle, table);
+  thread.top[-1] = key;
+  *thread.top++ = *value;
   return 1;
 }
 

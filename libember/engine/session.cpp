@@ -35,11 +35,13 @@ Session::Session(const SessionOptions& options, BackendKind backend)
       backend_(backend),
       state_(std::make_unique<State>()) {
   machine_ = std::make_unique<Machine>(*state_);
-  machine_->shares_every_capture = options.grants.debug || options.traces.upvalues;
+  // A native module has the C API's debug interface.
+  const bool may_be_inspected = options.grants.debug || options.grants.native;
+  machine_->shares_every_capture = may_be_inspected || options.traces.upvalues;
   if (options.jit && backend == BackendKind::vm) {
     optimizer_ = jit::attach_optimizer(*state_, *machine_,
                                        {.threshold = options.jit_threshold,
-                                        .exact_locals = options.grants.debug,
+                                        .exact_locals = may_be_inspected,
                                         .stress_seed = options.jit_stress,
                                         .without = options.jit_without,
                                         .on_compiled = options.on_compiled});

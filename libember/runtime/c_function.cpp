@@ -39,10 +39,6 @@ Outcome call_c_function(NativeCall call) {
   });
 }
 
-Value key_of(CFunction function) {
-  return Value::light_userdata(reinterpret_cast<std::uintptr_t>(function));
-}
-
 auto find_depth(std::vector<Continuation>& continuations, std::size_t depth) {
   return std::ranges::lower_bound(continuations, depth, {}, &Continuation::depth);
 }
@@ -56,9 +52,7 @@ Native* new_c_closure(State& state, CFunction function, int upvalue_count) {
 }
 
 Native* light_c_function(State& state, CFunction function) {
-  const Value known =
-      state.c_functions != nullptr ? state.c_functions->get(state, key_of(function)) : Value();
-  if (!known.is_nil()) return known.as_native();
+  if (Native* known = find_light_c_function(state, function)) return known;
   Native* native = new_c_closure(state, function, 0);
   set_light_c_function(state, function, native);
   return native;
@@ -67,7 +61,7 @@ Native* light_c_function(State& state, CFunction function) {
 void set_light_c_function(State& state, CFunction function, Native* native) {
   const Pin pin(state.heap, native);
   if (state.c_functions == nullptr) state.c_functions = new_table(state);
-  state.c_functions->set(state, key_of(function), native);
+  state.c_functions->set(state, c_function_key(function), native);
 }
 
 void escape(State& state, Outcome outcome) {
@@ -94,10 +88,19 @@ void translate_c_exception(Landing& landing) {
     throw;
   } catch (const std::bad_alloc&) {
     throw;
+  } catch (const ScriptError&) {
+    throw;
+  } catch (const Halt&) {
+    throw;
+  } catch (const ExitRequest&) {
+    throw;
   } catch (const std::exception& exception) {
     set_error_message(*landing.thread, exception.what(), 1);
-    landing.outcome = Outcome::raise();
+  } catch (...) {
+    if (!std::current_exception()) throw;  // It is not C++'s: the system is ending this thread.
+    set_error_message(*landing.thread, "a C++ exception of unknown type was thrown", 1);
   }
+  landing.outcome = Outcome::raise();
 }
 
 CallStatus status_of(const PendingError& error) {

@@ -28,6 +28,15 @@ inline Thread& thread_of(lua_State* handle) {
 
 // A C function with no upvalues is a value with no identity of its own, so each has one Native.
 Native* light_c_function(State& state, CFunction function);
+inline Value c_function_key(CFunction function) {
+  return Value::light_userdata(reinterpret_cast<std::uintptr_t>(function));
+}
+// Null if it has not been made yet.
+inline Native* find_light_c_function(const State& state, CFunction function) {
+  if (state.c_functions == nullptr || !state.c_functions->is_dictionary()) return nullptr;
+  const Entry* entry = state.c_functions->dictionary->find_by_payload(c_function_key(function));
+  return entry != nullptr ? entry->value.as_native() : nullptr;
+}
 // Makes `native` the one that stands for the function.
 void set_light_c_function(State& state, CFunction function, Native* native);
 // Its upvalues are its values, and start out nil.

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/format.h"
-
 namespace ember {
 namespace {
 
@@ -27,10 +25,7 @@ Value value_of(Object* object) {
 void report_finalizer_error(State& state, const Value& error) {
   const std::string_view text =
       error.is_string() ? excerpt_of(error.as_string()->view()) : "error object is not a string";
-  if (!state.on_warning) {
-    if (state.warn) state.warn(formatted("error in __gc ({})", text));
-    return;
-  }
+  if (!state.on_warning) return;
   for (const std::string_view piece : {"error in ", "__gc", " ("}) state.on_warning(piece, true);
   state.on_warning(text, true);
   state.on_warning(")", false);
@@ -52,7 +47,7 @@ State::State() : hash_seed(random_seed() | 1) {
     type_names[index] = new_string(*this, type_name(static_cast<Tag>(index)));
   }
   globals = new_table(*this);
-  registry = new_table(*this);
+  registry_value = registry = new_table(*this);
 }
 
 void State::set_backend(Backend& primary) { main_thread->backend = backend = &primary; }

@@ -129,6 +129,7 @@ public:
   PendingError error;
 
   // For C code; see c_function.h.
+  Value registry_value;  // What the registry's pseudo-index refers to.
   Landing* landing = nullptr;
   std::exception_ptr escaping_exception;
   bool escapes_by_exception = false;  // So that a C++ host's destructors run.
@@ -139,8 +140,6 @@ public:
   Backend* backend = nullptr;
   Loader* loader = nullptr;
   Traces traces;
-  // Receives errors raised by finalizers.
-  std::function<void(std::string_view)> warn;
   // If set, takes each piece of a warning. All but the last continue.
   std::function<void(std::string_view piece, bool continues)> on_warning;
   // If set, is shown a wrapped coroutine that State::error has ended, while its frames are intact.

@@ -14,7 +14,7 @@ Thread& check_coroutine(const NativeCall& call) {
 }
 
 std::string_view status_name(const Thread& coroutine) {
-  switch (coroutine.status) {
+  switch (coroutine.visible_status()) {
     case Thread::Status::suspended: return "suspended";
     case Thread::Status::running: return "running";
     case Thread::Status::normal: return "normal";

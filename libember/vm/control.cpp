@@ -15,7 +15,12 @@ namespace {
 VmInstruction* run_native(Thread& thread, VmInstruction* pc);
 VmInstruction* finish_coroutine(Thread& thread, VmInstruction* pc);
 
-const VmInstruction before_native = continuations::make(slow_handler<run_native>);
+EMBER_HANDLER(run_native_quickly) {
+  EMBER_EXPECT_OR(slow_handler<run_native>, !is_watching_natives(*thread));
+  EMBER_DEFER(run_native_handler);
+}
+
+const VmInstruction before_native = continuations::make(run_native_quickly);
 const VmInstruction after_coroutine_body = continuations::make(slow_handler<finish_coroutine>);
 
 EMBER_HANDLER(leave) {
@@ -126,6 +131,10 @@ const VmInstruction continuations::return_results = continuations::make(return_r
 [[gnu::noinline]] VmInstruction* start_call(Thread& thread, std::size_t slot, int wanted,
                                             const VmInstruction* after, std::uint16_t frame_flags) {
   Value* base = &thread.at(slot) + 1;
+  if (base[-1].is_native() && thread.frame != thread.last_frame) {
+    *++thread.frame = {base, nullptr, after, static_cast<std::int16_t>(wanted), frame_flags, 0};
+    return as_instruction(&before_native);
+  }
   if (!base[-1].is_closure() || thread.frame == thread.last_frame || is_observed(thread) ||
       !can_enter_at_once(&thread, base[-1].as_closure()->code, base, thread.top - base)) {
     return start_any_call(thread, slot, wanted, after, frame_flags);

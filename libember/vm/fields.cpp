@@ -53,13 +53,19 @@ EMBER_QUICK_HANDLER(get_polymorphic) {
   EMBER_DEFER(generic_handler);
 }
 
+template <Store Kind>
+EMBER_HANDLER(set_on_other) {
+  EMBER_EXPECT(Kind == Store::field && at(base, pc->a).is_userdata() && pc->has_seen(seen::other));
+  EMBER_DEFER(set_by_metamethod);
+}
+
 template <Store Kind, bool Constant>
 EMBER_HANDLER(set_polymorphic) {
   constexpr Handler remember = Kind == Store::global ? settled_handler : remember_table;
   constexpr Handler set_absent = Kind == Store::global ? generic_handler : set_absent_field;
   const Value& object =
       object_at < Kind == Store::global ? Access::global : Access::field > (base, pc->a);
-  EMBER_EXPECT(object.is_table());
+  EMBER_EXPECT_OR(set_on_other<Kind>, object.is_table());
   Table* table = object.as_table();
   const Value& value = stored_value<Constant>(pc, base);
   EMBER_EXPECT_OR(remember, !needs_barrier(table, value));

@@ -51,7 +51,8 @@ template <bool ConstantKey>
 [[gnu::noinline]] EMBER_HANDLER(get_by_key) {
   const Value& object = at(base, pc->b);
   const Value& key = key_at<ConstantKey>(pc, base, pc->c);
-  EMBER_EXPECT_OR(settled_handler, object.is_table() && is_plain_key(key));
+  EMBER_EXPECT_OR(get_by_metamethod, object.is_table());
+  EMBER_EXPECT_OR(settled_handler, is_plain_key(key));
   const Table* table = object.as_table();
   const Value* found = find_by_plain_key(table, key);
   if (found != nullptr && !found->is_nil()) {
@@ -108,7 +109,7 @@ VmInstruction* set_raw(Thread& thread, VmInstruction* pc) {
 template <bool ConstantKey, bool ConstantValue>
 [[gnu::noinline]] EMBER_HANDLER(set_by_key) {
   const Value& object = at(base, pc->a);
-  EMBER_EXPECT_OR(settled_handler, object.is_table());
+  EMBER_EXPECT_OR(set_by_metamethod, object.is_table());
   Table* table = object.as_table();
   const Value& key = key_at<ConstantKey>(pc, base, pc->b);
   const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);

@@ -54,19 +54,24 @@ bool is_way_out(const VmInstruction* pc) {
          pc == &continuations::leave_failed;
 }
 
+// The exception has ended every call from C++ that the dispatch loop led to. It began on
+// `first_thread`, within that many of them.
+VmInstruction* raise_after_exception(const Thread& first_thread, int unyieldable_calls) {
+  Thread& thread = *first_thread.state.current;
+  thread.unyieldable_calls = &thread == &first_thread ? unyieldable_calls : 0;
+  return as_instruction(&continuations::raise_again);
+}
+
 // The dispatch loop. It goes round only after a C++ exception, or in a build whose handlers return.
-const VmInstruction* run(State& state, VmInstruction* pc) {
-  const Thread* first_thread = state.current;
-  const int unyieldable_calls = first_thread->unyieldable_calls;
+[[gnu::always_inline]] inline const VmInstruction* run(const Thread& first_thread,
+                                                       int unyieldable_calls, VmInstruction* pc) {
+  State& state = first_thread.state;
   while (!is_way_out(pc)) {
     Thread* thread = state.current;
     const auto dispatch = [&] {
       pc = ember_enter_handler(pc, thread, thread->frame->base, state.meter.fuel, &state);
     };
-    if (succeeds(dispatch)) continue;
-    // The exception has ended every call from C++ that this loop led to.
-    state.current->unyieldable_calls = state.current == first_thread ? unyieldable_calls : 0;
-    pc = as_instruction(&continuations::raise_again);
+    if (!succeeds(dispatch)) pc = raise_after_exception(first_thread, unyieldable_calls);
   }
   return pc;
 }
@@ -88,18 +93,25 @@ VmInstruction* start_call_quickly(Thread& thread, std::size_t slot, int wanted,
   return function_of(base).entry;
 }
 
-// Null after an error.
+// Gives where the dispatch loop starts. A native function runs here, and mostly leaves it nothing.
 [[gnu::noinline]] VmInstruction* start_call_from_outside(Thread& thread, std::size_t slot,
                                                          int wanted, std::uint16_t frame_flags) {
   const std::size_t depth = thread.depth();
   VmInstruction* first = nullptr;
-  succeeds([&] {
-    if (thread.at(slot).is_function() || thread.resolve_callee(slot)) {
+  const auto start = [&] {
+    if (thread.at(slot).is_native() && !is_watching_natives(thread)) {
+      thread.push_frame(slot, wanted);
+      thread.frame->return_to = &continuations::leave_returned;
+      thread.frame->flags = frame_flags;
+      first = carry_out(thread, invoke_native(thread));
+    } else if (thread.at(slot).is_function() || thread.resolve_callee(slot)) {
       first = start_call(thread, slot, wanted, &continuations::leave_returned, frame_flags);
     }
-  });
-  if (first == nullptr && thread.depth() > depth) thread.frames[depth + 1].return_to = nullptr;
-  return first;
+  };
+  const int unyieldable_calls = thread.unyieldable_calls;
+  if (succeeds(start) && first != nullptr) return first;
+  if (thread.depth() == depth) return as_instruction(&continuations::leave_failed);
+  return raise_after_exception(thread, unyieldable_calls);
 }
 
 std::size_t size_of(const Prototype& prototype) {
@@ -161,11 +173,11 @@ void Machine::call(Thread& thread, std::size_t slot, int wanted, std::uint16_t f
 }
 
 CallEnd Machine::try_call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
-  const std::ptrdiff_t depth = thread.frame - thread.frames;
+  const std::size_t depth = thread.depth();
+  const int unyieldable_calls = thread.unyieldable_calls;
   VmInstruction* first = start_call_quickly(thread, slot, wanted, frame_flags);
   if (first == nullptr) first = start_call_from_outside(thread, slot, wanted, frame_flags);
-  const VmInstruction* way_out =
-      first != nullptr ? run(state_, first) : &continuations::leave_failed;
+  const VmInstruction* way_out = run(thread, unyieldable_calls, first);
   if (way_out == &continuations::leave_returned) [[likely]] {
     if (wanted == 0) thread.set_size(slot);
     return CallEnd::returned;
@@ -180,7 +192,7 @@ Transfer Machine::resume(Thread& coroutine, int count) {
   coroutine.frames->return_to = &continuations::leave_yielded;
   VmInstruction* first = as_instruction(&continuations::raise_again);
   succeeds([&] { first = continue_coroutine(coroutine, count); });
-  const VmInstruction* way_out = run(state_, first);
+  const VmInstruction* way_out = run(coroutine, 0, first);
   if (way_out == &continuations::leave_failed) return {Transfer::Kind::failed, 0};
   return {
       way_out == &continuations::leave_yielded ? Transfer::Kind::yielded : Transfer::Kind::returned,

@@ -70,10 +70,12 @@ template <typename... Values>
   return place;
 }
 
-// Only a table's; other types are left to the generic handler.
+// Only that of a table or a userdata; other types are left to the generic handler.
 [[gnu::always_inline]] inline const Value* find_metamethod(const State& state, const Value& value,
                                                            Metamethod event) {
-  const Table* metatable = value.is_table() ? value.as_table()->metatable : nullptr;
+  const Table* metatable = value.is_table()      ? value.as_table()->metatable
+                           : value.is_userdata() ? value.as_userdata()->metatable
+                                                 : nullptr;
   return lacks(metatable, event) ? nullptr : metatable->find_field(state.name_of(event));
 }
 
@@ -122,7 +124,7 @@ EMBER_HANDLER(set_by_metamethod) {
   const Value& object = base[instruction.a];
   const Value& key = function_of(base).operand(instruction.b, base);
   EMBER_EXPECT_OR(settled_handler, instruction.opcode == Opcode::set && is_plain_key(key));
-  const Value* old = find_by_plain_key(object.as_table(), key);
+  const Value* old = object.is_table() ? find_by_plain_key(object.as_table(), key) : nullptr;
   EMBER_EXPECT_OR(settled_handler, old == nullptr || old->is_nil());
   const Value* function = find_metamethod(thread->state, object, Metamethod::new_index);
   EMBER_CALL_METAMETHOD(function, then_drop, object, key,

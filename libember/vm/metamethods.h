@@ -6,9 +6,9 @@
 
 namespace ember {
 
-// For `get` and `method`, once it is known that a table lacks the key.
+// For `get` and `method`, on anything but a table that has the key.
 EMBER_HANDLER(get_by_metamethod);
-// For `set`, on a table.
+// For `set`.
 EMBER_HANDLER(set_by_metamethod);
 // For two operands, one of them a table.
 EMBER_HANDLER(concatenate_by_metamethod);

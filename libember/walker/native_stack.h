@@ -3,7 +3,8 @@
 // The walker starts on its caller's stack. Whenever too little is left, it goes on in a new
 // segment, which is charged to the memory budget. So recursion is bounded by the budgets alone, and
 // a coroutine needs only one small segment. Native functions need more room than the walker does,
-// but a yield never crosses one, so they borrow a large segment and give it straight back.
+// so they borrow a large segment and give it straight back. Only a C function with a continuation
+// keeps one across a yield.
 #pragma once
 
 #include <array>
