@@ -47,3 +47,25 @@ failed_growth_tests = executable(
   override_options: ['optimization=0'],
 )
 test('failed-growth', failed_growth_tests, timeout: 1200)
+
+# The tests of the C API use nothing else, so liblua5.4 can vouch for what they expect.
+capi_tests = static_library(
+  'capi-tests',
+  files('capi_control_test.cpp', 'capi_values_test.cpp'),
+  dependencies: [lua_headers, boost_test],
+  override_options: ['optimization=0'],
+)
+foreach name, library : lua_libraries + {'lua5.4': dependency('lua5.4')}
+  program = executable(
+    'capi-tests-' + name,
+    objects: test_main,
+    link_whole: capi_tests,
+    dependencies: [library, boost_test],
+  )
+  test('capi-' + name, program, timeout: 600)
+  if name == 'ember-lua'
+    foreach mode : ['interp', 'no-jit', 'jit-threshold=0', 'gc-stress', 'interp,gc-stress']
+      test('capi-' + mode.underscorify(), program, env: {'EMBER_LUA_MODE': mode}, timeout: 600)
+    endforeach
+  endif
+endforeach

@@ -1,8 +1,10 @@
 // What sessions promise beneath the embedding API.
 #include "engine/session.h"
 
+#include <algorithm>
 #include <boost/test/unit_test.hpp>
 
+#include "runtime/c_function.h"
 #include "runtime/operations.h"
 
 using namespace ember;
@@ -44,6 +46,20 @@ Completion run_sample(Session& session, std::string& result) {
   });
 }
 
+// Runs a chunk that is given the C function as `...`, and returns a string.
+std::string run_with(Session& session, CFunction function, std::string_view chunk) {
+  std::string result;
+  const Completion end = session.protect([&] {
+    Thread& thread = session.thread();
+    const std::size_t slot = thread.size();
+    session.push_chunk(chunk, "=chunk", session.backend());
+    thread.push(light_c_function(session.state(), function));
+    thread.call(slot, 1);
+    result = thread.pop().as_string()->view();
+  });
+  return end.diagnostic ? "failed: " + end.diagnostic->message : result;
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(session)
@@ -74,5 +90,39 @@ BOOST_AUTO_TEST_CASE(any_allocation_may_fail) {
     BOOST_TEST(failing > 100);
   }
 }
+
+BOOST_AUTO_TEST_CASE(a_requested_interrupt_is_one_catchable_error) {
+  const CFunction request = [](lua_State* handle) {
+    thread_of(handle).state.meter.request_interrupt_error();
+    return 0;
+  };
+  for (const BackendKind backend : {BackendKind::vm, BackendKind::walker}) {
+    Session session({}, backend);
+    BOOST_TEST(run_with(session, request, R"lua(
+      local request = ...
+      local _, message = pcall(function()
+        for i = 1, math.huge do if i % 5000 == 0 then request() end end
+      end)
+      for _ = 1, 3e6 do end
+      return message)lua") == "interrupted!");
+  }
+}
+
+#if defined(__x86_64__)
+BOOST_AUTO_TEST_CASE(a_compiled_loop_that_calls_c_stays_compiled) {
+  Session session({});
+  std::vector<std::string> events;
+  session.state().traces.jit = true;
+  session.state().traces.write = [&](std::string_view line) { events.emplace_back(line); };
+  const CFunction identity = [](lua_State* /*handle*/) { return 1; };
+  BOOST_TEST(run_with(session, identity, R"lua(
+    local identity, total = ..., 0
+    for i = 1, 200000 do total = total + identity(i) end
+    return tostring(total))lua") == "20000100000");
+  BOOST_REQUIRE(!events.empty());
+  BOOST_TEST(events[0].starts_with("jit: compiled"));
+  BOOST_TEST(events.size() <= 2U);  // Only the code after the loop may need an exit.
+}
+#endif
 
 BOOST_AUTO_TEST_SUITE_END()
