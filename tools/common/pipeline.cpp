@@ -99,7 +99,7 @@ void pass_interrupts_to(pid_t stage) {
   action.sa_sigaction = [](int, siginfo_t* origin, void*) {
     const int error = errno;
     // One from the terminal has gone to every stage already.
-    if (origin->si_code != SI_KERNEL) kill(target, SIGINT);
+    if (origin->si_code != SI_KERNEL) sigqueue(target, SIGINT, {});
     errno = error;
   };
   if (!is_ignored(SIGINT)) sigaction(SIGINT, &action, nullptr);
