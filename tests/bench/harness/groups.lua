@@ -1,6 +1,7 @@
 -- What scripts/bench can time. A group has a name, the engines that it compares by default, and
 -- cases. A case has a name and `command(engine)`, which gives nil for an engine that it does not suit.
 -- A group with `own_report` is one command that compares the engines itself.
+local native_cases = require "harness.native"
 local shell = require "shell"
 local quote = shell.quote
 
@@ -102,6 +103,7 @@ return function(root, tools, scratch)
     { name = "walker", engines = { "walker", "lua5.4" }, cases = scripts "programs" },
     { name = "stages", engines = { "ember", "lua5.4" }, cases = stages },
     { name = "repl", engines = { "ember", "lua5.4" }, cases = { repl_entries(10000), repl_entries(100000) } },
+    { name = "native", engines = { "ember", "lua5.4" }, cases = native_cases(root, tools, scratch) },
     { name = "host", cases = { { name = "host" } }, own_report = quote(tools .. "/../tests/embedding-benchmark") },
     {
       name = "startup",

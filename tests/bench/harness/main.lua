@@ -9,7 +9,7 @@ local shell = require "shell"
 local root = table.remove(arg, 1)
 local parser = argparse("scripts/bench", "Times Ember, with an instruction budget set, beside lua5.4 and luajit.", [[
 Groups: programs, control, workloads, libraries (these four by default),
-styles, unseen, features, walker, stages, repl, host, startup.
+styles, unseen, features, walker, stages, repl, native, host, startup.
 Times are in milliseconds. A column A:B says how many times as fast A is as B.
 
 A quick look:  scripts/bench -n 1 -e ember,lua5.4 raytracer workloads/json]])
@@ -74,7 +74,7 @@ local function time_case(group, case, engines, report)
   for _ = 1, options.repeats do
     for _, engine in ipairs(engines) do
       local command = not failed[engine] and case.command(engine)
-      local result = command and measure(command, scratch.path, group.runs)
+      local result = command and measure(command, scratch.path, case.runs or group.runs)
       if command and not result then
         io.stderr:write("failed: ", command, "\n")
         failed[engine], all_well = true, false
