@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "jit/jit.h"
+#include "jit/exits.h"
 #include "runtime/substring.h"
 #include "vm/calls.h"
 #include "vm/control.h"
@@ -14,45 +14,49 @@ namespace {
 
 Value value_of(Word tag, Word payload) { return {static_cast<Tag>(tag), payload}; }
 
-void set_exit_cost(State& state, std::int64_t cost) {
-  static_cast<Jit*>(state.watch_listener)->exit_cost = static_cast<int>(cost);
-}
-
 // Gives back the fuel, since the interpreter will charge for the same work.
-[[gnu::cold]] void take_back(State& state, std::int64_t fuel, bool will_recur) {
+[[gnu::cold]] void give_up(Workspace& workspace, std::int64_t fuel_before, bool will_recur) {
   constexpr int exception_cost = 32;
   constexpr int fuel_per_exit = 256;
-  const std::int64_t wasted = std::min<std::int64_t>(fuel - state.meter.fuel, 1 << 20);
-  set_exit_cost(state, wasted / fuel_per_exit + (will_recur ? exception_cost : 0));
-  state.meter.fuel = fuel;
+  const std::int64_t wasted =
+      std::min<std::int64_t>(fuel_before - workspace.state.meter.fuel, 1 << 20);
+  workspace.exit_cost =
+      static_cast<int>(wasted / fuel_per_exit) + (will_recur ? exception_cost : 0);
+  workspace.state.meter.fuel = fuel_before;
 }
 
+// Runs a part of the runtime that may throw, and gives zero if it does.
 template <typename Work>
-[[gnu::always_inline]] inline auto attempt(State& state, Work work) noexcept -> decltype(work()) {
+[[gnu::always_inline]] inline auto attempt(Workspace& workspace, Work work) noexcept
+    -> decltype(work()) {
+  State& state = workspace.state;
   const std::int64_t fuel = state.meter.fuel;
   decltype(work()) result{};
   state.speculating = true;
   try {
     result = work();
   } catch (const Retry& retry) {
-    take_back(state, fuel, retry.will_recur);
+    give_up(workspace, fuel, retry.will_recur);
+  } catch (const Halt&) {
+    give_up(workspace, fuel, true);  // The interpreter will halt too, and says where.
   } catch (...) {
-    take_back(state, fuel, true);
+    workspace.failure = std::current_exception();
   }
   state.speculating = false;
   return result;
 }
 
-VmInstruction* operate(Thread& thread, VmInstruction* step) {
+VmInstruction* operate(Thread& thread, VmInstruction* continuation) {
   const Function& function = function_of(thread.frame->base);
   thread.top = frame_end(thread.frame->base);
   const Instruction& instruction = function.instruction_at(as_instruction(thread.frame->position));
-  return continue_operation(thread, begin_operation(thread, function, instruction), step);
+  return continue_operation(thread, begin_operation(thread, function, instruction), continuation);
 }
 
 }  // namespace
 
-Word refuel(State& state, Word avoids_allocating) noexcept {
+Word refuel(Workspace& workspace, Word avoids_allocating) noexcept {
+  State& state = workspace.state;
   constexpr std::size_t avoided_per_slice = std::size_t{256} << 10;
   Meter& meter = state.meter;
   if (avoids_allocating != 0) {
@@ -65,7 +69,8 @@ Word refuel(State& state, Word avoids_allocating) noexcept {
   return !needs_interpreter && meter.try_refill() ? 1 : 0;
 }
 
-Word refill(State& state, Word size) noexcept {
+Word refill(Workspace& workspace, Word size) noexcept {
+  State& state = workspace.state;
   Allocator& allocator = state.heap.allocator;
   const std::size_t size_class = Allocator::size_class(size);
   const bool found =
@@ -74,46 +79,51 @@ Word refill(State& state, Word size) noexcept {
   return found ? 1 : 0;
 }
 
-Word remember(State& state, Object* owner) noexcept {
-  state.heap.remember(owner);
-  return 1;
+void remember(Workspace& workspace, Object* owner) noexcept {
+  workspace.state.heap.remember(owner);
 }
 
-const Value* get_field(State& state, Word tag, Word payload, String* key) noexcept {
-  return find_through_tables(state, value_of(tag, payload), key);
+const Value* get_field(Workspace& workspace, Word tag, Word payload, String* key) noexcept {
+  return find_through_tables(workspace.state, value_of(tag, payload), key);
 }
 
-const Value* get_inherited(State& state, Table* metatable, String* key,
+const Value* get_inherited(Workspace& workspace, Table* metatable, String* key,
                            FieldCache* cache) noexcept {
+  State& state = workspace.state;
   if (cache != nullptr && cache->megamorphic) {
     if (const Value* found = find_cached_inherited(state, *cache, *metatable)) return found;
-    if (cache->lessons_left > 0) {
-      set_exit_cost(state, 0);
+    if (cache->lookups_to_learn > 0) {
+      workspace.exit_cost = 0;
       return nullptr;
     }
   }
   return find_inherited(state, metatable, Value(key));
 }
 
-const Value* raw_get(State& state, Table* table, Word key_tag, Word key) noexcept {
+const Value* raw_get(Workspace& workspace, Table* table, Word key_tag, Word key) noexcept {
   const Value wanted = value_of(key_tag, key);
   if (!is_plain_key(wanted)) {
-    Value& found = static_cast<Jit*>(state.watch_listener)->found;
-    return attempt(state, [&] { return &(found = table->get(state, wanted)); });
+    Value& found = workspace.result;
+    return attempt(workspace, [&] { return &(found = table->get(workspace.state, wanted)); });
   }
   const Value* found = find_by_plain_key(table, wanted);
   return found != nullptr ? found : &nil_value;
 }
 
-[[gnu::flatten]] const Value* get(State& state, Table* table, Word key_tag, Word key) noexcept {
+[[gnu::flatten]] const Value* get(Workspace& workspace, Table* table, Word key_tag,
+                                  Word key) noexcept {
   const Value wanted = value_of(key_tag, key);
-  if (lacks(table->metatable, Metamethod::index)) return raw_get(state, table, key_tag, key);
+  if (lacks(table->metatable, Metamethod::index)) return raw_get(workspace, table, key_tag, key);
   if (!is_plain_key(wanted)) return nullptr;
   const Value* own = find_by_plain_key(table, wanted);
-  return own != nullptr && !own->is_nil() ? own : find_inherited(state, table->metatable, wanted);
+  return own != nullptr && !own->is_nil()
+             ? own
+             : find_inherited(workspace.state, table->metatable, wanted);
 }
 
-Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept {
+Word set(Workspace& workspace, Table* table, Word key_tag, Word key, Word tag,
+         Word payload) noexcept {
+  State& state = workspace.state;
   if (try_set(table, value_of(key_tag, key), value_of(tag, payload))) {
     state.heap.barrier(table, value_of(key_tag, key));
     state.heap.barrier(table, value_of(tag, payload));
@@ -124,33 +134,37 @@ Word set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payl
     const Value* old = is_plain_key(wanted) ? find_by_plain_key(table, wanted) : nullptr;
     if (old == nullptr || old->is_nil()) return 0;
   }
-  return raw_set(state, table, key_tag, key, tag, payload);
+  return raw_set(workspace, table, key_tag, key, tag, payload);
 }
 
-Word raw_set(State& state, Table* table, Word key_tag, Word key, Word tag, Word payload) noexcept {
-  return attempt(state, [&] {
-    table->set(state, value_of(key_tag, key), value_of(tag, payload));
+Word raw_set(Workspace& workspace, Table* table, Word key_tag, Word key, Word tag,
+             Word payload) noexcept {
+  return attempt(workspace, [&] {
+    table->set(workspace.state, value_of(key_tag, key), value_of(tag, payload));
     return Word{1};
   });
 }
 
-Word set_field(State& state, Table* table, String* key, Word tag, Word payload) noexcept {
+Word set_field(Workspace& workspace, Table* table, String* key, Word tag, Word payload) noexcept {
   if (!lacks(table->metatable, Metamethod::new_index) && table->get_field(key).is_nil()) return 0;
-  return attempt(state, [&] {
-    table->set_field(state, key, value_of(tag, payload));
+  return attempt(workspace, [&] {
+    table->set_field(workspace.state, key, value_of(tag, payload));
     return Word{1};
   });
 }
 
-Word initialize_field(State& state, Table* table, String* key, Word tag, Word payload) noexcept {
-  return attempt(state, [&] {
-    table->initialize_field(state, key, value_of(tag, payload));
+Word initialize_field(Workspace& workspace, Table* table, String* key, Word tag,
+                      Word payload) noexcept {
+  return attempt(workspace, [&] {
+    table->initialize_field(workspace.state, key, value_of(tag, payload));
     return Word{1};
   });
 }
 
-Word initialize_items(State& state, Value* table, Word count, Word offset, Word charged) noexcept {
-  return attempt(state, [&] {
+Word initialize_items(Workspace& workspace, Value* table, Word count, Word offset,
+                      Word charged) noexcept {
+  State& state = workspace.state;
+  return attempt(workspace, [&] {
     if (charged != 0) state.charge_values(count);
     table->as_table()->initialize_items(state, static_cast<std::uint32_t>(offset),
                                         {table + 1, count});
@@ -158,84 +172,87 @@ Word initialize_items(State& state, Value* table, Word count, Word offset, Word 
   });
 }
 
-Word make_room_to_append(State& state, Table* table) noexcept {
-  return attempt(state, [&] { return table->make_room_to_append(state) ? Word{1} : Word{0}; });
+Word make_room_to_append(Workspace& workspace, Table* table) noexcept {
+  return attempt(workspace,
+                 [&] { return table->make_room_to_append(workspace.state) ? Word{1} : Word{0}; });
 }
 
-Word trim_items(State& /*state*/, Table* table) noexcept {
-  table->trim_items();
-  return 1;
-}
+void trim_items(Workspace& /*workspace*/, Table* table) noexcept { table->trim_items(); }
 
-Table* new_table(State& state, Word items, Word fields, Word site) noexcept {
-  return attempt(state, [&] {
-    Table* table = ember::new_table(state, items, fields);
+Table* new_table(Workspace& workspace, Word items, Word fields, Word site) noexcept {
+  return attempt(workspace, [&] {
+    Table* table = ember::new_table(workspace.state, items, fields);
     table->site = static_cast<std::uint16_t>(site);
     return table;
   });
 }
 
-Word advance(State& state, Value* control, Word variable_count) noexcept {
-  return attempt(state, [&] {
-    advance_traversal(state, control, static_cast<int>(variable_count));
+Word advance(Workspace& workspace, Value* control, Word variable_count) noexcept {
+  return attempt(workspace, [&] {
+    advance_traversal(workspace.state, control, static_cast<int>(variable_count));
     return Word{1};
   });
 }
 
-Word equal(State& state, Word left_tag, Word left, Word right_tag, Word right) noexcept {
+Word equal(Workspace& workspace, Word left_tag, Word left, Word right_tag, Word right) noexcept {
+  State& state = workspace.state;
   const Value first = value_of(left_tag, left);
   const Value second = value_of(right_tag, right);
   if (left_tag == right_tag && left != right && (first.is_table() || first.is_userdata())) {
     const bool plain = lacks(state.metatable_of(first), Metamethod::equal) &&
                        lacks(state.metatable_of(second), Metamethod::equal);
-    return plain ? 1 : 0;
+    return plain ? no : 0;
   }
-  return attempt(state, [&] { return raw_equal(state, first, second) ? Word{2} : Word{1}; });
+  return attempt(workspace, [&] { return raw_equal(state, first, second) ? Word{yes} : Word{no}; });
 }
 
-Word string_less(State& state, String* left, String* right, Word or_equal) noexcept {
-  return attempt(state, [&] {
-    return compare_strings(state, left, right) < static_cast<int>(or_equal) ? Word{2} : Word{1};
+Word string_less(Workspace& workspace, String* left, String* right, Word or_equal) noexcept {
+  return attempt(workspace, [&] {
+    return compare_strings(workspace.state, left, right) < static_cast<int>(or_equal) ? Word{yes}
+                                                                                      : Word{no};
   });
 }
 
-String* concatenate(State& state, Value* first, Word count) noexcept {
+String* concatenate(Workspace& workspace, Value* first, Word count) noexcept {
   const auto is_joinable = [](const Value& value) {
     return value.is_string() || value.is_number();
   };
   if (!std::all_of(first, first + count, is_joinable)) return nullptr;
-  return attempt(state, [&] { return join_values(state, {first, count}); });
+  return attempt(workspace, [&] { return join_values(workspace.state, {first, count}); });
 }
 
-String* substring(State& state, String* string, Integer first, Integer last) noexcept {
-  return attempt(state, [&] { return ember::substring(state, string, first, last); });
+String* substring(Workspace& workspace, String* string, Integer first, Integer last) noexcept {
+  return attempt(workspace, [&] { return ember::substring(workspace.state, string, first, last); });
 }
 
-Word last_loop_value(State& /*state*/, Integer start, Integer limit, Integer step) noexcept {
+Word last_loop_value(Workspace& /*workspace*/, Integer start, Integer limit,
+                     Integer step) noexcept {
   return ember::last_loop_value(start, limit, step);
 }
 
-Upvalue* share_register(State& state, Function* function, Value* base, Word index) noexcept {
-  return attempt(state, [&] {
-    return ember::share_register(*state.current, *function, base, static_cast<int>(index));
+Upvalue* share_register(Workspace& workspace, Function* function, Value* base,
+                        Word index) noexcept {
+  return attempt(workspace, [&] {
+    return ember::share_register(*workspace.state.current, *function, base,
+                                 static_cast<int>(index));
   });
 }
 
-Word random_float(State& /*state*/, RandomGenerator* generator) noexcept {
+Word random_float(Workspace& /*workspace*/, RandomGenerator* generator) noexcept {
   return std::bit_cast<Word>(RandomGenerator::fraction(generator->next()));
 }
 
-Word random_integer(State& /*state*/, RandomGenerator* generator, Integer low,
+Word random_integer(Workspace& /*workspace*/, RandomGenerator* generator, Integer low,
                     Integer high) noexcept {
   return generator->between(generator->next(), low, high);
 }
 
-Word call_native(State& state, Value* call, Integer count, Value* results,
+Word call_native(Workspace& workspace, Value* call, Integer count, Value* results,
                  Integer wanted) noexcept {
-  Thread& thread = *state.current;
+  Thread& thread = *workspace.state.current;
   thread.top = call + 1 + count;
   *++thread.frame = {call + 1, nullptr, nullptr, 0, 0, 0};
-  const Word done = attempt(state, [&] {
+  const Word done = attempt(workspace, [&] {
     const Outcome outcome = invoke_native(thread);
     if (outcome.action != Outcome::Action::return_values) throw Retry{.will_recur = true};
     const Value* first = thread.top - outcome.count;
@@ -249,15 +266,14 @@ Word call_native(State& state, Value* call, Integer count, Value* results,
   return done;
 }
 
-Word close_upvalues(State& state, Value* level) noexcept {
-  state.current->close_upvalues(level);
-  return 1;
+void close_upvalues(Workspace& workspace, Value* level) noexcept {
+  workspace.state.current->close_upvalues(level);
 }
 
-Word copy_varargs(State& state, Value* first) noexcept {
-  Thread& thread = *state.current;
+Word copy_varargs(Workspace& workspace, Value* first) noexcept {
+  Thread& thread = *workspace.state.current;
   if (thread.stack_limit - first < thread.frame->vararg_count) return 0;
-  return attempt(state, [&] {
+  return attempt(workspace, [&] {
     ember::copy_varargs(thread, static_cast<int>(first - thread.frame->base), all_values);
     return Word{1};
   });

@@ -2,56 +2,74 @@
 #include "jit/jit.h"
 
 #include <algorithm>
-#include <chrono>
+#include <utility>
 
-#include "bytecode/listing.h"
-#include "support/format.h"
+#include "jit/traces.h"
 #include "vm/control.h"
-#include "vm/specialize.h"
 
 namespace ember::jit {
 namespace {
 
 // Compiling an instruction costs about as much as interpreting it a few thousand times.
 constexpr std::int32_t default_threshold = 3000;
-constexpr std::size_t free_work = 20'000;
-constexpr std::size_t instructions_per_node = 2000;
+constexpr std::int32_t max_heat = 1 << 30;
+constexpr std::size_t max_function_length = 10'000;
+// For one compilation: about a twentieth of a second.
+constexpr Budget::Allowance allowance = {.work = 40'000'000, .bytes = 16 << 20};
+
+// All compiling together may take so much work, and more as the script's instructions earn it.
+struct Share {
+  std::int64_t free_work;
+  double work_per_instruction;
+};
+constexpr Share default_share = {4'000'000, 0.1};
+// Whoever gives a threshold wants to see code compiled. Still, a budget must bound the time.
+constexpr Share generous_share = {200'000'000, 10};
+constexpr std::int64_t work_of_installing = 5'000;
+
 // Two exits cost about as much as compiling one node. Code is thrown away only once its exits have
 // cost what compiling it again will, by when the interpreter has seen all that they had to show.
 constexpr int exits_per_node = 2;
 constexpr std::uint32_t least_convincing_exits = 8;
-// Each discard doubles the wait for the next compilation, and after this many there is none.
+// After the first few, each discard doubles the wait for the next compilation.
+constexpr int free_discards = 3;
 constexpr int max_discards = 24;
+
 constexpr std::size_t max_code_bytes = std::size_t{64} << 20;
-constexpr std::size_t max_kept_nodes = 4096;
-constexpr std::size_t stagger = std::size_t{11} * 64;
 constexpr std::size_t buffer_size = std::size_t{1} << 20;
+constexpr std::size_t max_kept_nodes = 4096;
+// If every piece began a page, they would all compete for the same few lines of each cache.
+constexpr std::size_t stagger = std::size_t{11} * 64;
 
-std::string place_text(const Function& function, std::size_t offset) {
-  const std::vector<Span>& spans = function.prototype.spans;
-  return formatted("{} ({}:{})", function.prototype.name,
-                   function.source ? short_source_name(function.source->name) : "?",
-                   spans.empty() ? 0 : spans[offset].line);
-}
-
-std::string title_of(const CompiledCode& code) {
-  const Function& function = code.function;
-  if (code.entry == &function.prologue) return "function " + place_text(function, 0);
-  return "loop in " + place_text(function, function.offset_of(code.entry));
-}
-
-// Many a variable starts as the integer 0 and is a float ever after. An instruction that has met
-// both kinds starts again, so that it is compiled for what it still meets.
-void forget_mixed_numbers(Function& function, std::size_t first, std::size_t end) {
-  for (std::size_t offset = first; offset < std::min(end, function.code.size()); ++offset) {
-    const VmInstruction& pc = function.code[offset];
-    const Opcode opcode = function.prototype.code[offset].opcode;
-    const bool compares = opcode >= Opcode::if_equal && opcode <= Opcode::if_not_at_most;
-    if ((compares || arithmetic_of(opcode)) &&
-        (pc.first_kinds() | pc.second_kinds()) == seen::number)
-      forget_feedback(function, offset);
+void count_again(Function& function, VmInstruction* pc, std::int64_t heat) {
+  pc->branch.heat = static_cast<std::int32_t>(std::min<std::int64_t>(heat, max_heat));
+  if (pc == &function.prologue) {
+    pc->handler = counting_prologue;
+  } else {
+    reset_back_edge(function, pc, true);
   }
 }
+
+void stop_counting(Function& function, VmInstruction* pc) {
+  if (pc == &function.prologue) {
+    count_again(function, pc, max_heat);
+    function.entry = function.code.data();
+  } else {
+    reset_back_edge(function, pc, false);
+  }
+}
+
+// Feedback points at objects weakly, so nothing may be collected while it is being read.
+class NoCollections {
+public:
+  explicit NoCollections(State& state) : state_(state) { state.speculating = true; }
+  NoCollections(const NoCollections&) = delete;
+  NoCollections& operator=(const NoCollections&) = delete;
+  ~NoCollections() { state_.speculating = false; }
+
+private:
+  State& state_;
+};
 
 }  // namespace
 
@@ -59,25 +77,28 @@ std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine,
                                             const Options& options) {
   auto jit = std::make_unique<Jit>(state, options);
   machine.optimizer = jit.get();
+  machine.trampoline = trampoline_for(jit->workspace);
   state.watch_listener = jit.get();
   return jit;
 }
 
-Jit::Jit(State& state, Options options)
+Jit::Jit(State& state, Options given_options)
     : state(state),
-      options(std::move(options)),
+      options(std::move(given_options)),
+      optimizations(Optimizations::without(options.without)),
+      workspace(state),
       threshold_(static_cast<std::int32_t>(
-          std::min<std::uint32_t>(this->options.threshold.value_or(default_threshold), 1U << 30))) {
+          std::min<std::uint32_t>(options.threshold.value_or(default_threshold), max_heat))),
+      can_run_code_(processor_is_supported()) {
   first_heat = threshold_ / 4;
-  state.machine_scratch[stress_counter_index] = 0;
 }
 
 Profile& Jit::profile_of(Function& function) {
   if (function.optimizer_data == nullptr) {
     auto profile = std::make_unique<Profile>(function, options.exact_locals);
-    const std::size_t bytes = profile->memory_size();
-    function.optimizer_data = profile.get();
-    state.heap.adopt(std::move(profile), bytes);
+    Profile* made = profile.get();
+    state.heap.adopt(std::move(profile), made->memory_size());
+    function.optimizer_data = made;
     state.heap.remember(&function);
   }
   return *static_cast<Profile*>(function.optimizer_data);
@@ -90,161 +111,142 @@ bool Jit::has_room() const {
          state.heap.bytes_in_use() + 2 * buffer_size < limit - limit / 8;
 }
 
-// Compiling may take only a share of the time that running has taken. A threshold that was asked
-// for is obeyed regardless.
 bool Jit::has_time() const {
-  return options.threshold || work < free_work + state.meter.used_ever() / instructions_per_node;
-}
-
-void Jit::count_again(Function& function, VmInstruction* pc, std::int64_t heat) {
-  pc->branch.heat = static_cast<std::int32_t>(std::min<std::int64_t>(heat, 1 << 30));
-  if (pc == &function.prologue) {
-    pc->handler = counting_prologue;
-  } else {
-    reset_back_edge(function, pc, true);
-  }
-}
-
-void Jit::stop_counting(Function& function, VmInstruction* pc) {
-  if (pc == &function.prologue) {
-    count_again(function, pc, 1 << 30);
-    function.entry = function.code.data();
-  } else {
-    reset_back_edge(function, pc, false);
-  }
+  const Share& share = options.threshold ? generous_share : default_share;
+  return static_cast<double>(work_ - share.free_work) <
+         static_cast<double>(state.meter.used_ever()) * share.work_per_instruction;
 }
 
 void Jit::became_hot(Thread& thread, Function& function, VmInstruction* pc) {
-  if (refused_ || function.code.size() > Profile::max_length || state.traces.host ||
-      !processor_is_supported()) {
+  if (!can_run_code_ || function.code.size() > max_function_length || state.traces.host)
     return stop_counting(function, pc);
-  }
-  // The first report comes a quarter of the way. The instruction has no other use for its payload.
-  if (const bool is_warm = std::exchange(pc->payload, 1) == 0; is_warm && threshold_ > 0) {
+  // The first report comes a quarter of the way.
+  if (!std::exchange(pc->is_warm, true) && threshold_ > 0) {
     const bool is_loop = pc != &function.prologue;
-    if (function.optimizer_data == nullptr) {
-      forget_mixed_numbers(function, is_loop ? *jump_target(function.instruction_at(pc)) : 0,
-                           is_loop ? function.offset_of(pc) : function.code.size());
-    }
+    const std::size_t first = is_loop ? *jump_target(function.instruction_at(pc)) : 0;
+    const std::size_t end = is_loop ? function.offset_of(pc) : function.code.size();
+    work_ += static_cast<std::int64_t>(end - first);
+    if (function.optimizer_data == nullptr && has_time())
+      forget_mixed_numbers(function, first, end);
     return count_again(function, pc, threshold_ - first_heat - 1);
   }
   if (!has_room()) return count_again(function, pc, std::int64_t{100} * default_threshold);
   if (!has_time()) return count_again(function, pc, default_threshold);
-  Profile& profile = profile_of(function);
-  if (profile.discards > max_discards) return stop_counting(function, pc);
-
-  auto code = std::make_unique<CompiledCode>(*this, function, pc);
-  const bool compiled = compile(*code, thread.frame->base);
-  if (graph_.nodes.capacity() > max_kept_nodes) graph_ = {};
-  if (!compiled) return stop_counting(function, pc);
-  const std::size_t bytes = code->memory_size();
-  code_bytes_ += bytes;
-  installed_.insert(code.get());
-  profile.compiled.push_back(code.get());
-  state.heap.remember(&profile);
-  state.heap.adopt(std::move(code), bytes);
+  if (!try_to_compile(function, pc, thread.frame->base)) stop_counting(function, pc);
 }
 
-bool Jit::compile(CompiledCode& code, const Value* base) {
+bool Jit::try_to_compile(Function& function, VmInstruction* entry, const Value* base) {
+  if (function.optimizer_data != nullptr && profile_of(function).discards > max_discards)
+    return false;
   const auto start = std::chrono::steady_clock::now();
-  Graph& graph = graph_;
-  Emitted emitted;
-  Listing listing;
-  buffer_.reserve(buffer_size);  // Not resized: pages that no code reaches stay untouched.
-  bool fits = translate(*this, code, base, graph);
-  if (fits) {
-    optimize(graph);
-    fits = emit(graph, code, {buffer_.data(), buffer_size}, emitted,
-                options.on_compiled ? &listing : nullptr);
-  }
-  if (!fits) {
-    if (state.traces.jit) state.traces.write(formatted("jit: {} is too large", title_of(code)));
+  std::unique_ptr<CompiledCode> code;
+  try {
+    code = std::make_unique<CompiledCode>(*this, function, entry);
+    Listing listing;
+    const MachineCode machine_code =
+        compile_within_budget(*code, base, options.on_compiled ? &listing : nullptr);
+    can_run_code_ =
+        code->pages.install(machine_code.bytes, compilations_++ * stagger % CodePages::page_size);
+    if (!can_run_code_) return false;
+    trace_compiled(state, *code, std::chrono::steady_clock::now() - start);
+    if (options.on_compiled) {
+      listing.title = title_of(*code);
+      listing.code = code->pages.bytes();
+      options.on_compiled(listing);
+    }
+    install(std::move(code), machine_code);
+    return true;
+  } catch (const OverBudget&) {
+    trace_too_large(state, *code);
+    return false;
+  } catch (const std::bad_alloc&) {
     return false;
   }
-  // If every piece began a page, they would all compete for the same few lines of each cache.
-  const std::size_t offset = compilations_++ * stagger % CodePages::page_size;
-  refused_ = !code.pages.install({buffer_.data(), emitted.size}, offset);
-  if (refused_) return false;
+}
 
-  code.patience = options.threshold ? 2 + std::min(threshold_, 50)
-                                    : static_cast<int>(graph.nodes.size()) * exits_per_node;
-  code.frames = std::move(graph.frames);
-  for (const auto& [step, place] : emitted.steps) step->handler = code.pages.handler_at(place);
+MachineCode Jit::compile_within_budget(CompiledCode& code, const Value* base, Listing* listing) {
+  // Not zeroed: pages that no code reaches stay untouched.
+  if (!buffer_) buffer_ = std::make_unique_for_overwrite<std::uint8_t[]>(buffer_size);
+  Graph graph = graph_ ? *std::exchange(graph_, std::nullopt) : Graph();
+  const NoCollections no_collections(state);
+  const Budget budget(allowance, &work_);
+  Budget::spend(work_of_installing);
+  MachineCode result = compile(code, base, graph, {buffer_.get(), buffer_size}, listing);
+  if (graph.node_count() <= max_kept_nodes) graph_ = std::move(graph);
+  return result;
+}
+
+// All that can fail comes before anything leads to the code.
+void Jit::install(std::unique_ptr<CompiledCode> owned_code, const MachineCode& machine_code) {
+  CompiledCode& code = *owned_code;
+  Profile& profile = profile_of(code.function);
+  profile.compiled.reserve(profile.compiled.size() + 1);
+  dependents_.add(code);
+  state.heap.adopt(std::move(owned_code), code.memory_size());
+
+  code.is_installed = true;
+  code_bytes_ += code.charged_bytes;
+  profile.compiled.push_back(&code);
+  state.heap.remember(&profile);
+  code.exit_allowance = options.threshold
+                            ? 2 + std::min(threshold_, 50)
+                            : static_cast<int>(machine_code.node_count) * exits_per_node;
+  for (const auto [continuation, offset] : machine_code.entries)
+    continuation->handler = code.pages.handler_at(offset);
   code.entry->handler = code.pages.handler_at(0);
-  if (state.traces.jit) {
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    state.traces.write(formatted(
-        "jit: compiled {}: {} calls inlined, {} exits, {} bytes, {:.3f} ms", title_of(code),
-        code.frames.size() - 1, code.exits.size(), emitted.size, time.count()));
-  }
-  if (options.on_compiled) {
-    listing.title = title_of(code);
-    listing.code = code.pages.bytes();
-    options.on_compiled(listing);
-  }
-  return true;
 }
 
-void Jit::note_exit(Exit& exit) {
-  const Blame& blame = exit.blame;
-  const int cost = std::exchange(exit_cost, 1);
-  if (cost == 0 || blame.doubt == Doubt::none) return;
-  Function& function = *blame.function;
-  if (state.traces.jit && exit.taken == 0) {
-    state.traces.write(formatted(
-        "jit: exit from {} at {}: {}", title_of(*exit.owner), place_text(function, blame.offset),
-        format_instruction(*function.module->program, function.prototype, blame.offset)));
-  }
-  exit.taken += cost;
-  exit.owner->patience -= cost;
-  if (exit.owner->patience >= 0) return;
-  for (const Exit& each : exit.owner->exits) {
+void Jit::note_failed_guard(Exit& exit, int cost) {
+  CompiledCode& code = *exit.owner;
+  if (exit.cost_so_far == 0) trace_exit(state, exit);
+  exit.cost_so_far += cost;
+  if ((code.exit_allowance -= cost) >= 0) return;
+  for (const Exit& each : code.exits) {
     // The first few exits teach the interpreter what changed, before anything is concluded.
-    if (each.taken < std::min<std::uint32_t>(2 + threshold_, least_convincing_exits)) continue;
-    const auto [blamed, offset, doubt] = each.blame;
-    const bool has_learnt = each.feedback != feedback_of(*blamed, offset);
-    if (!has_learnt || (doubt != Doubt::feedback && doubt != Doubt::shortcut))
-      profile_of(*blamed).add_doubt(offset, doubt);
+    if (each.cost_so_far < std::min<std::uint32_t>(2 + threshold_, least_convincing_exits))
+      continue;
+    const auto [function, offset, speculation] = each.cause;
+    // New feedback may well be enough to mend these two.
+    const bool is_mended =
+        (speculation == Speculation::feedback || speculation == Speculation::fast_path) &&
+        each.feedback != feedback_of(*function, offset);
+    if (!is_mended) profile_of(*function).note_failure(offset, speculation);
     // A load is checked for the sake of an instruction soon after it.
-    if (doubt == Doubt::result_type) forget_mixed_numbers(*blamed, offset, offset + 8);
+    if (speculation == Speculation::loaded_type)
+      forget_mixed_numbers(*function, offset, offset + 8);
   }
-  exit.owner->discard("a guard keeps failing");
+  discard(code, "a guard keeps failing");
 }
 
-void Jit::note_discarded(CompiledCode& code, std::string_view reason) {
-  if (state.traces.jit)
-    state.traces.write(formatted("jit: discarded {}: {}", title_of(code), reason));
+void Jit::discard(CompiledCode& code, std::string_view reason, const String* changed_key) noexcept {
+  if (code.is_discarded()) return;
+  code.mark_discarded();
+  trace_discarded(state, code, reason, changed_key);
   Profile& profile = profile_of(code.function);
   std::erase(profile.compiled, &code);
-  const int doublings = std::max(0, ++profile.discards - 3);
+  const int doublings = std::clamp(++profile.discards - free_discards, 0, 30);
   count_again(code.function, code.entry, (std::int64_t{threshold_} / 2 + 1) << doublings);
 }
 
-void Jit::forget(CompiledCode& code) {
-  if (installed_.erase(&code) != 0) code_bytes_ -= code.charged_bytes;
-}
-
-void Jit::discard_dependents(const Object* object, const String* key, bool any_key) {
-  // Sorted, so that traces do not depend on addresses.
-  std::vector<std::pair<std::string, CompiledCode*>> dependents;
-  for (CompiledCode* code : installed_) {
-    if (code->discarded || !code->depends_on(object, key, any_key)) continue;
-    dependents.emplace_back(state.traces.jit ? title_of(*code) : "", code);
-  }
-  std::sort(dependents.begin(), dependents.end());
-  for (const auto& dependent : dependents) {
-    dependent.second->discard(key != nullptr
-                                  ? formatted("{} changed", brief_text(const_cast<String*>(key)))
-                                  : "something that it took for constant changed");
-  }
+void Jit::forget(CompiledCode& code) noexcept {
+  dependents_.remove(code);
+  if (code.is_installed) code_bytes_ -= code.charged_bytes;
 }
 
 void Jit::watched_value_changed(const Table* table, const String* key) {
-  discard_dependents(table, key, false);
+  const auto has_changed = [&](const Dependency& each) {
+    return each.object == table && each.key == key;
+  };
+  for (CompiledCode* code : dependents_.of(table)) {
+    const Dependencies& dependencies = code->assumptions.dependencies;
+    if (!code->is_discarded() && std::any_of(dependencies.begin(), dependencies.end(), has_changed))
+      discard(*code, key != nullptr ? "changed" : "a metatable changed", key);
+  }
 }
 
 void Jit::watched_object_changed(const Object* object) {
-  discard_dependents(object, nullptr, true);
+  for (CompiledCode* code : dependents_.of(object))
+    discard(*code, "something that it took for constant changed");
 }
 
 }  // namespace ember::jit

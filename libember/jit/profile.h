@@ -1,11 +1,9 @@
-// What the JIT keeps about a function between compilations.
+// What the JIT keeps about a function between compilations, and how it reads the interpreter's
+// feedback.
 #pragma once
 
-#include <vector>
-
-#include "bytecode/flow.h"
-#include "jit/ir.h"
-#include "vm/function.h"
+#include "jit/function_analysis.h"
+#include "jit/ir/snapshot.h"
 
 namespace ember::jit {
 
@@ -13,47 +11,34 @@ class CompiledCode;
 
 class Profile : public Resource {
 public:
-  // Longer functions are left to the interpreter, which bounds the time that compiling takes.
-  static constexpr std::size_t max_length = 10'000;
+  Profile(const Function& function, bool exact_locals)
+      : analysis(function, exact_locals), failures_(function.code.size()) {}
 
-  // With `exact_locals`, a variable counts as live for as long as it is in scope, since the debug
-  // library could read it.
-  Profile(Function& function, bool exact_locals);
+  bool has_failed(std::size_t offset, Speculation speculation) const {
+    return (failures_[offset] & bit(speculation)) != 0;
+  }
+  void note_failure(std::size_t offset, Speculation speculation) {
+    failures_[offset] |= bit(speculation);
+  }
 
-  bool doubts(std::size_t offset, Doubt doubt) const {
-    return (doubts_[offset] & static_cast<std::uint8_t>(doubt)) != 0;
-  }
-  void add_doubt(std::size_t offset, Doubt doubt) {
-    doubts_[offset] |= static_cast<std::uint8_t>(doubt);
-  }
-  const OpenRegisters& open_at(std::size_t offset) const {
-    return open_.empty() ? nothing_open_ : open_[offset];
-  }
   std::size_t memory_size() const;
   void trace(Marker& marker) override;
 
-  std::vector<RegisterSet> live;  // Before each instruction.
-  // For the first instruction of a loop, its last; else -1. Loops nest.
-  std::vector<int> loop_end;
-  // Registers that a closure may read or write behind the function's back.
-  RegisterSet shared;
-  bool has_loops = false;
-  bool marks_to_close = false;
-
-  std::vector<CompiledCode*> compiled;
+  const FunctionAnalysis analysis;
+  Vector<CompiledCode*> compiled;  // The pieces that are in use.
   int discards = 0;
 
 private:
-  void find_loops(const Prototype& prototype);
-  void find_live_registers(const Prototype& prototype, bool exact_locals);
+  static std::uint32_t bit(Speculation speculation) { return 1U << static_cast<int>(speculation); }
 
-  std::vector<OpenRegisters> open_;
-  OpenRegisters nothing_open_;
-  std::vector<std::uint8_t> doubts_;
+  Vector<std::uint32_t> failures_;  // By instruction.
 };
 
 // A number that changes when the interpreter learns something new about an instruction.
 std::uint64_t feedback_of(const Function& function, std::size_t offset);
+// Many a variable starts as the integer 0 and is a float ever after. So each instruction in this
+// range that has met both kinds starts its feedback again, to be compiled for what it still meets.
+void forget_mixed_numbers(Function& function, std::size_t first, std::size_t end);
 // Null unless the instruction reads or writes a field with a constant short name.
 String* field_key(const Function& function, const Instruction& instruction);
 

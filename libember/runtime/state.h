@@ -148,8 +148,6 @@ public:
   void (*at_next_refill)() = nullptr;
   bool running_finalizer = false;
   bool closing = false;
-  // Where compiled code keeps the values that do not fit in registers.
-  std::array<std::uint64_t, 1024> machine_scratch;
 
 private:
   void refill();

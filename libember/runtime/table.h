@@ -35,9 +35,14 @@ struct Table : Object {
 
   bool is_dictionary() const { return (flags & uses_dictionary) != 0; }
   bool in_array(Integer index) const { return static_cast<Unsigned>(index) - 1 < length; }
-  // Whether `items[length++] = value` appends: there is room, and no field to take over.
+  // Whether there is room for one more item, and no field that it would take over.
   bool can_append_in_place() const {
     return length < item_capacity && (flags & has_sparse_items) == 0;
+  }
+  // The caller applies the barrier.
+  void append_in_place(const Value& value) {
+    assert(can_append_in_place() && !value.is_nil());
+    items[length++] = value;
   }
   bool may_have(Metamethod event) const {
     return (shape->metamethods & metamethod_bit(event)) != 0;

@@ -49,7 +49,7 @@ void Table::set_item(State& state, Integer index, const Value& value) {
 
 void Table::append_item(State& state, const Value& value) {
   if (can_append_in_place()) {
-    items[length++] = value;
+    append_in_place(value);
     return state.heap.barrier(this, value);
   }
   const Value item = value;

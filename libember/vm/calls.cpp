@@ -236,8 +236,8 @@ void note_call_target(const Site& site, const Value& callee) {
   pc.seen |= callee.is_closure()  ? seen::closure_target
              : callee.is_native() ? seen::native_target
                                   : seen::metamethod;
-  if (callee.is_native() && callee.as_native()->intrinsic < Intrinsic::repeatable)
-    pc.seen |= seen::unrepeatable;
+  if (callee.is_native() && !is_read_only(callee.as_native()->intrinsic))
+    pc.seen |= seen::writing_native;
   if (callee.is_table())
     site.function.note_metatable(site.thread.state, &pc, callee.as_table()->metatable);
   pc.target = target;

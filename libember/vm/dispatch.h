@@ -113,10 +113,6 @@ inline const Instruction& instruction_of(const VmInstruction* pc, const Value* b
   const Function& function = function_of(base);
   return function.prototype.code[pc - function.code.data()];
 }
-// Handlers leave the write barrier, which is rarely needed, to another handler.
-inline bool needs_barrier(const Object* owner, const Value& value) {
-  return value.is_object() && owner->needs_barrier && value.as_object()->mark == 0;
-}
 inline bool lacks(const Table* metatable, Metamethod event) {
   return metatable == nullptr || !metatable->may_have(event);
 }

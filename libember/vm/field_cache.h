@@ -52,7 +52,7 @@ struct FieldCache {
   // What a megamorphic read goes on learning, by parent; see megamorphic.cpp.
   std::vector<CacheEntry> hashed;
   std::uint8_t hashed_count = 0;
-  std::uint8_t lessons_left = 255;
+  std::uint8_t lookups_to_learn = 255;
 };
 
 }  // namespace ember

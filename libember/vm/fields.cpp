@@ -68,7 +68,7 @@ EMBER_HANDLER(set_polymorphic) {
   EMBER_EXPECT_OR(set_on_other<Kind>, object.is_table());
   Table* table = object.as_table();
   const Value& value = stored_value<Constant>(pc, base);
-  EMBER_EXPECT_OR(remember, !needs_barrier(table, value));
+  EMBER_EXPECT_OR(remember, !Heap::needs_barrier(table, value));
   const FieldCache& cache = *pc->cache;
   if (table->is_dictionary()) {
     EMBER_EXPECT(cache.saw_dictionary);

@@ -44,11 +44,11 @@ inline constexpr unsigned native_target = 8;
 inline constexpr unsigned next_iterator = 16;
 inline constexpr unsigned ipairs_iterator = 32;
 
-inline constexpr unsigned gap = 1 << 10;           // A nil item, or an index just past the items.
-inline constexpr unsigned sparse = 1 << 11;        // An integer key in the dictionary.
-inline constexpr unsigned metamethod = 1 << 12;    // One was looked for and found.
-inline constexpr unsigned unrepeatable = 1 << 13;  // A native function; see Intrinsic.
-inline constexpr unsigned insertion = 1 << 13;     // Of a sparse key that was not there.
+inline constexpr unsigned gap = 1 << 10;             // A nil item, or an index just past the items.
+inline constexpr unsigned sparse = 1 << 11;          // An integer key in the dictionary.
+inline constexpr unsigned metamethod = 1 << 12;      // One was looked for and found.
+inline constexpr unsigned writing_native = 1 << 13;  // A callee that is not read-only.
+inline constexpr unsigned insertion = 1 << 13;       // Of a sparse key that was not there.
 inline constexpr unsigned executed = 1 << 14;
 // Belongs to no function: it runs between instructions, as the end of a `pcall` does.
 inline constexpr unsigned synthetic = 1 << 15;
@@ -83,6 +83,7 @@ struct VmInstruction {
   std::uint16_t seen = 0;
   union {
     std::uint64_t payload = 0;  // Of a constant.
+    bool is_warm;               // Of a prologue or a back edge, once the optimizer has heard of it.
     Shape* shape;
     String* key;
     Object* target;           // Of a call. Weak.

@@ -128,11 +128,11 @@ bool assert_true(State& /*state*/, Value* call, std::ptrdiff_t count) {
 bool append(State& /*state*/, Value* call, std::ptrdiff_t count) {
   if (count != 2 || !call[1].is_table() || call[2].is_nil()) return false;
   Table* table = call[1].as_table();
-  if (table->metatable != nullptr || table->length == table->item_capacity ||
-      (table->flags & Table::has_sparse_items) != 0 || needs_barrier(table, call[2])) {
+  if (table->metatable != nullptr || !table->can_append_in_place() ||
+      Heap::needs_barrier(table, call[2])) {
     return false;
   }
-  table->items[table->length++] = call[2];
+  table->append_in_place(call[2]);
   return true;
 }
 

@@ -113,7 +113,8 @@ template <bool ConstantKey, bool ConstantValue>
   Table* table = object.as_table();
   const Value& key = key_at<ConstantKey>(pc, base, pc->b);
   const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
-  EMBER_EXPECT_OR(remember_table, !needs_barrier(table, value) && !needs_barrier(table, key));
+  EMBER_EXPECT_OR(remember_table,
+                  !Heap::needs_barrier(table, value) && !Heap::needs_barrier(table, key));
   if (try_set(table, key, value)) EMBER_NEXT();
   EMBER_EXPECT_OR(set_by_metamethod, lacks(table->metatable, Metamethod::new_index));
   EMBER_DEFER(slow_handler<set_raw<ConstantKey, ConstantValue>>);
@@ -128,7 +129,7 @@ EMBER_QUICK_HANDLER(set_item) {
   const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
   EMBER_EXPECT_OR(otherwise, object.is_table() && key.is_integer());
   Table* table = object.as_table();
-  if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !needs_barrier(table, value));
+  if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !Heap::needs_barrier(table, value));
   const std::uint64_t index = key.payload - 1;
   if (index < table->length) {
     Value& item = table->items[index];
@@ -138,10 +139,9 @@ EMBER_QUICK_HANDLER(set_item) {
     if (!Strict && value.is_nil()) table->trim_items();
     EMBER_NEXT();
   }
-  EMBER_EXPECT_OR(otherwise, !Strict && index == table->length && index < table->item_capacity &&
-                                 !value.is_nil() && (table->flags & Table::has_sparse_items) == 0 &&
-                                 lacks(table->metatable, Metamethod::new_index));
-  table->items[table->length++] = value;
+  EMBER_EXPECT_OR(otherwise, !Strict && index == table->length && table->can_append_in_place() &&
+                                 !value.is_nil() && lacks(table->metatable, Metamethod::new_index));
+  table->append_in_place(value);
   EMBER_NEXT();
 }
 

@@ -6,46 +6,6 @@
 #include "runtime/heap/marker.h"
 #include "vm/control.h"
 
-#if defined(__x86_64__) && defined(__ELF__)
-// Compiled code has no frame of its own in which to save registers, so this saves them all once,
-// on the way into the dispatch loop. It also leaves the State in r15, where that code expects it.
-extern "C" ember::VmInstruction* ember_enter_handler(ember::VmInstruction* pc,
-                                                     ember::Thread* thread, ember::Value* base,
-                                                     std::int64_t fuel, ember::State* state);
-asm(R"(
-  .pushsection .text
-  .p2align 4
-  .hidden ember_enter_handler
-  .globl ember_enter_handler
-  .type ember_enter_handler, @function
-ember_enter_handler:
-  .cfi_startproc
-  .irp saved, rbx, rbp, r12, r13, r14, r15
-  pushq %\saved
-  .cfi_adjust_cfa_offset 8
-  .cfi_rel_offset %\saved, 0
-  .endr
-  pushq %rax
-  .cfi_adjust_cfa_offset 8
-  movq %r8, %r15
-  callq *(%rdi)
-  .irp saved, rcx, r15, r14, r13, r12, rbp, rbx
-  popq %\saved
-  .cfi_adjust_cfa_offset -8
-  .endr
-  retq
-  .cfi_endproc
-  .size ember_enter_handler, . - ember_enter_handler
-  .popsection
-)");
-#else
-static ember::VmInstruction* ember_enter_handler(ember::VmInstruction* pc, ember::Thread* thread,
-                                                 ember::Value* base, std::int64_t fuel,
-                                                 ember::State*) {
-  return pc->handler(pc, thread, base, fuel);
-}
-#endif
-
 namespace ember {
 namespace {
 
@@ -63,13 +23,14 @@ VmInstruction* raise_after_exception(const Thread& first_thread, int unyieldable
 }
 
 // The dispatch loop. It goes round only after a C++ exception, or in a build whose handlers return.
-[[gnu::always_inline]] inline const VmInstruction* run(const Thread& first_thread,
+[[gnu::always_inline]] inline const VmInstruction* run(const Trampoline& trampoline,
+                                                       const Thread& first_thread,
                                                        int unyieldable_calls, VmInstruction* pc) {
   State& state = first_thread.state;
   while (!is_way_out(pc)) {
     Thread* thread = state.current;
     const auto dispatch = [&] {
-      pc = ember_enter_handler(pc, thread, thread->frame->base, state.meter.fuel, &state);
+      pc = trampoline.enter(pc, thread, thread->frame->base, state.meter.fuel, trampoline.context);
     };
     if (!succeeds(dispatch)) pc = raise_after_exception(first_thread, unyieldable_calls);
   }
@@ -177,7 +138,7 @@ CallEnd Machine::try_call(Thread& thread, std::size_t slot, int wanted, std::uin
   const int unyieldable_calls = thread.unyieldable_calls;
   VmInstruction* first = start_call_quickly(thread, slot, wanted, frame_flags);
   if (first == nullptr) first = start_call_from_outside(thread, slot, wanted, frame_flags);
-  const VmInstruction* way_out = run(thread, unyieldable_calls, first);
+  const VmInstruction* way_out = run(trampoline, thread, unyieldable_calls, first);
   if (way_out == &continuations::leave_returned) [[likely]] {
     if (wanted == 0) thread.set_size(slot);
     return CallEnd::returned;
@@ -192,7 +153,7 @@ Transfer Machine::resume(Thread& coroutine, int count) {
   coroutine.frames->return_to = &continuations::leave_yielded;
   VmInstruction* first = as_instruction(&continuations::raise_again);
   succeeds([&] { first = continue_coroutine(coroutine, count); });
-  const VmInstruction* way_out = run(coroutine, 0, first);
+  const VmInstruction* way_out = run(trampoline, coroutine, 0, first);
   if (way_out == &continuations::leave_failed) return {Transfer::Kind::failed, 0};
   return {
       way_out == &continuations::leave_yielded ? Transfer::Kind::yielded : Transfer::Kind::returned,

@@ -12,6 +12,17 @@ namespace ember {
 
 class Function;
 
+// How the dispatch loop calls its first handler. Machine code may need registers set up for it.
+struct Trampoline {
+  static VmInstruction* enter_plainly(VmInstruction* pc, Thread* thread, Value* base,
+                                      std::int64_t fuel, void* /*context*/) {
+    return pc->handler(pc, thread, base, fuel);
+  }
+
+  decltype(&enter_plainly) enter = enter_plainly;
+  void* context = nullptr;
+};
+
 // How a compiler to machine code attaches to the VM. It answers by replacing handlers.
 class Optimizer {
 public:
@@ -45,6 +56,7 @@ public:
 
   // Set these before running anything.
   Optimizer* optimizer = nullptr;
+  Trampoline trampoline;
   // For whatever could tell a copied variable from a shared one: the debug library, the trace of
   // upvalues, and the REPL, whose later entries may assign to it. See captures.h.
   bool shares_every_capture = false;

@@ -21,7 +21,7 @@ template <Access Kind>
 
 template <Access Kind>
 [[gnu::noinline]] EMBER_HANDLER(learn_or_look_up) {
-  EMBER_EXPECT(pc->cache->lessons_left == 0);
+  EMBER_EXPECT(pc->cache->lookups_to_learn == 0);
   EMBER_DEFER(look_up<Kind>);
 }
 
@@ -45,7 +45,7 @@ EMBER_HANDLER(get_megamorphic) {
 
 void learn(const Site& site, FieldCache& cache, Table* metatable) {
   State& state = site.thread.state;
-  --cache.lessons_left;
+  --cache.lookups_to_learn;
   Table* parent = parent_named_by(state, *metatable);
   if (parent == nullptr) return;
   const auto inherited = watch_lookup(state, parent, cache.key, 1);
@@ -71,14 +71,14 @@ template <Access Kind>
 void specialize_read(const Site& site) {
   FieldCache& cache = *site.pc->cache;
   const Value object = object_at<Kind>(site.thread.frame->base, site.pc->b);
-  if (cache.lessons_left > 0 && object.is_table() && object.as_table()->metatable != nullptr &&
+  if (cache.lookups_to_learn > 0 && object.is_table() && object.as_table()->metatable != nullptr &&
       object.as_table()->get_field(cache.key).is_nil()) {
     learn(site, cache, object.as_table()->metatable);
   }
   site.pc->key = cache.key;
   // An `__index` function, for one, teaches nothing.
-  install(site,
-          cache.lessons_left == 0 && cache.hashed.empty() ? look_up<Kind> : get_megamorphic<Kind>);
+  install(site, cache.lookups_to_learn == 0 && cache.hashed.empty() ? look_up<Kind>
+                                                                    : get_megamorphic<Kind>);
 }
 
 }  // namespace

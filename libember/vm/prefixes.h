@@ -125,7 +125,7 @@ EMBER_QUICK_HANDLER(set_own) {
   EMBER_EXPECT(object.is_table() && object.as_table()->shape == pc->shape);
   const Table* table = object.as_table();
   const Value& value = stored_value<Constant>(pc, base);
-  if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !needs_barrier(table, value));
+  if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !Heap::needs_barrier(table, value));
   Value& place = table->slots[pc->b];
   if (place.is_nil()) [[unlikely]]
     EMBER_EXPECT_OR(set_absent_field, may_add_to<Kind>(table));

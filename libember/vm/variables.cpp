@@ -14,7 +14,8 @@ EMBER_HANDLER(clear) {
 EMBER_QUICK_HANDLER(set_upvalue) {
   Upvalue* upvalue = upvalue_at(base, pc->a);
   const Value& value = at(base, pc->b);
-  if (upvalue->needs_barrier) EMBER_EXPECT_OR(settled_handler, !needs_barrier(upvalue, value));
+  if (upvalue->needs_barrier)
+    EMBER_EXPECT_OR(settled_handler, !Heap::needs_barrier(upvalue, value));
   *upvalue->location = value;
   EMBER_NEXT();
 }

@@ -6,7 +6,6 @@ unit_test_sources = files(
   'embedding_test.cpp',
   'heap_test.cpp',
   'heap_verifier_test.cpp',
-  'jit_test.cpp',
   'main.cpp',
   'render_test.cpp',
   'repl_test.cpp',
@@ -69,3 +68,7 @@ foreach name, library : lua_libraries + {'lua5.4': dependency('lua5.4')}
     endforeach
   endif
 endforeach
+
+if host_machine.cpu_family() == 'x86_64'
+  subdir('jit')
+endif

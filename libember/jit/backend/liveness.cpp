@@ -1,0 +1,130 @@
+// Numbering nodes, listing their uses, and a backward data-flow analysis over the blocks.
+#include "jit/backend/liveness.h"
+
+#include <algorithm>
+
+namespace ember::jit {
+
+Liveness::Liveness(const Graph& graph)
+    : graph_(graph), values_(graph.node_count()), loops_(graph.block_count()) {
+  number_nodes();
+  list_uses();
+  find_loops();
+  find_live_sets();
+}
+
+void Liveness::number_nodes() {
+  needed_.reserve(2 * std::size_t{graph_.node_count()});
+  needed_ends_.reserve(graph_.node_count());
+  for (const BlockIndex block : graph_.order) {
+    const auto need = [&](Ref value) {
+      const BlockIndex home = graph_[value].block;
+      if (home == root_block) return;
+      needed_.push_back(value);
+      if (home == block || values_[value].number != short_lived) return;
+      values_[value].number = static_cast<std::uint32_t>(long_lived_.size());
+      long_lived_.push_back(value);
+    };
+    for (const Ref ref : graph_.block(block).nodes) {
+      values_[ref].position = static_cast<std::uint32_t>(needed_ends_.size());
+      graph_.visit_inputs(ref, need);
+      graph_.visit_exit_inputs(ref, need);
+      needed_ends_.push_back(static_cast<std::uint32_t>(needed_.size()));
+    }
+  }
+}
+
+// A counting sort. While it fills the list, `uses_end` moves from a value's first use to its end.
+void Liveness::list_uses() {
+  const auto visit_uses = [&](auto visit) {
+    for (const BlockIndex block : graph_.order) {
+      for (const Ref ref : graph_.block(block).nodes)
+        graph_.visit_inputs(ref, [&](Ref value) { visit(values_[value], position(ref)); });
+    }
+  };
+  visit_uses([](ValueFacts& value, std::uint32_t /*position*/) { ++value.uses_end; });
+  std::uint32_t total = 0;
+  for (ValueFacts& value : values_) total += std::exchange(value.uses_end, total);
+  uses_.resize(total);
+  visit_uses(
+      [&](ValueFacts& value, std::uint32_t position) { uses_[value.uses_end++] = position; });
+}
+
+std::optional<std::uint32_t> Liveness::next_use(Ref ref, std::uint32_t start) const {
+  Budget::spend(4);
+  if (ref == no_input) return std::nullopt;
+  const auto end = uses_.begin() + values_[ref].uses_end;
+  const auto next = std::lower_bound(uses_.begin() + values_[ref - 1].uses_end, end, start);
+  return next != end ? std::optional(*next) : std::nullopt;
+}
+
+// Inner loops come later in the order, and so overwrite outer ones.
+void Liveness::find_loops() {
+  const auto first_position = [&](BlockIndex block) {
+    return position(graph_.block(block).nodes.front());
+  };
+  for (auto header = graph_.order.begin(); header != graph_.order.end(); ++header) {
+    const Block& block = graph_.block(*header);
+    if (block.kind == Block::Kind::plain) continue;
+    Range range{first_position(*header), 0};
+    for (const BlockIndex from : block.predecessors) {
+      const Block& predecessor = graph_.block(from);
+      range.last = std::max(range.last, position(predecessor.nodes.back()));
+      for (std::size_t index = 0; index < block.phis.size(); ++index)
+        values_[predecessor.arguments[index]].feeds = block.phis[index];
+    }
+    if (block.kind != Block::Kind::loop_header) continue;
+    // A loop that never goes round is just its header.
+    range.last = std::max(range.last, range.first);
+    for (auto member = header;
+         member != graph_.order.end() && first_position(*member) <= range.last; ++member)
+      loops_[*member] = range;
+  }
+}
+
+bool Liveness::is_live_out_of(BlockIndex block, Ref ref) const {
+  if (values_[ref].number == short_lived) return false;
+  const auto& successors = graph_.block(block).successors;
+  return std::any_of(successors.begin(), successors.end(),
+                     [&](BlockIndex next) { return is_live_into(next, ref); });
+}
+
+// Says whether the set changed. `live` is working space.
+bool Liveness::update_live_set(BlockIndex index, Vector<std::uint64_t>& live) {
+  const Block& block = graph_.block(index);
+  const auto set_of = [&](BlockIndex owner) { return live_sets_.data() + owner * set_size_; };
+  const auto put = [&](Ref ref, bool is_live) {
+    const std::uint32_t number = values_[ref].number;
+    const std::uint64_t bit = std::uint64_t{1} << number % 64;
+    live[number / 64] = is_live ? live[number / 64] | bit : live[number / 64] & ~bit;
+  };
+  std::fill(live.begin(), live.end(), 0);
+  for (const BlockIndex next : block.successors)
+    std::transform(live.begin(), live.end(), set_of(next), live.begin(), std::bit_or<>());
+  // In SSA a value is defined before all of its uses, so the order within the block does not
+  // matter.
+  const std::uint32_t first = needed_ends_[position(block.nodes.front()) - 1];
+  const std::uint32_t end = needed_ends_[position(block.nodes.back())];
+  for (std::uint32_t each = first; each < end; ++each) put(needed_[each], true);
+  for (const Ref ref : block.nodes) put(ref, false);
+  for (const Ref phi : block.phis) put(phi, false);
+  put(no_input, false);
+  Budget::spend(set_size_ + end - first + block.nodes.size());
+  if (std::equal(live.begin(), live.end(), set_of(index))) return false;
+  std::copy(live.begin(), live.end(), set_of(index));
+  return true;
+}
+
+// Going backwards, only a change at the header of a loop can call for another round.
+void Liveness::find_live_sets() {
+  set_size_ = long_lived_.size() / 64 + 1;
+  live_sets_.resize(graph_.block_count() * set_size_);
+  Vector<std::uint64_t> live(set_size_);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (auto index = graph_.order.rbegin(); index != graph_.order.rend(); ++index)
+      changed |= update_live_set(*index, live) && graph_.block(*index).kind != Block::Kind::plain;
+  }
+}
+
+}  // namespace ember::jit

@@ -1,0 +1,190 @@
+// Finding out what is called, and so how to call it.
+#include "jit/frontend/calls.h"
+
+#include <algorithm>
+
+#include "jit/frontend/closures.h"
+#include "jit/frontend/instructions.h"
+#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/metamethods.h"
+
+namespace ember::jit {
+namespace {
+
+constexpr std::size_t max_dispatched_targets = 6;
+constexpr int max_phi_depth = 2;
+
+// Collects the constants that a node may be, through phis. False if it may be anything else.
+bool find_constants(const Graph& graph, Ref ref, List<Ref>& found, int depth = 0) {
+  if (graph.is_constant(ref)) {
+    if (std::find(found.begin(), found.end(), ref) == found.end()) found.push_back(ref);
+    return found.size() <= max_dispatched_targets;
+  }
+  const Block& block = graph.block(graph[ref].block);
+  if (graph[ref].operation != Operation::phi || block.kind != Block::Kind::plain ||
+      depth > max_phi_depth)
+    return false;
+  const auto position = std::find(block.phis.begin(), block.phis.end(), ref) - block.phis.begin();
+  return std::all_of(block.predecessors.begin(), block.predecessors.end(), [&](BlockIndex from) {
+    return find_constants(graph, graph.block(from).arguments[position], found, depth + 1);
+  });
+}
+
+// A polymorphic method is one of a few constants, each of which can be inlined.
+bool dispatch_on_callee(Walk& walk, const Call& call) {
+  const Tagged callee = walk.frame.read(call.slot);
+  List<Ref> targets;
+  if (known_tag(walk, callee) != Tag::closure ||
+      !find_constants(walk.ir.graph, callee.payload, targets) || targets.size() < 2) {
+    return false;
+  }
+  Paths done;
+  const Snapshot at_start = walk.guards.save_snapshot();
+  for (const Ref target : targets) {
+    Paths others;
+    if (target != targets.back())
+      walk.flow.divert({Condition::not_equal, callee.payload, target}, others);
+    walk.frame.write(call.slot, {callee.tag, target});
+    walk.guards.restore_snapshot(at_start);
+    call_value(walk, call);
+    walk.flow.suspend(done);
+    walk.flow.resume(others);
+  }
+  walk.flow.resume(done);
+  return true;
+}
+
+void expect_only_target(Walk& walk, const Call& call) {
+  const VmInstruction& feedback = walk.here.feedback();
+  const Tagged callee = walk.frame.read(call.slot);
+  if (feedback.has_seen(seen::many_targets) || feedback.target == nullptr ||
+      walk.ir.graph.is_constant(callee.payload) || code_of_new_closure(walk, callee) != nullptr) {
+    return;
+  }
+  const Tag tag = feedback.target->kind == ObjectKind::closure ? Tag::closure : Tag::native;
+  walk.guards.require(
+      {Condition::equal, walk.guards.expect(callee, tag), walk.constants.object(feedback.target)});
+}
+
+bool call_intrinsic(Walk& walk, const Call& call, Native& native) {
+  if (native.intrinsic == Intrinsic::pcall || native.intrinsic == Intrinsic::xpcall)
+    return inline_protected_call(walk, call, native.intrinsic == Intrinsic::xpcall);
+  const auto results = lower_intrinsic(walk, call, native);
+  if (!results) return false;
+  need_room(walk, call.slot + *results, 1);  // At the depth limit the call would have overflowed.
+  if (call.is_tail) {
+    close_upvalues(walk, 0);
+    return_values(walk, call.slot, *results);
+    return true;
+  }
+  for (int index = *results; index < call.wanted; ++index) walk.frame.write(call.slot + index, nil);
+  walk.frame.set_top(call.wanted == all_results ? std::optional(call.slot + *results)
+                                                : std::nullopt);
+  return true;
+}
+
+}  // namespace
+
+Function* function_with_feedback(Code* code) {
+  auto* function =
+      code != nullptr && code->backend.runs_bytecode ? static_cast<Function*>(code) : nullptr;
+  return function != nullptr && function->is_linked() ? function : nullptr;
+}
+
+Function* expect_function(Walk& walk, Tagged callee, bool trusts_feedback) {
+  if (known_tag(walk, callee) == Tag::closure) {
+    if (const Closure* closure = walk.constants.known_closure(callee.payload))
+      return function_with_feedback(closure->code);
+    if (Code* code = code_of_new_closure(walk, callee)) return function_with_feedback(code);
+  }
+  const VmInstruction& feedback = walk.here.feedback();
+  if (!trusts_feedback || feedback.has_seen(seen::many_codes) || feedback.code == nullptr)
+    return nullptr;
+  const Ref closure = walk.guards.expect(callee, Tag::closure);
+  // A closure points at the Code, which is not where the Object inside that is.
+  walk.constants.object(feedback.code);
+  walk.guards.require({Condition::equal, walk.ir.load({closure, offsetof(Closure, code)}),
+                       walk.ir.word(feedback.code)});
+  return function_with_feedback(feedback.code);
+}
+
+Ref intrinsic_of(Walk& walk, Ref native) {
+  const Native* known = walk.constants.known_native(native);
+  return known != nullptr
+             ? walk.ir.word(static_cast<int>(known->intrinsic))
+             : load_member(walk, Memory::immutable, native, offsetof(Native, intrinsic), 1);
+}
+
+int count_values(Walk& walk, int first_register) {
+  const Instruction& instruction = walk.here.instruction();
+  if (instruction.b != all_values) return instruction.b;
+  const Instruction& producer = (&instruction)[-1];
+  if (!walk.frame.top() && producer.opcode == Opcode::call &&
+      !walk.here.has_failed(Speculation::value_count)) {
+    const int after_one_result = walk.here.slot_of(producer.a + 1);
+    walk.guards.require({Condition::equal, load_from_thread(walk, offsetof(Thread, top)),
+                         slot_pointer(walk.ir, after_one_result)},
+                        Speculation::value_count);
+    walk.frame.set_top(after_one_result);
+  }
+  return walk.frame.top() ? *walk.frame.top() - walk.here.slot_of(first_register) : all_values;
+}
+
+void copy_slots(Walk& walk, int to, int from, int count) {
+  for (int done = 0; done < count; ++done) {
+    const int index = to < from ? done : count - 1 - done;
+    walk.frame.write(to + index, walk.frame.read(from + index));
+  }
+}
+
+void need_room(Walk& walk, int slots, int frames) {
+  if (!walk.flow.is_reachable()) return;
+  CompiledCode::Room& room = walk.code.room;
+  room.slots = std::max(room.slots, slots);
+  room.frames =
+      std::max(room.frames, frames + walk.ir.graph.frames[walk.here.activation().frame].depth);
+}
+
+void lower_call(Walk& walk) {
+  const auto [opcode, a, b, c] = walk.here.instruction();
+  const Activation& activation = walk.here.activation();
+  const bool is_tail = opcode == Opcode::tail_call;
+  // The verifier lets no variable wait for its `__close` at a tail call.
+  if (is_tail && activation.returns == nullptr && activation.function.has_varargs)
+    return leave_to_interpreter(walk);
+  const int wanted = !is_tail                        ? c
+                     : activation.returns != nullptr ? activation.returns->wanted
+                                                     : all_results;
+  call_value(walk, {walk.here.slot_of(a), count_values(walk, a + 1), wanted, is_tail,
+                    &walk.here.feedback() + 1});
+}
+
+void call_value(Walk& walk, const Call& call) {
+  if (!walk.flow.is_reachable()) return;
+  if (call.count == all_values) return call_out_of_line(walk, call, nullptr);
+  if (dispatch_on_callee(walk, call)) return;
+
+  const VmInstruction& feedback = walk.here.feedback();
+  const bool trusts_feedback =
+      !walk.here.has_failed(Speculation::feedback) && !feedback.has_seen(seen::metamethod);
+  if (trusts_feedback) expect_only_target(walk, call);
+  const Tagged callee = walk.frame.read(call.slot);
+  Native* native = known_tag(walk, callee) == Tag::native
+                       ? walk.constants.known_native(callee.payload)
+                       : nullptr;
+  if ((native != nullptr && call_intrinsic(walk, call, *native)) ||
+      call_in_place(walk, call, native) || call_table(walk, call)) {
+    return;
+  }
+  Function* function =
+      expect_function(walk, callee, trusts_feedback && !feedback.has_seen(seen::native_target));
+  function != nullptr ? call_closure(walk, call, *function) : call_out_of_line(walk, call, nullptr);
+}
+
+void call_closure(Walk& walk, const Call& call, Function& function) {
+  walk.constants.object(&function);
+  should_inline(walk, call, function) ? inline_call(walk, call, function)
+                                      : call_out_of_line(walk, call, &function);
+}
+
+}  // namespace ember::jit

@@ -1,0 +1,121 @@
+// Searching a shape or a dictionary in IR, as Shape::find and Dictionary::find do in C++. Each
+// search gives the address of a value. tests/unit/jit/runtime_rules_test.cpp holds the two to each
+// other.
+#include "jit/frontend/expansion.h"
+#include "jit/frontend/state/tagged.h"
+#include "vm/semantics.h"
+
+namespace ember::jit {
+namespace {
+
+Ref load_dictionary(Builder& ir, Ref table) {
+  return ir.load({table, offsetof(Table, dictionary)});
+}
+Ref load_bucket_mask(Builder& ir, Ref dictionary) {
+  return ir.load({dictionary, offsetof(Dictionary, bucket_mask)}, 4);
+}
+
+Test is_dictionary(Builder& ir, Ref table) {
+  return {Condition::shares_bits, ir.load({table, offsetof(Object, flags)}, 1),
+          ir.word(Table::uses_dictionary)};
+}
+
+void give_nil_unless(Expansion& expansion, Test test) {
+  expansion.unless(test, [&] { expansion.give(expansion.ir.word(&nil_value)); });
+}
+
+void search_dictionary(Expansion& expansion, Ref dictionary, Ref hash, Tagged key) {
+  Builder& ir = expansion.ir;
+  constexpr int bucket_size = sizeof(std::uint32_t);
+  const Ref bucket = ir.binary(Operation::bit_and, load_bucket_mask(ir, dictionary), hash);
+  const Ref capacity = ir.load({dictionary, offsetof(Dictionary, capacity)}, 4);
+  const Ref past_entries =
+      ir.binary(Operation::multiply, capacity, ir.word(sizeof(Entry) / bucket_size));
+  const Address first_link{dictionary, sizeof(Dictionary),
+                           ir.binary(Operation::add, past_entries, bucket), bucket_size};
+
+  // A link is one more than the index of its entry.
+  const Ref link = expansion.loop(ir.load(first_link, bucket_size));
+  give_nil_unless(expansion, !is_zero(link));
+  const Ref entry =
+      ir.add(ir.binary(Operation::add, ir.binary(Operation::multiply, link, ir.word(sizeof(Entry))),
+                       dictionary),
+             std::int64_t{sizeof(Dictionary)} - std::int64_t{sizeof(Entry)});
+  const auto try_next = [&] { expansion.repeat(link, ir.load({entry, offsetof(Entry, next)}, 4)); };
+  expansion.unless({Condition::equal, ir.load({entry, offsetof(Entry, key_payload)}), key.payload},
+                   try_next);
+  expansion.unless({Condition::equal, ir.load({entry, offsetof(Entry, key_tag)}, 1), key.tag},
+                   try_next);
+  expansion.give(entry);
+}
+
+// Members are loaded again where they are needed, since a register is dearer than a load.
+void search_shape(Expansion& expansion, Ref table, Ref name, Ref hash) {
+  static_assert(KeyList::index_places_per_key == 4 && sizeof(KeyList) == sizeof(void*));
+  Builder& ir = expansion.ir;
+  const auto load_shape = [&] { return ir.load({table, offsetof(Table, shape)}); };
+  const Ref keys = ir.load({load_shape(), offsetof(Shape, keys)});
+
+  const Ref unmasked = expansion.loop(hash);
+  const Ref capacity = ir.load({keys, offsetof(KeyList, capacity)}, 2);
+  const Ref mask =
+      ir.add(ir.binary(Operation::multiply, capacity, ir.word(KeyList::index_places_per_key)), -1);
+  const Ref place = ir.binary(Operation::bit_and, unmasked, mask);
+  // The keys take 2 * (mask + 1) bytes, and the index follows. It holds each slot plus one.
+  const Ref past_keys =
+      ir.binary(Operation::add, ir.binary(Operation::multiply, mask, ir.word(2)), place);
+  const Ref number = ir.load({keys, sizeof(KeyList) + 2, past_keys}, 1);
+  give_nil_unless(expansion, !is_zero(number));
+  expansion.unless({Condition::equal, ir.load({keys, 0, number, sizeof(void*)}), name},
+                   [&] { expansion.repeat(unmasked, ir.add(place, 1)); });
+  give_nil_unless(expansion,
+                  {Condition::at_most, number, ir.load({load_shape(), offsetof(Shape, count)}, 1)});
+  const Ref bytes = ir.binary(Operation::multiply, number, ir.word(sizeof(Value)));
+  expansion.give(ir.add(ir.binary(Operation::add, bytes, ir.load({table, offsetof(Table, slots)})),
+                        -values_size(1)));
+}
+
+// As Dictionary::hash_payload does.
+Ref hash_payload(Builder& ir, Ref dictionary, Ref payload, bool is_object) {
+  const auto high_half = [&](Ref word) {
+    return ir.binary(Operation::shift_right, word, ir.word(32));
+  };
+  const Ref bits = ir.binary(Operation::shift_right, payload,
+                             ir.word(is_object ? Dictionary::address_zeros : 0));
+  const Ref above_bucket = ir.binary(Operation::bit_or, load_bucket_mask(ir, dictionary), bits);
+  const Ref product = ir.binary(Operation::multiply, above_bucket,
+                                ir.load({dictionary, offsetof(Dictionary, seed)}));
+  const Ref scrambled =
+      ir.binary(Operation::multiply, ir.binary(Operation::bit_xor, high_half(product), product),
+                ir.word(static_cast<std::int64_t>(Dictionary::scrambler)));
+  return ir.binary(Operation::add, high_half(scrambled), bits);
+}
+
+}  // namespace
+
+void expand_find_entry(Expansion& expansion, const Node& node) {
+  search_dictionary(expansion, node.inputs[0], node.inputs[2], tagged(Tag::string, node.inputs[1]));
+}
+
+void expand_find_name(Expansion& expansion, const Node& node) {
+  Builder& ir = expansion.ir;
+  const Ref table = node.inputs[0];
+  const Ref name = node.inputs[1];
+  const Ref hash = node.inputs[2];
+  expansion.unless(!is_dictionary(ir, table), [&] {
+    search_dictionary(expansion, load_dictionary(ir, table), hash, tagged(Tag::string, name));
+  });
+  search_shape(expansion, table, name, hash);
+}
+
+void expand_find_key(Expansion& expansion, const Node& node) {
+  Builder& ir = expansion.ir;
+  const Ref table = node.inputs[0];
+  const Tagged key{node.inputs[1], node.inputs[2]};
+  give_nil_unless(expansion, is_dictionary(ir, table));
+  const Ref dictionary = load_dictionary(ir, table);
+  search_dictionary(expansion, dictionary,
+                    hash_payload(ir, dictionary, key.payload, node.immediate != 0), key);
+}
+
+}  // namespace ember::jit

@@ -1,0 +1,128 @@
+// A metamethod's call is set up just above the frame, and its result comes back there.
+#include "jit/frontend/metamethods.h"
+
+#include "jit/frontend/instructions.h"
+#include "jit/frontend/items.h"
+#include "jit/frontend/numbers.h"
+#include "vm/control.h"
+
+namespace ember::jit {
+namespace {
+
+void deliver_result(Walk& walk) {
+  const Instruction& instruction = walk.here.instruction();
+  if (instruction.opcode == Opcode::set || instruction.opcode == Opcode::set_global) return;
+  const Tagged result = walk.frame.read(walk.here.frame_end());
+  jump_target(instruction) ? branch_on(walk, is_truthy(result))
+                           : assign(walk, instruction.a, result);
+}
+
+// Null, with nothing guarded, unless it is a closure that can be relied on.
+Closure* expect_metamethod(Walk& walk, Metamethod event, Tagged owner) {
+  Table* metatable = walk.here.function().metatable_met_at(&walk.here.feedback());
+  if (metatable == nullptr || walk.here.has_failed(Speculation::same_metamethod)) return nullptr;
+  const auto handler = walk.constants.watch_own(metatable, walk.state.name_of(event));
+  if (!handler || !handler->is_closure() ||
+      function_with_feedback(handler->as_closure()->code) == nullptr)
+    return nullptr;
+  const Ref table = walk.guards.expect(owner, Tag::table, Speculation::same_metamethod);
+  walk.guards.require(
+      {Condition::equal, metatable_of(walk, table), walk.constants.object(metatable)},
+      Speculation::same_metamethod);
+  return handler->as_closure();
+}
+
+// The arguments are in place.
+void call_metamethod(Walk& walk, const Call& call, Closure* handler) {
+  walk.frame.write(call.slot, walk.constants.value(handler));
+  need_room(walk, call.slot + 1 + call.count, 0);
+  call_closure(walk, call, *function_with_feedback(handler->code));
+}
+
+// The address of the object's own value. Nothing unless it is a table, with keys of one plain kind.
+OptionalRef find_own(Walk& walk, Tagged object, Tagged key) {
+  Builder& ir = walk.ir;
+  if (first_kinds(walk, object) != seen::table || walk.here.has_failed(Speculation::own_field))
+    return {};
+  const Ref table = walk.guards.expect(object, Tag::table, Speculation::own_field);
+  if (String* name = field_key(walk.here.function(), walk.here.instruction()))
+    return find_name(walk, table, walk.constants.object(name));
+  const Kinds kinds = second_kinds(walk, key);
+  if (kinds != seen::integer) return find_by_kind(walk, table, key, kinds, Speculation::own_field);
+  const Ref index = walk.guards.expect(key, Tag::integer, Speculation::own_field);
+  const Address item = item_address(walk, table, index);
+  const Ref bytes = ir.binary(Operation::multiply, index, ir.word(item.scale));
+  const Ref in_items = ir.add(ir.binary(Operation::add, item.base, bytes), item.offset);
+  const Ref in_fields = find_key(walk, table, tagged(Tag::integer, index));
+  return ir.select(in_array(walk, table, index), in_items, in_fields);
+}
+
+}  // namespace
+
+void operate_generically(Walk& walk) {
+  if (!walk.flow.is_reachable()) return;
+  call_handler(walk, helpers::operation_handler, &continuations::finish_operation);
+  deliver_result(walk);
+}
+
+bool call_known_metamethod(Walk& walk, Metamethod event, std::initializer_list<Tagged> arguments) {
+  const Tagged left = arguments.begin()[0];
+  const Kinds left_kinds = first_kinds(walk, left);
+  const bool left_has_it = left_kinds == seen::table;
+  if (!left_has_it && !are_only(left_kinds, seen::number)) return false;
+  Closure* handler = expect_metamethod(walk, event, arguments.begin()[left_has_it ? 0 : 1]);
+  if (handler == nullptr) return false;
+  if (!left_has_it) {
+    // The right operand's is used only if the left is a number, and numbers have none.
+    as_float(walk, left, left_kinds, Speculation::same_metamethod);
+    Table* const& of_numbers = walk.state.type_metatables[static_cast<std::size_t>(Tag::integer)];
+    walk.guards.require(is_zero(load_member(walk, Memory::immutable, walk.ir.word(&of_numbers), 0)),
+                        Speculation::same_metamethod);
+  }
+  const Call call{walk.here.frame_end(), static_cast<int>(arguments.size()), 1, false,
+                  &continuations::finish_operation};
+  int number = 0;
+  for (const Tagged& argument : arguments) walk.frame.write(call.argument_slot(++number), argument);
+  call_metamethod(walk, call, handler);
+  deliver_result(walk);
+  return true;
+}
+
+// As Thread::resolve_callee does.
+bool call_table(Walk& walk, const Call& call) {
+  constexpr unsigned targets = seen::closure_target | seen::native_target | seen::metamethod;
+  if ((walk.here.feedback().seen & targets) != seen::metamethod || call.is_tail ||
+      is_charged_for(call.count + 1))
+    return false;
+  Closure* handler = expect_metamethod(walk, Metamethod::call, walk.frame.read(call.slot));
+  if (handler == nullptr) return false;
+  copy_slots(walk, call.slot + 1, call.slot, call.count + 1);
+  call_metamethod(walk, {call.slot, call.count + 1, call.wanted, false, call.return_to}, handler);
+  return true;
+}
+
+void get_by_metamethod(Walk& walk, Tagged object, Tagged key) {
+  const OptionalRef address = find_own(walk, object, key);
+  if (!address) return operate_generically(walk);
+  const Tagged own = load_value(walk.ir, {*address});
+  walk.flow.if_else(
+      !is(own, Tag::nil), [&] { assign(walk, walk.here.instruction().a, own); },
+      [&] {
+        if (!call_known_metamethod(walk, Metamethod::index, {object, key}))
+          operate_generically(walk);
+      });
+}
+
+void set_by_metamethod(Walk& walk, Tagged object, Tagged key, Tagged value) {
+  const OptionalRef address = find_own(walk, object, key);
+  if (!address) return operate_generically(walk);
+  walk.flow.if_else(
+      !is(load_value(walk.ir, {*address}), Tag::nil),
+      [&] { set_by_helper(walk, word_of(walk, object), key, value, Speculation::own_field); },
+      [&] {
+        if (!call_known_metamethod(walk, Metamethod::new_index, {object, key, value}))
+          operate_generically(walk);
+      });
+}
+
+}  // namespace ember::jit

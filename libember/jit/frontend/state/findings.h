@@ -1,0 +1,54 @@
+// What earlier walks over the same code found out.
+//
+// Where a walk needs to know something about code that it has not reached, such as what a loop
+// writes, it assumes the best. If that proves wrong it records the truth here and is invalid, and
+// the code is walked again. Findings only ever get worse, so this ends.
+#pragma once
+
+#include "bytecode/flow.h"
+#include "jit/frontend/state/memory_kinds.h"
+
+namespace ember::jit {
+
+// Names an instruction within one chain of inlined calls, the same in every walk.
+using SiteId = std::uint64_t;
+
+struct LoopFindings {
+  bool has_call = false;  // One that is not inlined.
+  MemorySet written = 0;
+  RegisterSet changes_type;
+};
+
+class Findings {
+public:
+  // In a pessimistic walk every loop writes everything, and changes every type.
+  void begin_walk(bool pessimistic) {
+    pessimistic_ = pessimistic;
+    walk_is_valid_ = true;
+  }
+  void invalidate_walk() { walk_is_valid_ = false; }
+  bool walk_is_valid() const { return walk_is_valid_; }
+
+  LoopFindings& loop(SiteId header) {
+    LoopFindings& loop = loops_[header];
+    if (pessimistic_) loop = {loop.has_call, ~MemorySet{0}, ~RegisterSet()};
+    return loop;
+  }
+
+  bool may_inline(SiteId call) const { return !not_inlined_.contains(call); }
+  // For a call that this walk has inlined.
+  void forbid_inlining(SiteId call) {
+    if (not_inlined_.insert(call).second) invalidate_walk();
+  }
+
+  FieldClasses field_classes;
+  bool is_too_large_with_inlining = false;
+
+private:
+  Map<SiteId, LoopFindings> loops_;
+  Set<SiteId> not_inlined_;
+  bool pessimistic_ = false;
+  bool walk_is_valid_ = true;
+};
+
+}  // namespace ember::jit

@@ -1,0 +1,33 @@
+// Tells each open loop what its body does.
+#include "jit/frontend/state/open_loops.h"
+
+namespace ember::jit {
+
+const OpenLoop* OpenLoops::headed_by(const Activation& activation, int offset) const {
+  for (const OpenLoop* loop : loops_) {
+    if (loop->header != nullptr && &loop->activation == &activation &&
+        loop->header_offset == offset)
+      return loop;
+  }
+  return nullptr;
+}
+
+void OpenLoops::wrote(MemorySet classes, OptionalRef object) {
+  const bool is_new = object && graph_[*object].operation == Operation::allocate;
+  for (const OpenLoop* loop : loops_) {
+    // The header knows nothing of an object that the loop made.
+    if (is_new && *object >= loop->first_node) continue;
+    loop->findings.written |= classes;
+    if (loop->header != nullptr && (loop->header->known_memory & classes) != 0)
+      findings_.invalidate_walk();
+  }
+}
+
+void OpenLoops::made_call() {
+  for (const OpenLoop* loop : loops_) {
+    if (!std::exchange(loop->findings.has_call, true) && loop->header != nullptr)
+      findings_.invalidate_walk();
+  }
+}
+
+}  // namespace ember::jit

@@ -1,0 +1,126 @@
+// SSA construction at a join: slot by slot, then the facts about memory, then the fuel.
+#include "jit/frontend/state/path_merging.h"
+
+#include <algorithm>
+
+namespace ember::jit {
+namespace {
+
+using Slot = SymbolicFrame::Slot;
+
+class SlotMerger {
+public:
+  SlotMerger(Builder& ir, Paths& paths, BlockIndex join)
+      : ir_(ir), paths_(paths), join_(join), arguments_(paths.size()) {}
+
+  Slot merge(int index) {
+    index_ = index;
+    const Slot first = paths_[0].frame.slot(index);
+    const bool all_loaded = all([](const Slot& slot) { return bool(slot.payload); });
+    if (all_loaded && all([&](const Slot& slot) { return slot == first; })) return first;
+    const bool same_tag = all([&](const Slot& slot) { return slot.tag == first.tag; });
+    const bool typed = same_tag && first.tag && ir_.graph.is_constant(*first.tag);
+    const bool dirty = !all([](const Slot& slot) { return !slot.dirty; });
+
+    // Where some path has the value only on the stack, it is loaded there if that keeps a value of
+    // a known type in a register. Otherwise the other paths store theirs.
+    if (!all_loaded && !(typed && dirty)) {
+      if (dirty) on_each_path([&](Path& path, List<Ref>&) { path.frame.flush(index); });
+      return typed ? Slot::stored(first.tag) : Slot{};
+    }
+    Slot merged{first.tag, first.payload, first.stored_tag, dirty};
+    if (!all([&](const Slot& slot) { return slot.stored_tag == first.stored_tag; }))
+      merged.stored_tag = {};
+    if (!same_tag) {
+      merged.tag = phi_of(Type::word, &Tagged::tag);
+      if (!dirty) merged.stored_tag = merged.tag;
+    }
+    if (!same_tag || !all([&](const Slot& slot) { return slot.payload == first.payload; })) {
+      const bool is_float = typed && first.tag == tag_node(Tag::floating);
+      merged.payload = phi_of(is_float ? Type::floating : Type::word, &Tagged::payload);
+    }
+    return merged;
+  }
+
+  List<Ref>& arguments(std::size_t path) { return arguments_[path]; }
+
+private:
+  template <typename Predicate>
+  bool all(Predicate holds) const {
+    Budget::spend(paths_.size());
+    return std::all_of(paths_.begin(), paths_.end(),
+                       [&](const Path& path) { return holds(path.frame.slot(index_)); });
+  }
+
+  template <typename Action>
+  void on_each_path(Action action) {
+    for (std::size_t number = 0; number < paths_.size(); ++number) {
+      ir_.switch_to(paths_[number].block);
+      action(paths_[number], arguments_[number]);
+    }
+  }
+
+  Ref phi_of(Type type, Ref Tagged::* half) {
+    const Ref phi = ir_.phi(join_, type);
+    on_each_path([&](Path& path, List<Ref>& arguments) {
+      arguments.push_back(ir_.as_type(type, path.frame.read(index_).*half));
+    });
+    return phi;
+  }
+
+  Builder& ir_;
+  Paths& paths_;
+  const BlockIndex join_;
+  List<List<Ref>> arguments_;  // By path.
+  int index_ = 0;              // The slot being merged.
+};
+
+// If the paths differ in how many values there are, each leaves them all on the stack.
+std::optional<int> merge_tops(Builder& ir, Paths& paths) {
+  const std::optional<int> top = paths[0].frame.top();
+  const auto agrees = [&](const Path& path) { return path.frame.top() == top; };
+  if (std::all_of(paths.begin(), paths.end(), agrees)) return top;
+  for (Path& path : paths) {
+    if (!path.frame.top()) continue;
+    ir.switch_to(path.block);
+    path.frame.flush_all();
+    path.frame.store_top();
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Path merge_paths(Builder& ir, Paths& paths) {
+  BlockIndex dominator = paths[0].block;
+  FuelOwed fuel = paths[0].fuel;
+  int end = SymbolicFrame::function_slot;
+  for (const Path& path : paths) {
+    dominator = ir.common_dominator(dominator, path.block);
+    // The path that jumped furthest ahead has least to pay, and may then need no code at all.
+    fuel.uncharged = std::min(fuel.uncharged, path.fuel.uncharged);
+    fuel.unchecked = std::max(fuel.unchecked, path.fuel.unchecked);
+    end = std::max(end, path.frame.end());
+  }
+
+  Path merged{ir.new_block(dominator), SymbolicFrame(ir), std::move(paths[0].memory), fuel};
+  merged.frame.set_top(merge_tops(ir, paths));
+  merged.frame.reserve(end);
+  SlotMerger slots(ir, paths, merged.block);
+  for (int index = SymbolicFrame::function_slot; index < end; ++index)
+    merged.frame.set_slot(index, slots.merge(index));
+
+  // With no common dominator, some path has just come back from a call.
+  if (dominator == root_block) merged.memory.forget(~MemorySet{0});
+  for (std::size_t number = 0; number < paths.size(); ++number) {
+    const Path& path = paths[number];
+    if (number > 0) merged.memory.keep_common_with(path.memory);
+    ir.switch_to(path.block);
+    if (const int owed = path.fuel.uncharged - fuel.uncharged; owed != 0)
+      ir.append({.operation = Operation::charge_fuel, .immediate = owed});
+    ir.jump(merged.block, std::move(slots.arguments(number)));
+  }
+  return merged;
+}
+
+}  // namespace ember::jit

@@ -1,0 +1,114 @@
+// Each optimisation, seen in the IR of a snippet: what is gone when it is on is there when it is
+// off.
+#include <set>
+
+#include "snippet.h"
+
+using namespace ember::jit;
+using testing::Snippet;
+
+namespace {
+
+struct Case {
+  std::string_view optimization;
+  std::string_view source;
+  std::string_view counted;  // In the loop.
+  int when_on;
+};
+
+// clang-format off
+constexpr std::array cases = {
+    Case{"constant-folding", "local n = 0 for i = 1, 99 do n = n ~ i * 8 end return n", "multiply", 0},
+    Case{"value-numbering", "local n = 0 for i = 1, 99 do n = n + i * i + i * i end return n", "multiply", 1},
+    Case{"check-elimination",
+         "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x + t.x end return n", "guard", 0},
+    Case{"early-type-checks",
+         "local t, n = {}, 0.5 for i = 1, 99 do t[i] = i / 2 end "
+         "for i = 1, 99 do local x = t[i] t[i] = x n = n + x end return n", "reinterpret", 0},
+    Case{"load-forwarding",
+         "local t, n = {x = 1}, 0 for i = 1, 99 do t.x = i n = n + t.x end return n", "load", 0},
+    Case{"alias-analysis",
+         "local t, n = {x = 1}, 0 for i = 1, 99 do local u = {x = i} n = n + t.x + u.x end return n", "load", 0},
+    Case{"watched-constants",
+         "scale = 4 local n = 0 for i = 1, 99 do n = n + i * scale end return n", "multiply", 0},
+    Case{"barrier-elimination",
+         "local all, name = {}, 'x' for i = 1, 99 do all = {name .. i} end return #all", "branch equal [", 0},
+    Case{"inlining",
+         "local function twice(x) return 2 * x end local n = 0 for i = 1, 99 do n = n + twice(i) end return n", "leave", 0},
+    Case{"intrinsics", "local n = 0 for i = 1, 99 do n = n + math.abs(i - 50) end return n", "call", 0},
+    Case{"in-place-calls", "local n = 0 for i = 1, 99 do n = n + #('x'):rep(i % 3) end return n", "leave", 0},
+    Case{"loop-peeling", "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x end return n", "guard", 0},
+    Case{"phi-removal", "local n = 0 for i = 1, 99 do n = n ~ i end return n", "(phi)", 2},
+    Case{"dead-code", "local n = 0 for i = 1, 99 do local unused = i * i n = n + i end return n", "multiply", 0},
+    Case{"allocation-sinking",
+         "local n = 0 for i = 1, 99 do local y = {i} local p = {x = i, y = y} n = n + p.x + p.y[1] end return n", "allocate", 0},
+    Case{"dead-stores", "local t for i = 1, 99 do t = {x = i, y = i, z = i} end return t.z", "+16]:8", 1},
+    Case{"operand-fusion",
+         "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 1, 99 do n = n + t[i] end return n", "load", 1},
+};
+// clang-format on
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(optimizations, *boost::unit_test::precondition(testing::has_jit))
+
+BOOST_AUTO_TEST_CASE(each_one_removes_something_and_changes_no_result) {
+  std::set<std::string_view> covered;
+  for (const auto& [optimization, source, counted, when_on] : cases) {
+    BOOST_TEST_CONTEXT(optimization) {
+      const Snippet on(source);
+      const Snippet off(source, std::string(optimization));
+      const Snippet plain = testing::interpreted(source);
+      BOOST_TEST(on.count_in_loop(counted) == when_on);
+      BOOST_TEST(on.count_in_loop(counted) < off.count_in_loop(counted));
+      for (const Snippet* compiled : {&on, &off}) {
+        BOOST_TEST(compiled->result == plain.result);
+        BOOST_TEST(compiled->instructions == plain.instructions);
+      }
+    }
+    covered.insert(optimization);
+  }
+  for (const std::string_view name : optimization_names)
+    BOOST_TEST(covered.contains(name), name << " has no case");
+}
+
+BOOST_AUTO_TEST_CASE(a_load_is_not_reused_past_a_store_through_another_name) {
+  const Snippet snippet(R"(
+    local a = {x = 1} local b = a
+    local n = 0 for i = 1, 99 do n = n + a.x b.x = i n = n + a.x end return n)");
+  BOOST_TEST(snippet.count_in_loop("= load ") >= 1);
+  BOOST_TEST(snippet.result == "9802");
+}
+
+BOOST_AUTO_TEST_CASE(a_load_is_not_reused_past_a_library_function_that_writes) {
+  const Snippet snippet(R"(
+    local t, n = {x = 1}, 0
+    for i = 1, 99 do n = n + t.x rawset(t, "x", i) n = n + t.x end return n)");
+  BOOST_TEST(snippet.count_in_loop("= load ") >= 1);
+  BOOST_TEST(snippet.result == "9802");
+}
+
+BOOST_AUTO_TEST_CASE(an_object_that_is_kept_is_allocated) {
+  const Snippet snippet("local all = {} for i = 1, 99 do all[1] = {i} end return all[1][1]");
+  BOOST_TEST(snippet.count_in_loop("allocate") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_closure_that_does_not_escape_is_sunk) {
+  const Snippet snippet(
+      "local n = 0 for i = 1, 99 do local j = i n = n + (function() return j end)() end return n");
+  BOOST_TEST(snippet.count_in_loop("allocate") + snippet.count_in_loop("leave") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(comparing_a_type_s_name_tests_the_tag) {
+  const Snippet snippet(R"(
+    local t, n = {1, "x"}, 0
+    for i = 1, 99 do if type(t[i % 2 + 1]) == "string" then n = n + 1 end end return n)");
+  BOOST_TEST(snippet.count_in_loop("*8+0]") == 0);
+  BOOST_TEST(snippet.result == "50");
+}
+
+BOOST_AUTO_TEST_CASE(an_unknown_name_is_refused) {
+  BOOST_CHECK_THROW(Optimizations::without("inlining,unrolling"), ember::DiagnosticError);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
