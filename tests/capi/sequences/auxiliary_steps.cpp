@@ -79,7 +79,7 @@ void fill_buffer(Activation& /*activation*/, lua_State* lua) {
     }
   }
   if (one_in(2)) return luaL_pushresult(&buffer);
-  std::memset(luaL_prepbuffer(&buffer), 'r', 5);
+  std::memset(luaL_prepbuffsize(&buffer, 5), 'r', 5);
   luaL_pushresultsize(&buffer, 5);
 }
 
@@ -98,16 +98,17 @@ const char* read_piece(lua_State* /*lua*/, void* data, std::size_t* size) {
 }
 
 void load(Activation& /*activation*/, lua_State* lua) {
-  std::string_view source = any_source();
+  const char* source = any_source();
+  std::string_view rest = source;
   const char* name = one_of({"=chunk", "@some/file.lua", "two\nlines"});
   const char* mode = one_of<const char*>({nullptr, "t", "bt", "bt", "b"});
   switch (below(4)) {
-    case 0: return note("%d", luaL_loadstring(lua, source.data()));
-    case 1: return note("%d", luaL_loadbufferx(lua, source.data(), source.size(), name, mode));
-    case 2: return note("%d", lua_load(lua, read_piece, &source, one_in(4) ? nullptr : name, mode));
+    case 0: return note("%d", luaL_loadstring(lua, source));
+    case 1: return note("%d", luaL_loadbufferx(lua, source, rest.size(), name, mode));
+    case 2: return note("%d", lua_load(lua, read_piece, &rest, one_in(4) ? nullptr : name, mode));
     default:
       std::FILE* file = std::fopen("chunk.lua", "w");
-      std::fprintf(file, "%s%s", one_of({"", "#!/bin/lua\n", "\xEF\xBB\xBF"}), source.data());
+      std::fprintf(file, "%s%s", one_of({"", "#!/bin/lua\n", "\xEF\xBB\xBF"}), source);
       std::fclose(file);
       note("%d", luaL_loadfilex(lua, one_in(5) ? "missing.lua" : "chunk.lua", mode));
   }
@@ -208,9 +209,10 @@ constexpr Step steps[] = {
     {"tostring",
      [](Activation&, lua_State* lua) {
        std::size_t length = 0;
-       const std::string_view text = luaL_tolstring(lua, valid_index(lua), &length);
+       const char* bytes = luaL_tolstring(lua, valid_index(lua), &length);
+       const std::string_view text(bytes, length);
        const std::size_t address = std::min(text.find(": 0x"), text.find(": (nil)"));
-       note_text(text.data(), std::min(address, length));
+       note_text(bytes, std::min(address, length));
        lua_pop(lua, 1);
      },
      2},

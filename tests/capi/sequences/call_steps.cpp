@@ -114,7 +114,8 @@ constexpr Step steps[] = {
     {"call on another thread",
      [](Activation&, lua_State* lua) {
        lua_State* thread = lua_newthread(lua);
-       note("%d", *static_cast<void**>(lua_getextraspace(thread)) != nullptr);
+       const void* extra_space = lua_getextraspace(thread);
+       note_text(static_cast<const char*>(extra_space), LUA_EXTRASPACE);
        const int count = push_call(lua);
        lua_xmove(lua, thread, count + 1);
        note("status %d", lua_pcall(thread, count, 1, 0));

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include "sequence.h"
@@ -60,7 +61,7 @@ void run_sequence(const char* prelude, std::uint64_t seed) {
   // The mode that a state starts in is not specified.
   lua_gc(lua, one_of({LUA_GCINC, LUA_GCGEN}), 0, 0, 0);
   lua_setwarnf(lua, note_warning, nullptr);
-  *static_cast<void**>(lua_getextraspace(lua)) = &weighted_steps;
+  std::memset(lua_getextraspace(lua), 'e', LUA_EXTRASPACE);
   start_record(lua);
   lua_newtable(lua);
   lua_pushinteger(lua, 0);
