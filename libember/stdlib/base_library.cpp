@@ -14,8 +14,28 @@ namespace {
 
 // Errors and protected calls. They only ask: the backend does the rest.
 
-Outcome raise_value(const NativeCall& call, const Value& value, Integer level) {
-  if (value.is_string() && level > 0) {
+// Lua cannot nest more than 200 protected calls, but Ember can. If each of them raised a message
+// again with one more position, unwinding them would take quadratic time.
+bool has_enough_positions(const Thread& thread, String* message) {
+  if (excerpt_of(message->view()).size() == message->length) return false;
+  Environment& environment = environment_of(thread.state);
+  if (message == environment.full_message) return true;
+  int protected_calls = 0;
+  const Frame* frame = thread.frame;
+  for (; frame > thread.frames && protected_calls <= Thread::max_native_depth; --frame) {
+    if (!frame->function().is_native()) continue;
+    const Intrinsic intrinsic = frame->function().as_native()->intrinsic;
+    if (intrinsic == Intrinsic::pcall || intrinsic == Intrinsic::xpcall) ++protected_calls;
+  }
+  thread.state.charge_values(static_cast<std::size_t>(thread.frame - frame));
+  if (protected_calls <= Thread::max_native_depth) return false;
+  environment.full_message = message;
+  thread.state.heap.remember(&environment);
+  return true;
+}
+
+Outcome raise_value(const NativeCall& call, Value value, Integer level) {
+  if (value.is_string() && level > 0 && !has_enough_positions(call.thread(), value.as_string())) {
     set_error_message(call.thread(), value.as_string()->view(),
                       static_cast<int>(std::min<Integer>(level, std::numeric_limits<int>::max())));
   } else {

@@ -63,7 +63,7 @@ local function run(name, backend)
   local source, notes = apply_exclusions(name, backend, shell.read(("%s/%s.lua"):format(options.folder, name)))
   shell.write(("%s/%s.lua"):format(scratch.path, name), source)
   local output, succeeded, status = shell.capture(
-    ("cd %s && env -u LUA_PATH timeout %s %s starter.lua %s %s 2>&1 </dev/null")
+    ("cd %s && : | env -u LUA_PATH timeout %s %s starter.lua %s %s 2>&1")
       :format(scratch.path, options.timeout, commands[backend], name, backend))
   io.write(("%-6s %s (%s)\n"):format(succeeded and "ok" or "FAILED", name, backend), notes)
   if succeeded then
