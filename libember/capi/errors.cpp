@@ -94,7 +94,7 @@ void run_on_other_thread(Thread& thread, std::size_t slot, const std::function<v
     const ThreadSwitch running(thread);
     const Thread::Checkpoint start = thread.checkpoint(slot);
     try {
-      succeeded = succeeds(work);
+      succeeded = succeeds(std::ref(work));
       if (!succeeded) {
         thread.recover(start);
         thread.state.error.value = thread.pop();

@@ -137,8 +137,9 @@ Value pointer_key(const void* pointer) {
   if (!key.is_string() || !key.as_string()->is_short()) return nullptr;
   if (table.is_dictionary()) {
     const Entry* entry = table.dictionary->find(key.as_string());
-    if (entry == nullptr || ++entry == table.dictionary->entries() + table.dictionary->used)
+    if (entry == nullptr || entry + 1 == table.dictionary->entries() + table.dictionary->used)
       return nullptr;
+    ++entry;
     next_key = entry->key();
     return &entry->value;
   }

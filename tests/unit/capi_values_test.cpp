@@ -190,8 +190,8 @@ BOOST_AUTO_TEST_CASE(the_registry_names_the_globals_and_the_main_thread) {
 }
 
 BOOST_AUTO_TEST_CASE(threads_copy_the_extra_space) {
-  *static_cast<void**>(lua_getextraspace(lua)) = this;
-  BOOST_TEST(*static_cast<void**>(lua_getextraspace(lua_newthread(lua))) == this);
+  std::memcpy(lua_getextraspace(lua), "extra..", LUA_EXTRASPACE);
+  BOOST_TEST(std::memcmp(lua_getextraspace(lua_newthread(lua)), "extra..", LUA_EXTRASPACE) == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_new_state_has_only_the_libraries_that_it_opens) {
