@@ -47,7 +47,11 @@ benchmark(
   executable(
     'embedding-benchmark',
     'bench/embedding.cpp',
-    dependencies: [libember_dependency, lua_library],
+    # libember exports Lua's C API too, so it must come last, and meson would put a target first.
+    dependencies: [lua_library, declare_dependency(link_args: libember.full_path())],
+    include_directories: public_includes,
+    link_depends: libember,
+    build_rpath: meson.project_build_root() / 'libember',
   ),
 )
 
