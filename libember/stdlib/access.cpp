@@ -174,9 +174,9 @@ std::FILE* Access::open_stream(const std::string& path, std::string_view mode) c
   if (!environment_.options.trusted) flags += 'e';
   before_system_call(thread_.state);
   while (true) {
+    thread_.state.check_interrupt();
     std::FILE* stream = std::fopen(path.c_str(), flags.c_str());
     if (stream != nullptr || errno != EINTR) return stream;
-    thread_.state.check_interrupt();
   }
 }
 

@@ -57,6 +57,7 @@ std::string_view File::available(State& state) {
   if (stream() == stdin && is_replaced(state)) return {};
   if (const std::string_view bytes = buffered_bytes(stream()); !bytes.empty()) return bytes;
   before_system_call(state);
+  state.check_interrupt();  // One that has just arrived would not cut the wait short.
   int byte = std::getc(stream());
   while (byte == EOF && recover_from_short_read(state)) byte = std::getc(stream());
   if (byte == EOF) return {};
