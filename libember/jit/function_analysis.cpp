@@ -2,6 +2,7 @@
 #include "jit/function_analysis.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "bytecode/register_flow.h"
 

@@ -2,6 +2,7 @@
 #include "jit/backend/liveness.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ember::jit {
 

@@ -1,5 +1,6 @@
 // From bytecode to a graph: the way in, and as many walks as it takes to get a valid one.
 #include <limits>
+#include <utility>
 
 #include "jit/compiler.h"
 #include "jit/frontend/instructions.h"

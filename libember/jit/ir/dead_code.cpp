@@ -1,6 +1,7 @@
 // Removes dead code, by marking what the nodes with effects need and sweeping the rest.
 #include <algorithm>
 #include <boost/range/algorithm_ext/erase.hpp>
+#include <utility>
 
 #include "jit/ir/passes.h"
 

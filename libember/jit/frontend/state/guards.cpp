@@ -2,6 +2,7 @@
 #include "jit/frontend/state/guards.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ember::jit {
 namespace {

@@ -1,4 +1,6 @@
 // Tells each open loop what its body does.
+#include <utility>
+
 #include "jit/frontend/state/open_loops.h"
 
 namespace ember::jit {
