@@ -111,7 +111,8 @@ bool Heap::is_thrashing_after(Scope scope) {
 void Heap::make_room(std::size_t bytes) {
   if (bytes > limit_) exhaust();
   if (is_forced()) {
-    collect(statistics_.collections % stressed_minors_per_full == 0 ? Scope::full : Scope::minor);
+    const bool full = !generational || statistics_.collections % stressed_minors_per_full == 0;
+    collect(full ? Scope::full : Scope::minor);
     const std::uint64_t countdown = allocations_until_failure;
     if (countdown != 0) --allocations_until_failure;
     if (countdown == 1) exhaust();
