@@ -31,6 +31,19 @@ void report_finalizer_error(State& state, const Value& error) {
   state.on_warning(")", false);
 }
 
+void close_what_is_left(State& state) {
+  Thread& thread = *state.main_thread;
+  const Thread::Checkpoint bottom{0, 0, 0, false, false};
+  thread.unwind(bottom);
+  if (thread.has_variable_to_close(0)) {
+    set_error_value(thread, {});
+    thread.recover(bottom);
+  }
+  state.closing = true;
+  state.heap.queue_all_finalizers();
+  state.run_finalizers();
+}
+
 }  // namespace
 
 State::State() : hash_seed(random_seed() | 1) {
@@ -120,17 +133,22 @@ void State::run_finalizers() {
   }
 }
 
+// What is being closed may call `os.exit(status, true)`. The rest is still closed, and the last
+// such status holds.
 void State::close() {
-  Thread& thread = *main_thread;
-  const Thread::Checkpoint bottom{0, 0, 0, false, false};
-  thread.unwind(bottom);
-  if (thread.has_variable_to_close(0)) {
-    set_error_value(thread, {});
-    thread.recover(bottom);
+  constexpr int exit_charge = 256;
+  std::optional<ExitRequest> exit;
+  while (true) {
+    try {
+      close_what_is_left(*this);
+      break;
+    } catch (const ExitRequest& request) {
+      if (!request.close_state) throw;
+      exit = request;
+    }
+    charge(exit_charge);
   }
-  closing = true;
-  heap.queue_all_finalizers();
-  run_finalizers();
+  if (exit) throw ExitRequest(*exit);
 }
 
 }  // namespace ember
