@@ -40,7 +40,7 @@ CApi& make_c_api(State& state) {
   return api;
 }
 
-int push_slowly(Thread& thread, Value value) {
+[[gnu::noinline]] int push_slowly(Thread& thread, Value value) {
   guarded(lua_state_of(thread), [&] { thread.push(value); });
   thread.state.heap.remember(&thread);
   return type_code(value.tag);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/heap/marker.h"
+#include "vm/calls.h"
 #include "vm/control.h"
 
 namespace ember {
@@ -22,19 +23,40 @@ VmInstruction* raise_after_exception(const Thread& first_thread, int unyieldable
   return as_instruction(&continuations::raise_again);
 }
 
+// Runs handlers from `pc` until one returns, or throws a script error.
+[[gnu::always_inline]] inline VmInstruction* enter(const Trampoline& trampoline,
+                                                   const Thread& first_thread,
+                                                   int unyieldable_calls, Thread& thread,
+                                                   VmInstruction* pc) {
+  try {
+    return trampoline.enter(pc, &thread, thread.frame->base, thread.state.meter.fuel,
+                            trampoline.context);
+  } catch (const ScriptError&) {
+    return raise_after_exception(first_thread, unyieldable_calls);
+  }
+}
+
 // The dispatch loop. It goes round only after a C++ exception, or in a build whose handlers return.
-[[gnu::always_inline]] inline const VmInstruction* run(const Trampoline& trampoline,
-                                                       const Thread& first_thread,
-                                                       int unyieldable_calls, VmInstruction* pc) {
-  State& state = first_thread.state;
+const VmInstruction* run(const Trampoline& trampoline, const Thread& first_thread,
+                         int unyieldable_calls, VmInstruction* pc) {
   while (!is_way_out(pc)) {
-    Thread* thread = state.current;
-    const auto dispatch = [&] {
-      pc = trampoline.enter(pc, thread, thread->frame->base, state.meter.fuel, trampoline.context);
-    };
-    if (!succeeds(dispatch)) pc = raise_after_exception(first_thread, unyieldable_calls);
+    pc = enter(trampoline, first_thread, unyieldable_calls, *first_thread.state.current, pc);
   }
   return pc;
+}
+
+// The rest of Machine::try_call, from `pc`.
+[[gnu::noinline]] CallEnd finish_call_from_outside(const Trampoline& trampoline, Thread& thread,
+                                                   int unyieldable_calls, VmInstruction* pc) {
+  const VmInstruction* way_out = run(trampoline, thread, unyieldable_calls, pc);
+  if (way_out == &continuations::leave_returned) return CallEnd::returned;
+  if (way_out == &continuations::leave_failed) return CallEnd::failed;
+  assert(thread.continuable_calls > 0);
+  // Any call from C++ above this one has been suspended already.
+  Frame* callee = thread.frame;
+  while (callee->return_to != &continuations::leave_returned) --callee;
+  callee->return_to = &continuations::continue_native;
+  return CallEnd::suspended;
 }
 
 // For a call from C++ that needs nothing but a frame, as most from a host or from `sort` do.
@@ -55,8 +77,9 @@ VmInstruction* start_call_quickly(Thread& thread, std::size_t slot, int wanted,
 }
 
 // Gives where the dispatch loop starts. A native function runs here, and mostly leaves it nothing.
-[[gnu::noinline]] VmInstruction* start_call_from_outside(Thread& thread, std::size_t slot,
-                                                         int wanted, std::uint16_t frame_flags) {
+[[gnu::noinline, gnu::flatten]] VmInstruction* start_call_from_outside(Thread& thread,
+                                                                       std::size_t slot, int wanted,
+                                                                       std::uint16_t frame_flags) {
   const std::size_t depth = thread.depth();
   VmInstruction* first = nullptr;
   const auto start = [&] {
@@ -64,7 +87,10 @@ VmInstruction* start_call_quickly(Thread& thread, std::size_t slot, int wanted,
       thread.push_frame(slot, wanted);
       thread.frame->return_to = &continuations::leave_returned;
       thread.frame->flags = frame_flags;
-      first = carry_out(thread, invoke_native(thread));
+      const Outcome outcome = invoke_native(thread);
+      first = outcome.action == Outcome::Action::return_values && !thread.hooked
+                  ? pop_frame(&thread, &thread.at(slot), thread.top - outcome.count, outcome.count)
+                  : carry_out(thread, outcome);
     } else if (thread.at(slot).is_function() || thread.resolve_callee(slot)) {
       first = start_call(thread, slot, wanted, &continuations::leave_returned, frame_flags);
     }
@@ -134,19 +160,16 @@ void Machine::call(Thread& thread, std::size_t slot, int wanted, std::uint16_t f
 }
 
 CallEnd Machine::try_call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) {
-  const std::size_t depth = thread.depth();
   const int unyieldable_calls = thread.unyieldable_calls;
-  VmInstruction* first = start_call_quickly(thread, slot, wanted, frame_flags);
-  if (first == nullptr) first = start_call_from_outside(thread, slot, wanted, frame_flags);
-  const VmInstruction* way_out = run(trampoline, thread, unyieldable_calls, first);
-  if (way_out == &continuations::leave_returned) [[likely]] {
-    if (wanted == 0) thread.set_size(slot);
-    return CallEnd::returned;
+  VmInstruction* pc = start_call_quickly(thread, slot, wanted, frame_flags);
+  pc = pc != nullptr ? enter(trampoline, thread, unyieldable_calls, thread, pc)
+                     : start_call_from_outside(thread, slot, wanted, frame_flags);
+  if (pc != &continuations::leave_returned) [[unlikely]] {
+    const CallEnd end = finish_call_from_outside(trampoline, thread, unyieldable_calls, pc);
+    if (end != CallEnd::returned) return end;
   }
-  if (way_out == &continuations::leave_failed) return CallEnd::failed;
-  assert(thread.continuable_calls > 0);
-  thread.frames[depth + 1].return_to = &continuations::continue_native;
-  return CallEnd::suspended;
+  if (wanted == 0) thread.set_size(slot);
+  return CallEnd::returned;
 }
 
 Transfer Machine::resume(Thread& coroutine, int count) {

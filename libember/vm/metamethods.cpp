@@ -109,6 +109,30 @@ EMBER_UNARY_ARITHMETIC(X)
 
 }  // namespace
 
+Value* push_userdata_operation(Thread& thread, const VmInstruction* after) {
+  Value* base = thread.frame->base;
+  const VmInstruction* pc = as_instruction(thread.frame->position);
+  const Function& function = function_of(base);
+  const auto [opcode, a, b, c] = function.instruction_at(pc);
+  const bool writes = opcode == Opcode::set;
+  const bool is_binary = opcode >= Opcode::add && opcode <= Opcode::shift_right;
+  if (!writes && !is_binary && opcode != Opcode::get) return nullptr;
+  const Value& object = function.operand(writes ? a : b, base);
+  if (!object.is_userdata() || thread.frame == thread.last_frame) return nullptr;
+  const Metamethod event = is_binary ? event_of(opcode)
+                           : writes  ? Metamethod::new_index
+                                     : Metamethod::index;
+  const Value* handler = find_metamethod(thread.state, object, event);
+  if (handler == nullptr || !handler->is_function()) return nullptr;
+
+  Value* call = frame_end(base);
+  Value* top = write_values(call, *handler, object);
+  if (writes) *top++ = function.operand(b, base);
+  thread.top = write_values(top, function.operand(c, base));
+  push_frame(&thread, pc, call + 1, after, 1);
+  return call + 1;
+}
+
 EMBER_HANDLER(get_by_metamethod) {
   const Instruction& instruction = instruction_of(pc, base);
   EMBER_EXPECT_OR(settled_handler, instruction.opcode != Opcode::get_global);

@@ -19,4 +19,9 @@ EMBER_HANDLER(binary_by_metamethod);
 EMBER_HANDLER(unary_by_metamethod);
 EMBER_HANDLER(compare_by_metamethod);
 
+// For compiled code, which leaves userdata to `begin_operation`. If the running frame's instruction
+// only has to call a metamethod of its first operand, a userdata, this pushes that call's frame and
+// gives its base. Otherwise it gives null.
+Value* push_userdata_operation(Thread& thread, const VmInstruction* after);
+
 }  // namespace ember

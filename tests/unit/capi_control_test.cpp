@@ -143,6 +143,33 @@ BOOST_AUTO_TEST_CASE(hot_code_calls_c) {
                     return drive(sum))") == "9009006");
 }
 
+BOOST_AUTO_TEST_CASE(hot_code_calls_the_metamethods_of_userdata) {
+  define("userdata", [](lua_State* lua) {
+    lua_newuserdatauv(lua, 0, 0);
+    lua_insert(lua, 1);
+    return lua_setmetatable(lua, 1);
+  });
+  BOOST_TEST(run(R"(
+    local total = 0
+    local meta = { __index = function(_, key) return key == "one" and 1 or key end, __sub = rawequal,
+                   __newindex = function(_, key, value) total = total + (key == "two" and 2 or key) - value end,
+                   __len = function() return 3 end, __mul = function(left) return left end }
+    local object = userdata(meta)
+    local function work()
+      for i = 1, 2000 do
+        object[i + 1], object.two = i, 1
+        total = total + object.one + object[2] + #object + 4 * object + (object - object and 5 or 0)
+      end
+      return total
+    end
+    local first = work()
+    meta.__index = { one = 0, [2] = 0 }
+    local second = work()
+    meta.__newindex = nil
+    return first, second, (select(2, pcall(work)):match("attempt to index a userdata value")))") ==
+             "34000 62000 attempt to index a userdata value");
+}
+
 BOOST_AUTO_TEST_CASE(slots_are_closed) {
   define("hold", [](lua_State* lua) {
     lua_toclose(lua, 1);
