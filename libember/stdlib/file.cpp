@@ -65,7 +65,8 @@ bool File::write(State& state, std::string_view text) {
 }
 
 bool File::write_unshared(State& state, std::string_view text) {
-  if (!has_room(stream(), text.size())) before_system_call(state);
+  if (kind != Kind::foreign && try_to_buffer(stream(), text)) return true;
+  before_system_call(state);
   if (std::fwrite(text.data(), 1, text.size(), stream()) == text.size()) return true;
   std::clearerr(stream());  // Or the end of a later read would look like a failure.
   if (errno == EINTR) state.check_interrupt();

@@ -135,7 +135,7 @@ Outcome search_preloaded(NativeCall call) {
   call.state().charge(8);
   Value loader = get_index(call.thread(), push_registry_table(call.thread(), "_PRELOAD"), name);
   if (loader.is_nil() && name->view() == json_module_name) {
-    loader = new_native(call.state(), open_json, json_module_name.data());
+    loader = new_native(call.state(), open_json, json_module_name);
   }
   if (!loader.is_nil()) {
     call.push(loader);

@@ -8,7 +8,7 @@
 namespace ember {
 
 // The first searcher knows this module, which is not in `package.preload`.
-inline constexpr std::string_view json_module_name = "ember.json";
+inline constexpr const char* json_module_name = "ember.json";
 
 // Pushes the field of the `package` table, and gives it.
 Value push_package_field(const NativeCall& call, std::string_view name);

@@ -2,6 +2,7 @@
 #include "stdlib/standard_streams.h"
 
 #include <stdio_ext.h>
+#include <sys/single_threaded.h>
 
 #include <cerrno>
 #include <cstring>
@@ -50,9 +51,8 @@ bool write_standard(State& state, std::FILE* stream, std::string_view text) {
   if (stream == stderr) before_system_call(state);
   (stream == stdout ? environment.output_line_is_open : environment.error_line_is_open) =
       text.back() != '\n';
-  const bool written = has_room(stream, text.size())
-                           ? std::fwrite(text.data(), 1, text.size(), stream) == text.size()
-                           : write_stream(stream, text, signal_check(state));
+  const bool written = (__libc_single_threaded != 0 && try_to_buffer(stream, text)) ||
+                       write_stream(stream, text, signal_check(state));
   if (!must_not_lose(state, stream)) return written;
   if (!written) lose_standard_output(errno);
   state.at_next_refill = flush_standard_output;

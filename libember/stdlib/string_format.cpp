@@ -218,6 +218,7 @@ private:
     call_.state().charge(8 + static_cast<Integer>(conversion_.precision) + std::abs(exponent) / 4);
     Digits digits;
     const int length = std::snprintf(digits.data(), digits.size(), specification, number);
+    std::replace(digits.begin(), digits.begin() + length, ',', '.');  // Whatever the locale.
     result_.append(written(digits, digits.begin() + length));
   }
 

@@ -101,6 +101,7 @@ void write_all(int descriptor, std::string_view bytes) {
 
 bool write_stream(std::FILE* stream, std::string_view bytes, const SignalCheck& check) {
   const StreamLock lock(stream);
+  if (try_to_buffer(stream, bytes)) return true;
   if (holds_bytes_for_descriptor(stream)) {
     // A stream gets its buffer with its first byte.
     if (__fbufsize(stream) == 0 && stream != stderr) {

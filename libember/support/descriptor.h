@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/bytes.h"
+
 namespace ember {
 
 // Returns 0 only at the end of the input.
@@ -31,10 +33,12 @@ using SignalCheck = std::function<void()>;
 bool write_stream(std::FILE* stream, std::string_view bytes, const SignalCheck& check = {});
 bool flush_stream(std::FILE* stream, const SignalCheck& check = {});
 
-// Whether `fwrite` would only copy that many bytes. These are the two fields that glibc's
-// `putc_unlocked` macro reads, so they cannot change.
-inline bool has_room(const std::FILE* stream, std::size_t size) {
-  return stream->_IO_write_end - stream->_IO_write_ptr > static_cast<std::ptrdiff_t>(size);
+// Copies the bytes into the stream's buffer, if they fit. No other thread may be using the stream.
+// These are the two fields that glibc's `putc_unlocked` macro uses, so they cannot change.
+inline bool try_to_buffer(std::FILE* stream, std::string_view bytes) {
+  if (stream->_IO_write_end - stream->_IO_write_ptr <= std::ssize(bytes)) return false;
+  stream->_IO_write_ptr = copy_bytes(stream->_IO_write_ptr, bytes);
+  return true;
 }
 
 // Keeps other threads away from a stream, unless that is null.
