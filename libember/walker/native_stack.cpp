@@ -26,15 +26,15 @@ constexpr std::size_t small_segments_per_thread = 8;
 constexpr std::size_t max_spare_small = 32;
 constexpr std::size_t max_spare_large = 2;
 
-// Memory that malloc reuses is still resident, so the part that is not charged for is given back.
-char* allocate_stack(std::size_t size, std::size_t charged_bytes) {
+constexpr std::size_t size_of(bool large) {
+  return large ? large_size + large_overflow : small_size;
+}
+
+// Memory that malloc reuses is still resident, even the part of a stack that is never reached.
+void release_pages(void* memory, std::size_t size) {
   constexpr std::size_t alignment = 4096;
-  char* memory = new char[size];
-  void* reserve = memory;
-  std::size_t reserve_size = size - charged_bytes;
-  std::align(alignment, 0, reserve, reserve_size);
-  madvise(reserve, reserve_size / alignment * alignment, MADV_DONTNEED);
-  return memory;
+  std::align(alignment, 0, memory, size);
+  madvise(memory, size / alignment * alignment, MADV_DONTNEED);
 }
 
 // A fiber's memory is its segment's, which NativeStack::release frees.
@@ -73,17 +73,20 @@ NativeStack::Segment* NativeStack::acquire(bool large, Segment* previous) {
   const std::size_t charge = !large ? small_charge : large_in_use_ > 0 ? large_charge : 0;
   if (charge > 0) heap_.make_room(charge);
 
-  const std::size_t size = large ? large_size + large_overflow : small_size;
+  const std::size_t size = size_of(large);
   Spares& spares = spares_[large ? 1 : 0];
   char* memory = nullptr;
   if (spares.first != nullptr) {
     memory = std::exchange(spares.first, spares.first->previous)->memory;
     --spares.count;
   } else {
-    memory = allocate_stack(size, large ? large_charge : small_charge);
+    memory = new char[size];
+    if (uncharged_bytes_ > heap_.limit() / 8)
+      release_pages(memory, size - (large ? large_charge : small_charge));
   }
   unpoison(memory, size);
   if (charge > 0) heap_.count_external(charge);
+  uncharged_bytes_ += size - charge;
   large_in_use_ += large ? 1 : 0;
   return new (memory + size - sizeof(Segment))
       Segment{memory, previous, previous != nullptr ? previous->depth + 1 : 1, charge, large};
@@ -92,6 +95,7 @@ NativeStack::Segment* NativeStack::acquire(bool large, Segment* previous) {
 // The collector calls this, so it must not allocate.
 void NativeStack::release(Segment* segment) {
   heap_.remove_external(segment->charged_bytes);
+  uncharged_bytes_ -= size_of(segment->is_large) - segment->charged_bytes;
   large_in_use_ -= segment->is_large ? 1 : 0;
   Spares& spares = spares_[segment->is_large ? 1 : 0];
   if (spares.count < (segment->is_large ? max_spare_large : max_spare_small)) {

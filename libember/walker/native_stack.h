@@ -84,7 +84,8 @@ private:
   Heap& heap_;
   Place place_;
   std::size_t large_in_use_ = 0;
-  std::array<Spares, 2> spares_;  // Small, then large.
+  std::size_t uncharged_bytes_ = 0;  // Of the segments in use.
+  std::array<Spares, 2> spares_;     // Small, then large.
 };
 
 // A function running on segments of its own, which may stop part way.
