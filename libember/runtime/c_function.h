@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/heap/poison.h"
 #include "runtime/native.h"
 
 namespace ember {
@@ -42,8 +43,9 @@ void set_light_c_function(State& state, CFunction function, Native* native);
 // Its upvalues are its values, and start out nil.
 Native* new_c_closure(State& state, CFunction function, int upvalue_count);
 
-// The compiler's own pair saves three words, where the C library's saves every register.
-#if defined(__x86_64__)
+// The compiler's own pair saves three words, where the C library's saves every register. But
+// AddressSanitizer follows only the library's.
+#if defined(__x86_64__) && !defined(EMBER_ADDRESS_SANITIZER)
 using JumpBuffer = void* [5];
 #define EMBER_SET_JUMP(buffer) __builtin_setjmp(buffer)
 #define EMBER_LONG_JUMP(buffer) __builtin_longjmp(buffer, 1)

@@ -2,6 +2,7 @@
 #include <sys/time.h>
 
 #include <csignal>
+#include <stdexcept>
 
 #include "capi_host.h"
 
@@ -352,6 +353,14 @@ BOOST_AUTO_TEST_CASE(errors_are_exceptions_only_with_the_library_for_cpp) {
   BOOST_TEST(run("watch(error, 'e')") == "error: e");
   const std::string_view program = boost::unit_test::framework::master_test_suite().argv[0];
   BOOST_TEST(was_caught == program.ends_with("c++"));
+}
+
+BOOST_AUTO_TEST_CASE(a_hosts_exception_becomes_an_error,
+                     *boost::unit_test::precondition([](auto /*test*/) {
+                       return std::string_view(lua_ident).find("Ember") != std::string_view::npos;
+                     })) {
+  define("throw", [](lua_State*) -> int { throw std::runtime_error("thrown"); });
+  BOOST_TEST(run("return drive(pcall, call, throw)") == "false thrown");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
