@@ -61,12 +61,18 @@ std::string produced_values(const Thread& thread, const Instruction& instruction
   return writes_a ? brief_text(*a) : "";
 }
 
+// The native frame under a main chunk is not counted.
+std::size_t shown_depth(const Thread& thread) {
+  const bool has_one = &thread == thread.state.main_thread && thread.frames[1].code() == nullptr;
+  return thread.depth() - (has_one ? 1 : 0);
+}
+
 VmInstruction* run_traced(Thread& thread, const Function& function, VmInstruction* pc) {
   const std::size_t offset = function.offset_of(pc);
   const std::size_t depth = thread.depth();
   const Instruction& instruction = function.prototype.code[offset];
   const std::string text =
-      formatted("[{}] {:04} {:>4}  {}", depth, offset, line_at(function, offset),
+      formatted("[{}] {:04} {:>4}  {}", shown_depth(thread), offset, line_at(function, offset),
                 format_instruction(*function.module->program, function.prototype, offset));
   std::string values;
   // Writing may throw, so it cannot be left to a destructor.
