@@ -1,20 +1,20 @@
-# One name to a line, in alphabetical order.
+# Each folder tests the layer of that name. One file to a line, in alphabetical order.
 unit_test_sources = files(
-  'analysis_test.cpp',
-  'bytecode_format_test.cpp',
-  'compiler_test.cpp',
-  'embedding_test.cpp',
-  'heap_test.cpp',
-  'heap_verifier_test.cpp',
+  'analysis/analysis_test.cpp',
+  'api/embedding_test.cpp',
+  'bytecode/bytecode_format_test.cpp',
+  'bytecode/verifier_test.cpp',
+  'compiler/compiler_test.cpp',
+  'engine/session_test.cpp',
   'main.cpp',
-  'render_test.cpp',
-  'repl_test.cpp',
-  'session_test.cpp',
-  'stream_test.cpp',
-  'syntax_stream_test.cpp',
-  'syntax_test.cpp',
-  'table_test.cpp',
-  'verifier_test.cpp',
+  'repl/repl_test.cpp',
+  'runtime/heap_test.cpp',
+  'runtime/heap_verifier_test.cpp',
+  'runtime/table_test.cpp',
+  'support/render_test.cpp',
+  'support/stream_test.cpp',
+  'syntax/syntax_stream_test.cpp',
+  'syntax/syntax_test.cpp',
 )
 unit_test_layers = [
   analysis_layer,
@@ -39,7 +39,7 @@ test_main = unit_tests.extract_objects('main.cpp')
 # A program of its own, because it replaces the functions that obtain memory.
 failed_growth_tests = executable(
   'failed-growth-tests',
-  'failed_growth_test.cpp',
+  'runtime/failed_growth_test.cpp',
   objects: test_main,
   dependencies: [engine_layer, boost_test],
   link_args: '-Wl,--wrap=malloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=mmap',
@@ -50,7 +50,7 @@ test('failed-growth', failed_growth_tests, timeout: 1200)
 # The tests of the C API use nothing else, so liblua5.4 can vouch for what they expect.
 capi_tests = static_library(
   'capi-tests',
-  files('capi_control_test.cpp', 'capi_values_test.cpp'),
+  files('capi/capi_control_test.cpp', 'capi/capi_values_test.cpp'),
   dependencies: [lua_headers, boost_test],
   override_options: ['optimization=0'],
 )
