@@ -31,7 +31,7 @@ inline constexpr Set anything = 0xff;  // Which includes calling, yielding, inpu
 // clang-format off
 #define EMBER_INTRINSICS(X) \
   X(none,          anything,            anything)   /* Any function that is not declared. */ \
-  X(repeatable,    anything,            nothing)    /* Any other function that writes nothing. */ \
+  X(read_only,     anything,            nothing)    /* Any other function that writes nothing. */ \
   X(assert_true,   nothing,             nothing)    \
   X(get_metatable, metatables | fields, nothing)    \
   X(ipairs,        nothing,             nothing)    /* Its value 0 is the iterator. */ \

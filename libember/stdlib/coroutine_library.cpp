@@ -74,8 +74,8 @@ constexpr auto functions = std::to_array<LibraryFunction>({
     {"create", create},
     {"isyieldable", is_yieldable},
     {"resume", resume},
-    {"running", running, Intrinsic::repeatable},
-    {"status", status, Intrinsic::repeatable},
+    {"running", running, Intrinsic::read_only},
+    {"status", status, Intrinsic::read_only},
     {"wrap", wrap},
     {"yield", yield},
 });

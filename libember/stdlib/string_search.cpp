@@ -96,7 +96,7 @@ Outcome string_gmatch(NativeCall call) {
   const std::size_t from = start_position(call.optional_integer(3, 1), subject->length) - 1;
   Pattern& pattern = push_pattern(call, text, Pattern::Caret::literal);
   Native* iterator =
-      new_native(call.state(), next_match, "gmatch iterator", Intrinsic::repeatable, kept_count);
+      new_native(call.state(), next_match, "gmatch iterator", Intrinsic::read_only, kept_count);
   iterator->values()[kept_subject] = subject;
   iterator->values()[kept_pattern] = &pattern;
   iterator->values()[kept_offset] = Value::integer(static_cast<Integer>(from));
@@ -189,10 +189,10 @@ Outcome string_gsub(NativeCall call) {
 }
 
 constexpr LibraryFunction functions[] = {
-    {"find", string_find, Intrinsic::repeatable},
-    {"gmatch", string_gmatch, Intrinsic::repeatable},
-    {"gsub", string_gsub, Intrinsic::repeatable},
-    {"match", string_match, Intrinsic::repeatable},
+    {"find", string_find, Intrinsic::read_only},
+    {"gmatch", string_gmatch, Intrinsic::read_only},
+    {"gsub", string_gsub, Intrinsic::read_only},
+    {"match", string_match, Intrinsic::read_only},
 };
 
 }  // namespace

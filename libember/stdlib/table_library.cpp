@@ -172,13 +172,13 @@ Outcome table_unpack(NativeCall call) {
 }
 
 constexpr LibraryFunction functions[] = {
-    {"concat", table_concat, Intrinsic::repeatable},
+    {"concat", table_concat, Intrinsic::read_only},
     {"insert", table_insert, Intrinsic::table_insert},
     {"move", table_move},
-    {"pack", table_pack, Intrinsic::repeatable},
+    {"pack", table_pack, Intrinsic::read_only},
     {"remove", table_remove, Intrinsic::table_remove},
     {"sort", table_sort},
-    {"unpack", table_unpack, Intrinsic::repeatable},
+    {"unpack", table_unpack, Intrinsic::read_only},
 };
 
 }  // namespace

@@ -152,18 +152,18 @@ Outcome utf8_codes(NativeCall call) {
   String* text = call.check_string(1);
   if (continues_at(text->view(), 0)) call.argument_error(1, invalid_code);
   const NativeFunction step = call[2].is_truthy() ? next_code<true> : next_code<false>;
-  call.push(new_native(call.state(), step, "codes iterator", Intrinsic::repeatable));
+  call.push(new_native(call.state(), step, "codes iterator", Intrinsic::read_only));
   call.push(text);
   call.push(Value::integer(0));
   return Outcome::values(3);
 }
 
 constexpr LibraryFunction functions[] = {
-    {"char", utf8_char, Intrinsic::repeatable},
-    {"codepoint", utf8_codepoint, Intrinsic::repeatable},
-    {"codes", utf8_codes, Intrinsic::repeatable},
-    {"len", utf8_length, Intrinsic::repeatable},
-    {"offset", utf8_offset, Intrinsic::repeatable},
+    {"char", utf8_char, Intrinsic::read_only},
+    {"codepoint", utf8_codepoint, Intrinsic::read_only},
+    {"codes", utf8_codes, Intrinsic::read_only},
+    {"len", utf8_length, Intrinsic::read_only},
+    {"offset", utf8_offset, Intrinsic::read_only},
 };
 
 }  // namespace

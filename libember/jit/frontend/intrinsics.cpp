@@ -40,7 +40,7 @@ ResultCount choose_lowering(const IntrinsicCall& call) {
     case Intrinsic::table_remove: return lower_remove(call);
     // See generic_for.cpp and inlining.cpp for the last four.
     case Intrinsic::none:
-    case Intrinsic::repeatable:
+    case Intrinsic::read_only:
     case Intrinsic::ipairs_step:
     case Intrinsic::next:
     case Intrinsic::pcall:
