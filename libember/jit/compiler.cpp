@@ -23,7 +23,6 @@ constexpr std::array passes = {
     Pass{"remove_placeholders",       remove_placeholders},
     Pass{"sink_allocations",          sink_allocations,          Optimization::allocation_sinking},
     Pass{"remove_dead_stores",        remove_dead_stores,        Optimization::dead_stores},
-    Pass{"remove_dead_code",          remove_dead_code,          Optimization::dead_code},
     Pass{"expand_runtime_operations", expand_runtime_operations},
     Pass{"fuse_operands",             fuse_operands,             Optimization::operand_fusion},
 };

@@ -287,7 +287,9 @@ EMBER_HANDLER(return_handler) {
   EMBER_DISPATCH();
 }
 
-EMBER_HANDLER(operation_handler) {
+EMBER_HANDLER(operation_handler) { EMBER_DEFER(slow_handler<operate>); }
+
+EMBER_HANDLER(userdata_operation_handler) {
   if (Value* call = fuel >= 0 ? push_userdata_operation(*thread, pc) : nullptr)
     EMBER_TAIL enter_function(pc, thread, call, fuel);
   EMBER_DEFER(slow_handler<operate>);

@@ -68,5 +68,8 @@ VmInstruction* return_handler(VmInstruction* pc, Thread* thread, Value* base, st
 // Runs the frame's current instruction up to its result, which is left just above the frame, and
 // comes back to the continuation `pc`.
 VmInstruction* operation_handler(VmInstruction* pc, Thread* thread, Value* base, std::int64_t fuel);
+// The same, and quicker if the first operand is a userdata.
+VmInstruction* userdata_operation_handler(VmInstruction* pc, Thread* thread, Value* base,
+                                          std::int64_t fuel);
 
 }  // namespace ember::jit::helpers

@@ -45,7 +45,7 @@ std::uint32_t metamethod_bit_of(const State& state, const String* key) {
 void ShapeTree::create_roots(State& state) {
   for (Shape** root : {&empty, &dictionary}) {
     *root = new (state.heap.allocate(sizeof(Shape))) Shape;
-    (*root)->keys = copy_keys(state, **root);
+    (*root)->set_keys(copy_keys(state, **root));
   }
 }
 
@@ -74,7 +74,7 @@ Shape* ShapeTree::with_key(State& state, Shape* shape, String* key, KeySource so
   child->from_computed_key = computed;
   child->metamethods = shape->metamethods | metamethod_bit_of(state, key);
   child->number = ++created_;
-  child->keys = keys;
+  child->set_keys(keys);
   child->parent = shape;
   child->last_key = key;
 

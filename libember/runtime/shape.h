@@ -34,23 +34,31 @@ struct Shape : Object {
 
   // The key's slot, or -1.
   int find(const String* key) const {
-    const std::uint8_t* index = keys->index();
-    const unsigned mask = keys->index_mask();
-    for (unsigned place = key->hash & mask; index[place] != 0; place = (place + 1) & mask) {
+    for (unsigned place = key->hash & index_mask; index[place] != 0;
+         place = (place + 1) & index_mask) {
       const int slot = index[place] - 1;
       if (keys->keys()[slot] == key) return slot < count ? slot : -1;
     }
     return -1;
   }
   String* key_at(int slot) const { return keys->keys()[slot]; }
+  void set_keys(KeyList* list) {
+    static_assert(max_keys * KeyList::index_places_per_key <= 256);
+    keys = list;
+    index = list->index();
+    index_mask = static_cast<std::uint8_t>(list->index_mask());
+  }
 
   std::uint8_t count = 0;
   std::uint8_t computed_children = 0;
   bool from_computed_key = false;
+  std::uint8_t index_mask = 0;
   // A bit for each metamethod name among the keys, so that most absent ones cost one test.
   std::uint32_t metamethods = 0;
   std::uint32_t number = 0;  // Names the shape in traces.
   KeyList* keys = nullptr;
+  // This and `index_mask` are copied from `keys`, which saves a search one load after another.
+  const std::uint8_t* index = nullptr;
   Shape* parent = nullptr;
   const String* last_key = nullptr;
 };

@@ -8,13 +8,15 @@ namespace ember::jit {
 
 Liveness::Liveness(const Graph& graph)
     : graph_(graph), values_(graph.node_count()), loops_(graph.block_count()) {
-  number_nodes();
-  list_uses();
+  sort_uses(number_nodes());
   find_loops();
   find_live_sets();
 }
 
-void Liveness::number_nodes() {
+// Gives the uses by nodes, as opposed to their exits.
+Vector<Liveness::Use> Liveness::number_nodes() {
+  Vector<Use> uses;
+  uses.reserve(2 * std::size_t{graph_.node_count()});
   needed_.reserve(2 * std::size_t{graph_.node_count()});
   needed_ends_.reserve(graph_.node_count());
   for (const BlockIndex block : graph_.order) {
@@ -29,26 +31,22 @@ void Liveness::number_nodes() {
     for (const Ref ref : graph_.block(block).nodes) {
       values_[ref].position = static_cast<std::uint32_t>(needed_ends_.size());
       graph_.visit_inputs(ref, need);
+      for (std::size_t each = needed_ends_.back(); each < needed_.size(); ++each)
+        uses.push_back({needed_[each], position(ref)});
       graph_.visit_exit_inputs(ref, need);
       needed_ends_.push_back(static_cast<std::uint32_t>(needed_.size()));
     }
   }
+  return uses;
 }
 
 // A counting sort. While it fills the list, `uses_end` moves from a value's first use to its end.
-void Liveness::list_uses() {
-  const auto visit_uses = [&](auto visit) {
-    for (const BlockIndex block : graph_.order) {
-      for (const Ref ref : graph_.block(block).nodes)
-        graph_.visit_inputs(ref, [&](Ref value) { visit(values_[value], position(ref)); });
-    }
-  };
-  visit_uses([](ValueFacts& value, std::uint32_t /*position*/) { ++value.uses_end; });
+void Liveness::sort_uses(const Vector<Use>& uses) {
+  for (const Use& use : uses) ++values_[use.value].uses_end;
   std::uint32_t total = 0;
   for (ValueFacts& value : values_) total += std::exchange(value.uses_end, total);
   uses_.resize(total);
-  visit_uses(
-      [&](ValueFacts& value, std::uint32_t position) { uses_[value.uses_end++] = position; });
+  for (const Use& use : uses) uses_[values_[use.value].uses_end++] = use.position;
 }
 
 std::optional<std::uint32_t> Liveness::next_use(Ref ref, std::uint32_t start) const {

@@ -56,8 +56,13 @@ private:
     OptionalRef feeds;
   };
 
-  void number_nodes();
-  void list_uses();
+  struct Use {
+    Ref value;
+    std::uint32_t position;
+  };
+
+  Vector<Use> number_nodes();
+  void sort_uses(const Vector<Use>& uses);
   void find_loops();
   void find_live_sets();
   bool update_live_set(BlockIndex index, Vector<std::uint64_t>& live);

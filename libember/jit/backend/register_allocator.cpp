@@ -36,9 +36,11 @@ void RegisterAllocator::begin_block(BlockIndex index) {
   assert(entries_[index].has_value() != block.predecessors.empty());
   block_ = index;
   registers_ = entries_[index].value_or(RegisterFile{});
-  for (Ref& held : registers_) {
-    if (held != no_input && !liveness_.is_live_into(index, held) && graph_[held].block != index)
-      held = no_input;
+  // Only after a branch can the entry hold values that this block has no use for.
+  if (block.predecessors.size() == 1 && block.phis.empty()) {
+    visit_occupied(registers_, [&](int number) {
+      if (!liveness_.is_live_into(index, registers_[number])) registers_[number] = no_input;
+    });
   }
   for (const Ref ref : block.phis) last_use_[ref] = 0;
   for (const Ref ref : block.nodes) {
@@ -183,9 +185,9 @@ RegisterFile RegisterAllocator::choose_entry(BlockIndex target) const {
     return liveness_.is_live_into(target, ref) && (!loop || liveness_.is_used_in(ref, *loop));
   };
   RegisterFile entry = registers_;
-  for (Ref& held : entry) {
-    if (held != no_input && !is_wanted(held)) held = no_input;
-  }
+  visit_occupied(registers_, [&](int number) {
+    if (!is_wanted(entry[number])) entry[number] = no_input;
+  });
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const auto number = find_in(registers_, arguments[index]);
     if (number && entry[*number] == no_input) entry[*number] = block.phis[index];
@@ -209,11 +211,11 @@ void RegisterAllocator::pass_to(BlockIndex target) {
   const RegisterFile& entry = *entries_[target];
   const Block& block = graph_.block(target);
   Moves moves;
-  for (int number = 0; number < max_machine_registers; ++number) {
+  visit_occupied(entry, [&](int number) {
     const Ref wanted = entry[number];
-    if (wanted != no_input && wanted != registers_[number] && graph_[wanted].block != target)
+    if (wanted != registers_[number] && graph_[wanted].block != target)
       moves.push_back({ValueLocation::in_register(number), locate(wanted)});
-  }
+  });
   for (std::size_t index = 0; index < block.phis.size(); ++index) {
     const auto number = find_in(entry, block.phis[index]);
     moves.push_back({number ? ValueLocation::in_register(*number) : spill_slot(block.phis[index]),

@@ -7,6 +7,8 @@
 // may be walked in any order in which each follows one of its predecessors.
 #pragma once
 
+#include <bit>
+
 #include "jit/backend/liveness.h"
 #include "jit/backend/moves.h"
 
@@ -24,6 +26,17 @@ struct RegisterModel {
 
 // By register: the value in it, or no_input.
 using RegisterFile = std::array<Ref, max_machine_registers>;
+
+// Calls `visit` with the number of each register that holds a value.
+template <typename Visit>
+void visit_occupied(const RegisterFile& file, Visit visit) {
+  // Most are empty, and a branch on each would often be mispredicted.
+  std::uint32_t occupied = 0;
+#pragma GCC unroll 32
+  for (int number = 0; number < max_machine_registers; ++number)
+    occupied |= std::uint32_t{file[number] != no_input} << number;
+  for (; occupied != 0; occupied &= occupied - 1) visit(std::countr_zero(occupied));
+}
 
 class RegisterAllocator {
 public:

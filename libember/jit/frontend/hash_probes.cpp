@@ -49,30 +49,26 @@ void search_dictionary(Expansion& expansion, Ref dictionary, Ref hash, Tagged ke
   expansion.give(entry);
 }
 
-// Members are loaded again where they are needed, since a register is dearer than a load.
+// Members are loaded where they are needed, since a register is dearer than a load.
 void search_shape(Expansion& expansion, Ref table, Ref name, Ref hash) {
-  static_assert(KeyList::index_places_per_key == 4 && sizeof(KeyList) == sizeof(void*));
+  static_assert(sizeof(KeyList) == sizeof(void*));
   Builder& ir = expansion.ir;
-  const auto load_shape = [&] { return ir.load({table, offsetof(Table, shape)}); };
-  const Ref keys = ir.load({load_shape(), offsetof(Shape, keys)});
-
+  const Ref shape = ir.load({table, offsetof(Table, shape)});
   const Ref unmasked = expansion.loop(hash);
-  const Ref capacity = ir.load({keys, offsetof(KeyList, capacity)}, 2);
-  const Ref mask =
-      ir.add(ir.binary(Operation::multiply, capacity, ir.word(KeyList::index_places_per_key)), -1);
-  const Ref place = ir.binary(Operation::bit_and, unmasked, mask);
-  // The keys take 2 * (mask + 1) bytes, and the index follows. It holds each slot plus one.
-  const Ref past_keys =
-      ir.binary(Operation::add, ir.binary(Operation::multiply, mask, ir.word(2)), place);
-  const Ref number = ir.load({keys, sizeof(KeyList) + 2, past_keys}, 1);
+  const Ref place =
+      ir.binary(Operation::bit_and, unmasked, ir.load({shape, offsetof(Shape, index_mask)}, 1));
+  // The index holds each slot plus one.
+  const Ref number = ir.load({ir.load({shape, offsetof(Shape, index)}), 0, place}, 1);
   give_nil_unless(expansion, !is_zero(number));
-  expansion.unless({Condition::equal, ir.load({keys, 0, number, sizeof(void*)}), name},
+  const Ref key = ir.load({ir.load({shape, offsetof(Shape, keys)}), 0, number, sizeof(void*)});
+  expansion.unless({Condition::equal, key, name},
                    [&] { expansion.repeat(unmasked, ir.add(place, 1)); });
   give_nil_unless(expansion,
-                  {Condition::at_most, number, ir.load({load_shape(), offsetof(Shape, count)}, 1)});
-  const Ref bytes = ir.binary(Operation::multiply, number, ir.word(sizeof(Value)));
-  expansion.give(ir.add(ir.binary(Operation::add, bytes, ir.load({table, offsetof(Table, slots)})),
-                        -values_size(1)));
+                  {Condition::at_most, number, ir.load({shape, offsetof(Shape, count)}, 1)});
+  const Ref before_slots = ir.add(ir.load({table, offsetof(Table, slots)}), -values_size(1));
+  expansion.give(ir.binary(Operation::add,
+                           ir.binary(Operation::multiply, number, ir.word(sizeof(Value))),
+                           before_slots));
 }
 
 // As Dictionary::hash_payload does.

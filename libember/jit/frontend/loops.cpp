@@ -46,7 +46,16 @@ void keep_in_phis(Walk& walk, int index, bool keeps_tag, BlockIndex header, List
   walk.frame.set_slot(index, {.tag = tag, .payload = walk.ir.phi(header, type), .dirty = true});
 }
 
-// Afterwards the slots that are dirty are exactly those that have phis.
+// An innermost loop is entered too often to store such slots on the way in. Around other loops that
+// is cheap, and spares every exit inside from listing them.
+void keep_unchanged(Walk& walk, int index, bool is_innermost) {
+  Slot slot = walk.frame.slot(index);
+  if (!is_innermost || !slot.dirty) return walk.frame.flush(index);
+  slot.stored_tag = {};  // An earlier pass may have flushed it.
+  walk.frame.set_slot(index, slot);
+}
+
+// Afterwards, the registers that are both assigned and dirty are those that have phis.
 LoopHeader open_loop(Walk& walk, int header_offset, int last, const LoopFindings& findings) {
   const FunctionAnalysis& analysis = walk.here.analysis();
   const RegisterSet assigned =
@@ -60,6 +69,7 @@ LoopHeader open_loop(Walk& walk, int header_offset, int last, const LoopFindings
 
   const BlockIndex header =
       walk.ir.new_block(findings.has_call ? root_block : walk.ir.current_block());
+  const bool is_innermost = analysis.is_innermost_loop(header_offset);
   List<Ref> arguments;
   walk.frame.drop_from(walk.here.frame_end());
   for (int index = SymbolicFrame::function_slot; index < walk.here.frame_end(); ++index) {
@@ -71,8 +81,10 @@ LoopHeader open_loop(Walk& walk, int header_offset, int last, const LoopFindings
       keep_on_stack(walk, index, false, false);
     } else if (findings.has_call) {
       keep_on_stack(walk, index, keeps_tag, !varies);
+    } else if (varies) {
+      keep_in_phis(walk, index, keeps_tag, header, arguments);
     } else {
-      varies ? keep_in_phis(walk, index, keeps_tag, header, arguments) : walk.frame.flush(index);
+      keep_unchanged(walk, index, is_innermost);
     }
   }
   walk.memory.forget(findings.has_call ? ~MemorySet{0} : findings.written);

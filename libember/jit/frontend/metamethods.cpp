@@ -61,7 +61,10 @@ OptionalRef find_own(Walk& walk, Tagged object, Tagged key) {
 
 void operate_generically(Walk& walk) {
   if (!walk.flow.is_reachable()) return;
-  call_handler(walk, helpers::operation_handler, &continuations::finish_operation);
+  const bool may_be_userdata = walk.here.feedback().first_kinds() == seen::other;
+  call_handler(walk,
+               may_be_userdata ? helpers::userdata_operation_handler : helpers::operation_handler,
+               &continuations::finish_operation);
   deliver_result(walk);
 }
 

@@ -1,6 +1,8 @@
 // Sinks allocations into exits, after an escape analysis.
 #include <algorithm>
 #include <boost/range/algorithm_ext/erase.hpp>
+#include <span>
+#include <utility>
 
 #include "jit/ir/passes.h"
 
@@ -12,19 +14,24 @@ struct Initialization {
   Ref store;
 };
 
-// Which values are used for more than being filled in, or being held by a newer allocation.
+bool by_object(const Initialization& left, const Initialization& right) {
+  return left.object < right.object;
+}
+
+// Which allocations are used for more than being filled in, or being held by another allocation.
 class Escapes {
 public:
   explicit Escapes(const Graph& graph) : graph_(graph), escapes_(graph.node_count()) {
     for (const BlockIndex block : graph.order) {
       for (const Ref ref : graph.block(block).nodes) note_uses(ref);
     }
-    // The newest first, since an object that escapes takes its contents with it.
-    std::sort(stores_.begin(), stores_.end(), [](const auto& left, const auto& right) {
-      return left.object != right.object ? left.object > right.object : left.store < right.store;
-    });
-    for (const auto [object, store] : stores_) {
-      if (escapes(object)) escapes_[graph[store].inputs[2]] = 1;
+    std::stable_sort(stores_.begin(), stores_.end(), by_object);
+    // An object that escapes takes its contents with it.
+    while (!unvisited_.empty()) {
+      const Initialization wanted{unvisited_.back(), no_input};
+      unvisited_.pop_back();
+      const auto [first, end] = std::equal_range(stores_.begin(), stores_.end(), wanted, by_object);
+      for (const auto [object, store] : std::span(first, end)) escape(graph[store].inputs[2]);
     }
   }
 
@@ -36,9 +43,10 @@ private:
   bool is_allocation(Ref ref) const { return graph_[ref].operation == Operation::allocate; }
 
   void escape(Ref ref) {
-    escapes_[ref] = 1;
-    const Ref object = graph_[ref].inputs[0];
-    if (graph_.is_offset_from(ref, object)) escapes_[object] = 1;
+    const Ref base = graph_[ref].inputs[0];
+    const Ref object = graph_.is_offset_from(ref, base) ? base : ref;
+    if (is_allocation(object) && std::exchange(escapes_[object], 1) == 0)
+      unvisited_.push_back(object);
   }
 
   void note_uses(Ref ref) {
@@ -50,14 +58,14 @@ private:
                              node.inputs[1] == no_input && graph_[object].block == node.block;
     if (!initializes) return graph_.visit_inputs(ref, [&](Ref input) { escape(input); });
     stores_.push_back({object, ref});
-    // Only an older object may stay sunk inside this one, which rules out cycles.
+    // An exit can make objects that hold each other, or pointers into themselves, and no more.
     const Ref value = node.inputs[2];
-    if (!graph_.is_offset_from(value, object) && (!is_allocation(value) || value >= object))
-      escape(value);
+    if (!is_allocation(value) && !graph_.is_offset_from(value, object)) escape(value);
   }
 
   const Graph& graph_;
   Vector<std::uint8_t> escapes_;
+  Vector<Ref> unvisited_;
   Vector<Initialization> stores_;
 };
 
@@ -82,6 +90,8 @@ void sink_allocations(Graph& graph) {
              graph.sunk_object(graph[ref].inputs[0]) != nullptr;
     });
   }
+  // So may the values that were stored, where no exit needs them.
+  remove_dead_code(graph);
 }
 
 }  // namespace ember::jit

@@ -10,9 +10,12 @@ namespace {
 
 Vector<std::uint8_t> find_needed(const Graph& graph) {
   Vector<std::uint8_t> is_needed(graph.node_count());
-  Vector<Ref> unvisited;
+  // Each node is listed once. With a place to spare, listing one needs no branch.
+  Vector<Ref> unvisited(graph.node_count() + 1);
+  std::size_t count = 0;
   const auto need = [&](Ref ref) {
-    if (std::exchange(is_needed[ref], 1) == 0) unvisited.push_back(ref);
+    unvisited[count] = ref;
+    count += 1 - std::exchange(is_needed[ref], 1);
   };
   for (const BlockIndex block : graph.order) {
     for (const Ref ref : graph.block(block).nodes) {
@@ -20,9 +23,8 @@ Vector<std::uint8_t> find_needed(const Graph& graph) {
       if (effect == Effect::observable || effect == Effect::ends_block) need(ref);
     }
   }
-  while (!unvisited.empty()) {
-    const Ref ref = unvisited.back();
-    unvisited.pop_back();
+  while (count > 0) {
+    const Ref ref = unvisited[--count];
     const Node& node = graph[ref];
     std::for_each(node.inputs.begin(), node.inputs.end(), need);
     graph.visit_exit_inputs(ref, need);

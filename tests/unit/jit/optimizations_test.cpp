@@ -41,7 +41,7 @@ constexpr std::array cases = {
     Case{"phi-removal", "local n = 0 for i = 1, 99 do n = n ~ i end return n", "(phi)", 2},
     Case{"dead-code", "local n = 0 for i = 1, 99 do local unused = i * i n = n + i end return n", "multiply", 0},
     Case{"allocation-sinking",
-         "local n = 0 for i = 1, 99 do local y = {i} local p = {x = i, y = y} n = n + p.x + p.y[1] end return n", "allocate", 0},
+         "local n = 0 for i = 1, 99 do local p = {x = i, y = {i}} n = n + p.x + p.y[1] end return n", "allocate", 0},
     Case{"dead-stores", "local t for i = 1, 99 do t = {x = i, y = i, z = i} end return t.z", "+16]:8", 1},
     Case{"operand-fusion",
          "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 1, 99 do n = n + t[i] end return n", "load", 1},
@@ -91,6 +91,24 @@ BOOST_AUTO_TEST_CASE(a_load_is_not_reused_past_a_library_function_that_writes) {
 BOOST_AUTO_TEST_CASE(an_object_that_is_kept_is_allocated) {
   const Snippet snippet("local all = {} for i = 1, 99 do all[1] = {i} end return all[1][1]");
   BOOST_TEST(snippet.count_in_loop("allocate") == 1);
+}
+
+BOOST_AUTO_TEST_CASE(an_exit_makes_sunk_objects_that_hold_each_other) {
+  const Snippet snippet(R"(
+    for i = 1, 99 do
+      local a = {other = false, n = i} local b = {other = a} a.other = b
+      if i == 90 then return tostring(a.other.other == a and b.other.n) end
+    end)");
+  BOOST_TEST(snippet.count_in_loop("allocate") == 0);
+  BOOST_TEST(snippet.result == "\"90\"");
+}
+
+BOOST_AUTO_TEST_CASE(an_object_stays_sunk_across_an_inner_loop) {
+  const Snippet snippet(R"(
+    local function sum(i) local p, n = {x = i}, 0 for j = 1, 3 do n = n + j end return n + p.x end
+    local n = 0 for i = 1, 99 do n = n + sum(i) end return n)");
+  BOOST_TEST(snippet.count("allocate") == 0);
+  BOOST_TEST(snippet.result == "5544");
 }
 
 BOOST_AUTO_TEST_CASE(a_closure_that_does_not_escape_is_sunk) {

@@ -113,9 +113,9 @@ void Assembler::transfer_saved(int number, bool saving) {
 }
 
 void Assembler::transfer_live(const RegisterFile& live, bool saving) {
-  for (int number = 0; number < max_machine_registers; ++number) {
-    if (live[number] != no_input && !survives_calls(number)) transfer_saved(number, saving);
-  }
+  visit_occupied(live, [&](int number) {
+    if (!survives_calls(number)) transfer_saved(number, saving);
+  });
 }
 
 void Assembler::save_all_registers() {

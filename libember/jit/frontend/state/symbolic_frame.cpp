@@ -72,7 +72,9 @@ void SymbolicFrame::keep_only_constants() {
 void SymbolicFrame::resolve() {
   Budget::spend(slots_.size());
   for (Slot& slot : slots_) {
-    for (OptionalRef* ref : {&slot.tag, &slot.payload, &slot.stored_tag}) *ref = ir_->resolve(*ref);
+    slot.tag = ir_->resolve(slot.tag);
+    slot.payload = ir_->resolve(slot.payload);
+    slot.stored_tag = ir_->resolve(slot.stored_tag);
   }
 }
 
