@@ -12,7 +12,7 @@ foreach name : fuzz_targets
   fuzzer = executable(
     name + '-fuzzer',
     [name + '_fuzzer.cpp'] + (fuzzing ? [] : ['replay.cpp']),
-    dependencies: [repl_layer, support_layer],
+    dependencies: [api_layer, repl_layer, support_layer],
     link_args: fuzzing ? ['-fsanitize=fuzzer'] : [],
   )
   if not fuzzing

@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(finds_a_metamethod_that_a_shape_hides) {
 
 BOOST_AUTO_TEST_CASE(finds_a_short_string_that_is_not_interned) {
   auto* string = new (state.heap.allocate(String(2).allocation_size())) String(2);
-  std::fill_n(string->bytes, 2, 'x');
+  std::copy_n("xx", 3, string->bytes);
   rooted(string);
   expect("a string is not interned");
 }
