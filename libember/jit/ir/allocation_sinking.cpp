@@ -10,6 +10,7 @@ namespace ember::jit {
 namespace {
 
 struct Initialization {
+  friend auto operator<=>(const Initialization&, const Initialization&) = default;
   Ref object;
   Ref store;
 };
@@ -25,7 +26,7 @@ public:
     for (const BlockIndex block : graph.order) {
       for (const Ref ref : graph.block(block).nodes) note_uses(ref);
     }
-    std::stable_sort(stores_.begin(), stores_.end(), by_object);
+    std::sort(stores_.begin(), stores_.end());
     // An object that escapes takes its contents with it.
     while (!unvisited_.empty()) {
       const Initialization wanted{unvisited_.back(), no_input};

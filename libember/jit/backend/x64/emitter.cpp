@@ -3,6 +3,7 @@
 // The blocks that are not cold come first, then the cold ones, then the side paths: the stubs of
 // exits, and the slow ways of refuelling and of allocating.
 #include <algorithm>
+#include <iterator>
 
 #include "jit/backend/exit_records.h"
 #include "jit/backend/x64/value_emitter.h"
@@ -29,10 +30,11 @@ public:
         as_(buffer, code.jit.workspace),
         allocator_(graph, register_model, as_),
         values_(graph, as_, allocator_),
-        order_(graph.order),
         forwards_to_(graph.block_count()) {
-    std::stable_partition(order_.begin(), order_.end(),
-                          [&](BlockIndex block) { return !graph.block(block).is_cold; });
+    for (const bool cold : {false, true}) {
+      std::copy_if(graph.order.begin(), graph.order.end(), std::back_inserter(order_),
+                   [&](BlockIndex block) { return graph.block(block).is_cold == cold; });
+    }
   }
 
   MachineCode run(Listing* listing) {
