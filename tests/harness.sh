@@ -29,7 +29,7 @@ in_sample() {
 
 # Runs a command, leaving its results in $status, $out and $err.
 capture() {
-  timeout 120 "$@" >"$scratch/.out" 2>"$scratch/.err" </dev/null
+  timeout 600 "$@" >"$scratch/.out" 2>"$scratch/.err" </dev/null
   status=$?
   out=$(<"$scratch/.out")
   err=$(<"$scratch/.err")

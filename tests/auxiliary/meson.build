@@ -3,6 +3,8 @@ sample_module = shared_module(
   'sample.cpp',
   name_prefix: '',
   dependencies: lua_headers,
+  # lua5.4 loads it too, and has no sanitizer's runtime.
+  cpp_args: '-fno-sanitize=all',
   override_options: ['b_lundef=false'],
 )
 test('auxiliary', find_program('check'), args: [tools_folder, sample_module], kwargs: shell_test)

@@ -64,7 +64,13 @@ foreach name, library : lua_libraries + {'lua5.4': dependency('lua5.4')}
   test('capi-' + name, program, timeout: 600)
   if name == 'ember-lua'
     foreach mode : ['interp', 'no-jit', 'jit-threshold=0', 'gc-stress', 'interp,gc-stress']
-      test('capi-' + mode.underscorify(), program, env: {'EMBER_LUA_MODE': mode}, timeout: 600)
+      test(
+        'capi-' + mode.underscorify(),
+        program,
+        env: {'EMBER_LUA_MODE': mode},
+        suite: mode == 'interp,gc-stress' ? 'too-slow-to-sanitize' : [],
+        timeout: 600,
+      )
     endforeach
   endif
 endforeach

@@ -162,11 +162,15 @@ int run_pipeline(const CommandLine& line, const Pipeline& pipeline, int input) {
   if (pipeline.back().runs_script) pass_interrupts_to(children.back());
   hold_back_interrupts(false);
   int result = 0;
+  bool was_interrupted = false;
   for (std::size_t index = 0; index < children.size(); ++index) {
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(children[index], &status, 0));
     if (WIFEXITED(status)) {
       if (result == 0) result = WEXITSTATUS(status);
+    } else if (WTERMSIG(status) == SIGINT && index + 1 < children.size()) {
+      // It may have done its work already, and then the script must get to close its files.
+      was_interrupted = true;
     } else if (const int signal = WTERMSIG(status); signal != SIGPIPE) {
       return report_death(line, pipeline[index], signal);
     } else if (index + 1 == children.size()) {
@@ -174,6 +178,7 @@ int run_pipeline(const CommandLine& line, const Pipeline& pipeline, int input) {
       return 1;
     }
   }
+  if (was_interrupted && result != 0) end_by_signal(SIGINT);
   return result;
 }
 

@@ -3,6 +3,8 @@ calls_module = shared_module(
   'calls.cpp',
   name_prefix: '',
   dependencies: lua_library.partial_dependency(compile_args: true, includes: true),
+  # lua5.4 loads it too, and has no sanitizer's runtime.
+  cpp_args: '-fno-sanitize=all',
 )
 test(
   'benchmarks-native',
