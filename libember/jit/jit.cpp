@@ -200,7 +200,8 @@ void Jit::note_failed_guard(Exit& exit, int cost) {
   CompiledCode& code = *exit.owner;
   if (exit.cost_so_far == 0) trace_exit(state, exit);
   exit.cost_so_far += cost;
-  if ((code.exit_allowance -= cost) >= 0) return;
+  code.exit_allowance -= cost;
+  if (code.exit_allowance >= 0) return;
   for (const Exit& each : code.exits) {
     // The first few exits teach the interpreter what changed, before anything is concluded.
     if (each.cost_so_far < std::min<std::uint32_t>(2 + threshold_, least_convincing_exits))

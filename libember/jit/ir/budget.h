@@ -42,12 +42,14 @@ public:
   }
 
   static void spend(std::size_t work) {
-    if ((left_.work -= static_cast<std::int64_t>(work)) < 0) [[unlikely]]
+    left_.work -= static_cast<std::int64_t>(work);
+    if (left_.work < 0) [[unlikely]]
       give_up();
   }
   static void take_memory(std::size_t bytes) {
     spend(work_per_allocation + bytes / bytes_per_work);
-    if ((left_.bytes -= static_cast<std::int64_t>(bytes)) < 0) [[unlikely]]
+    left_.bytes -= static_cast<std::int64_t>(bytes);
+    if (left_.bytes < 0) [[unlikely]]
       give_up();
   }
   static void return_memory(std::size_t bytes) { left_.bytes += static_cast<std::int64_t>(bytes); }
