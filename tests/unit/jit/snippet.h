@@ -45,9 +45,9 @@ public:
   // How many lines of the IR hold this text: in all, and within the last loop.
   int count(std::string_view text) const { return count_in(0, lines_.size(), text); }
   int count_in_loop(std::string_view text) const {
-    std::size_t header = lines_.size();
-    while (header > 0 && !holds(--header, " loop:")) {
-    }
+    BOOST_TEST_REQUIRE(!lines_.empty(), "nothing was compiled");
+    std::size_t header = lines_.size() - 1;
+    while (header > 0 && !holds(header, " loop:")) --header;
     BOOST_TEST_REQUIRE(header > 0, "no loop was compiled");
     const std::string jump_back =
         "jump -> " + lines_[header].substr(0, lines_[header].find(' ')) + " ";
