@@ -13,7 +13,9 @@ end
 
 local function may_nest(writer) return writer.block_depth < 3 end
 
+-- A feature's statements may all hold blocks, so only a limit is sure to end the nesting.
 local function block(writer)
+  if writer.block_depth >= 8 then return "" end
   return writer:scoped({}, function() return "\n" .. writer:statements(1, 3) end)
 end
 
