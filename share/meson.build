@@ -26,4 +26,4 @@ foreach program : executables
 endforeach
 
 # All that `meson install --no-rebuild` needs, without the tests.
-alias_target('product', executables, man_pages)
+alias_target('product', executables, installed_libraries, man_pages)

@@ -55,6 +55,7 @@ capi_exports = declare_dependency(
 
 # In place of liblua5.4 and liblua5.4-c++.
 lua_libraries = {}
+installed_libraries = []
 foreach name, way : {'ember-lua': 'jump', 'ember-lua-c++': 'exception'}
   library = shared_library(
     name,
@@ -68,6 +69,7 @@ foreach name, way : {'ember-lua': 'jump', 'ember-lua-c++': 'exception'}
     version: meson.project_version(),
     install: true,
   )
+  installed_libraries += library
   lua_libraries += {name: declare_dependency(link_with: library, dependencies: lua_headers)}
   meson.override_dependency(name, lua_libraries[name])
   import('pkgconfig').generate(
