@@ -5,6 +5,7 @@
 #include "bytecode/bytecode_stream.h"
 #include "repl/conversation.h"
 #include "repl/oracle.h"
+#include "runtime/object_kind_name.h"
 #include "support/characters.h"
 #include "support/format.h"
 #include "support/limit.h"
@@ -49,23 +50,6 @@ constexpr std::array<LimitName, 3> limit_names = {{
     {"memory", &Budgets::memory, LimitUnit::bytes},
     {"depth", &Budgets::depth, LimitUnit::count},
 }};
-
-std::string_view object_kind_name(ObjectKind kind) {
-  switch (kind) {
-    case ObjectKind::string: return "string";
-    case ObjectKind::table: return "table";
-    case ObjectKind::closure: return "closure";
-    case ObjectKind::native: return "native";
-    case ObjectKind::userdata: return "userdata";
-    case ObjectKind::thread: return "thread";
-    case ObjectKind::upvalue: return "upvalue";
-    case ObjectKind::shape: return "shape";
-    case ObjectKind::key_list: return "key list";
-    case ObjectKind::code: return "code";
-    case ObjectKind::resource: break;
-  }
-  return "other";
-}
 
 }  // namespace
 

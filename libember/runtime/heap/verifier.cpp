@@ -7,28 +7,12 @@
 #include <cmath>
 
 #include "runtime/heap/marker.h"
+#include "runtime/object_kind_name.h"
 #include "runtime/state.h"
 #include "support/format.h"
 
 namespace ember {
 namespace {
-
-std::string_view name_of(ObjectKind kind) {
-  switch (kind) {
-    case ObjectKind::string: return "string";
-    case ObjectKind::table: return "table";
-    case ObjectKind::closure: return "closure";
-    case ObjectKind::native: return "native function";
-    case ObjectKind::userdata: return "userdata";
-    case ObjectKind::thread: return "thread";
-    case ObjectKind::upvalue: return "upvalue";
-    case ObjectKind::shape: return "shape";
-    case ObjectKind::key_list: return "key list";
-    case ObjectKind::code: return "code";
-    case ObjectKind::resource: return "resource";
-  }
-  return "unknown object";
-}
 
 ObjectKind kind_of(Tag tag) {
   static_assert(static_cast<int>(Tag::thread) - static_cast<int>(Tag::string) ==
@@ -88,7 +72,8 @@ private:
   bool is_old(const Object* object) const { return generations_hold_ && mark_of(object) != 0; }
 
   [[noreturn]] void fail(std::string_view what) const {
-    throw Fault{formatted("a {} {}", owner_ != nullptr ? name_of(owner_->kind) : "root", what)};
+    throw Fault{
+        formatted("a {} {}", owner_ != nullptr ? object_kind_name(owner_->kind) : "root", what)};
   }
   void require(bool holds, const char* what) const {
     if (!holds) fail(what);
@@ -102,7 +87,8 @@ private:
     if (is_old(object)) {
       require(mark_of(object) == heap_.live_mark_, "points to an object with a stale mark");
     } else if (generations_hold_ && owner_ != nullptr && owner_->needs_barrier) {
-      fail(formatted("points to a young {}: a write barrier is missing", name_of(object->kind)));
+      fail(formatted("points to a young {}: a write barrier is missing",
+                     object_kind_name(object->kind)));
     }
     if ((object->mark & reached_bit) != 0) return;
     reached_.push_back(object);
