@@ -95,6 +95,7 @@ return function(root, tools, scratch)
   return {
     { name = "programs", engines = ALL_ENGINES, cases = scripts "programs" },
     { name = "styles", engines = ALL_ENGINES, cases = scripts "styles" },
+    { name = "kernels", engines = ALL_ENGINES, cases = scripts "kernels" },
     { name = "unseen", engines = ALL_ENGINES, cases = scripts "unseen" },
     { name = "control", engines = ALL_ENGINES, cases = scripts "control" },
     { name = "workloads", engines = ALL_ENGINES, cases = scripts "workloads" },
