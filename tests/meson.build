@@ -15,6 +15,7 @@ endforeach
 foreach mode : ['vm', 'walker', 'jit-3']
   test('benchmarks-' + mode, find_program('bench/check'), args: [tools_folder, mode], kwargs: bulk_test)
 endforeach
+test('benchmarks-command-line', find_program('bench/command-line'), args: tools_folder, kwargs: shell_test)
 
 foreach subject : ['diagnostics', 'jit', 'layers', 'library', 'manual', 'permissions']
   test(subject, find_program(subject / 'check'), args: tools_folder, kwargs: shell_test)

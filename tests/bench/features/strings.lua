@@ -41,3 +41,23 @@ time("utf8.codes", 3000, function(n)
   for _, code in utf8.codes(greek:rep(n)) do total = total + code end
   return total
 end)
+
+time("load large bytecode", 2000, function(n)
+  local parts = { "local rules = {}" }
+  for i = 1, n do
+    parts[#parts + 1] = ([[
+      rules[$] = function(order, limit)
+        local total = $.5
+        for _, item in ipairs(order) do
+          if item.kind == "kind $" and item.price > limit then total = total + item.price * item.count end
+        end
+        return total, { rule = $, message = "over the limit of " .. limit }
+      end]]):gsub("%$", i)
+  end
+  local bytecode = string.dump(assert(load(table.concat(parts, "\n") .. "\nreturn rules", "=rules")))
+  collectgarbage()
+  local start = os.clock()
+  local rules = assert(load(bytecode, "rules", "b"))()
+  local answer = rules[n]({}, 0)
+  return answer, os.clock() - start
+end)

@@ -87,6 +87,14 @@ time("drain with next", 500, function(n)
   return total
 end)
 
+time("drain array with next", 2000, function(n)
+  local pending, total = sequence(n), 0
+  for key, value in function() return next(pending) end do
+    pending[key], total = nil, total + value
+  end
+  return total
+end)
+
 local function traversal(iterate, items)
   return function()
     local total = 0

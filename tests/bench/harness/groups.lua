@@ -1,6 +1,8 @@
 -- What scripts/bench can time. A group has a name, the engines that it compares by default, and
 -- cases. A case has a name and `command(engine)`, which gives nil for an engine that it does not suit.
+-- It may have the output that is `expected`, and an `obstacle`, which says why it cannot run.
 -- A group with `own_report` is one command that compares the engines itself.
+local applications = require "harness.applications"
 local native_cases = require "harness.native"
 local shell = require "shell"
 local quote = shell.quote
@@ -10,7 +12,10 @@ local ALL_ENGINES = { "ember", "no-jit", "lua5.4", "luajit", "joff" }
 -- The budget is one that no benchmark reaches: the point is that metering is on.
 local EMBER_FLAGS = " --max-instructions 1e15 --allow-read --allow-write"
 
-return function(root, tools, scratch)
+-- What a script needs besides, by its path under tests/bench.
+local GRANTS = { ["features/hooks"] = "--allow-debug" }
+
+return function(root, tools, scratch, applications_folder)
   local ember = quote(tools .. "/ember")
   local launchers = {
     ember = ember .. " run" .. EMBER_FLAGS,
@@ -21,12 +26,19 @@ return function(root, tools, scratch)
     joff = "luajit -joff",
   }
 
+  local function launch(engine, script, grant)
+    local launcher = launchers[engine]
+    if grant and launcher:find(ember, 1, true) then launcher = launcher .. " " .. grant end
+    return launcher .. " " .. quote(script)
+  end
+
   local function scripts(folder)
     local cases = {}
     for _, path in ipairs(shell.find(root .. "/tests/bench/" .. folder, "*.lua")) do
       local name = path:match("/" .. folder .. "/([^/]+)%.lua$")
       if name then
-        cases[#cases + 1] = { name = name, command = function(engine) return launchers[engine] .. " " .. quote(path) end }
+        local grant = GRANTS[folder .. "/" .. name]
+        cases[#cases + 1] = { name = name, command = function(engine) return launch(engine, path, grant) end }
       end
     end
     return cases
@@ -100,6 +112,7 @@ return function(root, tools, scratch)
     { name = "control", engines = ALL_ENGINES, cases = scripts "control" },
     { name = "workloads", engines = ALL_ENGINES, cases = scripts "workloads" },
     { name = "libraries", engines = ALL_ENGINES, cases = scripts "libraries" },
+    { name = "applications", engines = ALL_ENGINES, cases = applications.cases(root, applications_folder, launch) },
     { name = "features", engines = { "ember", "no-jit", "lua5.4" }, cases = scripts "features", self_timed = true },
     { name = "walker", engines = { "walker", "lua5.4" }, cases = scripts "programs" },
     { name = "stages", engines = { "ember", "lua5.4" }, cases = stages },

@@ -1,5 +1,6 @@
 -- The program behind scripts/bench: chooses cases, runs the engines in turn, keeps the best time of
 -- each, and checks that they print the same. Its first argument is the project's root.
+local applications = require "harness.applications"
 local argparse = require "argparse"
 local make_groups = require "harness.groups"
 local measure = require "harness.measure"
@@ -9,14 +10,18 @@ local shell = require "shell"
 local root = table.remove(arg, 1)
 local parser = argparse("scripts/bench", "Times Ember, with an instruction budget set, beside lua5.4 and luajit.", [[
 Groups: programs, control, workloads, libraries (these four by default),
-styles, kernels, unseen, features, walker, stages, repl, native, host, startup.
+styles, kernels, unseen, applications, features, walker, stages,
+repl, native, host, startup.
 Times are in milliseconds. A column A:B says how many times as fast A is as B.
 
-A quick look:  scripts/bench -n 1 -e ember,lua5.4 raytracer workloads/json]])
+A quick look:  scripts/bench -n 1 -e ember,lua5.4 raytracer workloads/json
+
+]] .. applications.help())
 parser:argument("selection", "GROUP, GROUP/CASE, CASE or all."):args("*")
 parser:option("-e --engines", "Some of ember,no-jit,walker,lua5.4,luajit,joff.")
 parser:option("-n --repeats", "Runs of each case; the best counts.", "3"):convert(tonumber)
 parser:option("--tools", "The folder of Ember's executables.", root .. "/build/tools")
+parser:option("--applications", "The folder of checkouts for the applications group."):argname("<folder>")
 local options = parser:parse()
 if #options.selection == 0 then options.selection = { "programs", "control", "workloads", "libraries" } end
 
@@ -32,23 +37,30 @@ if options.engines then
 end
 
 local scratch <close> = shell.scratch()
-local groups = make_groups(root, options.tools, scratch.path)
+-- Some cases run in another folder.
+local tools = shell.capture("realpath -m -- " .. shell.quote(options.tools)):match("[^\n]+")
+local groups = make_groups(root, tools, scratch.path, options.applications)
+
+local function refuse(message)
+  io.stderr:write("error: ", message, "\n")
+  os.exit(2, true)
+end
 
 -- A bare case name means the first group that has such a case.
 for _, word in ipairs(options.selection) do
   local found = false
   for _, group in ipairs(groups) do
     for _, case in ipairs(group.cases) do
-      if word == "all" or word == group.name or word == group.name .. "/" .. case.name
+      if word == "all" and case.obstacle and not options.applications then
+        io.stderr:write("skipping ", group.name, "/", case.name, ": ", case.obstacle, "\n")
+      elseif word == "all" or word == group.name or word == group.name .. "/" .. case.name
         or (word == case.name and not found) then
+        if case.obstacle then refuse(case.obstacle) end
         case.chosen, group.chosen, found = true, true, true
       end
     end
   end
-  if not found then
-    io.stderr:write("error: no group or case is named '", word, "'\n")
-    os.exit(2, true)
-  end
+  if not found then refuse("no group or case is named '" .. word .. "'") end
 end
 
 -- The rows that one run gives. A self-timed script prints a line of name, seconds and answer for
@@ -81,7 +93,7 @@ local function time_case(group, case, engines, report)
       end
       for _, row in ipairs(result and rows_of(group, case, result) or {}) do
         if not best[row.name] then
-          names[#names + 1], best[row.name], first_output[row.name] = row.name, {}, row.output
+          names[#names + 1], best[row.name], first_output[row.name] = row.name, {}, case.expected or row.output
         end
         if row.output ~= first_output[row.name] then differs[row.name], all_well = true, false end
         local known = best[row.name][engine]
