@@ -35,8 +35,8 @@ return function(root, tools, scratch, applications_folder)
   local function scripts(folder)
     local cases = {}
     for _, path in ipairs(shell.find(root .. "/tests/bench/" .. folder, "*.lua")) do
-      local name = path:match("/" .. folder .. "/([^/]+)%.lua$")
-      if name then
+      local parent, name = path:match("([^/]+)/([^/]+)%.lua$")
+      if parent == folder then
         local grant = GRANTS[folder .. "/" .. name]
         cases[#cases + 1] = { name = name, command = function(engine) return launch(engine, path, grant) end }
       end
@@ -109,6 +109,7 @@ return function(root, tools, scratch, applications_folder)
     { name = "styles", engines = ALL_ENGINES, cases = scripts "styles" },
     { name = "kernels", engines = ALL_ENGINES, cases = scripts "kernels" },
     { name = "unseen", engines = ALL_ENGINES, cases = scripts "unseen" },
+    { name = "unseen-kernels", engines = ALL_ENGINES, cases = scripts "unseen-kernels" },
     { name = "control", engines = ALL_ENGINES, cases = scripts "control" },
     { name = "workloads", engines = ALL_ENGINES, cases = scripts "workloads" },
     { name = "libraries", engines = ALL_ENGINES, cases = scripts "libraries" },
