@@ -13,6 +13,7 @@ ErrorKind kind_of(DiagnosticKind kind) {
     case DiagnosticKind::instruction_budget: return ErrorKind::instruction_budget;
     case DiagnosticKind::memory_budget: return ErrorKind::memory_budget;
     case DiagnosticKind::interrupted: return ErrorKind::interrupted;
+    case DiagnosticKind::timeout: return ErrorKind::timeout;
     case DiagnosticKind::permission: return ErrorKind::permission;
     case DiagnosticKind::damaged_stream: return ErrorKind::damaged_stream;
     case DiagnosticKind::output: return ErrorKind::output;

@@ -1,6 +1,7 @@
 // What can be chosen about a session: budgets, permissions, traces and the JIT.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -21,6 +22,7 @@ struct Budgets {
   std::optional<std::uint64_t> instructions;
   std::optional<std::uint64_t> memory = std::uint64_t{2} << 30;
   std::optional<std::uint64_t> depth = 200'000;
+  std::optional<std::chrono::nanoseconds> timeout{};  // On the wall clock.
 };
 
 struct SessionOptions {

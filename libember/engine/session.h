@@ -44,6 +44,7 @@ public:
 
   State& state() { return *state_; }
   Thread& thread() { return *state_->current; }
+  Walker& walker() { return *walker_; }
   LibraryOptions& library_options() { return library_options_; }
   // The globals and libraries that the session began with.
   Environment& environment() { return *environment_; }
@@ -61,8 +62,10 @@ public:
       return handle_current_exception(running, checkpoint);
     }
   }
-  // The second half of `protect`, to be called inside a `catch`.
-  Completion handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint);
+  // The second half of `protect`, to be called inside a `catch`. After a script error, `on_raised`
+  // is shown the value that was raised.
+  Completion handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint,
+                                      const std::function<void(const Value&)>& on_raised = {});
 
   // Calls a main chunk for all its results, as `lua` would: from a native function, by whose frame
   // a script tells that it is the program. Diagnostics and the depth budget leave that frame out.
@@ -91,8 +94,11 @@ public:
 
   const Budgets& budgets() const { return budgets_; }
   void set_budgets(const Budgets& budgets);
-  // Starts a new instruction budget and count, and forgets any halt or interrupt.
-  void reset_budgets() { state_->meter.reset(instruction_limit_); }
+  // Starts a new instruction budget, count and deadline, and forgets any halt or interrupt.
+  void reset_budgets() {
+    state_->meter.reset(instruction_limit_,
+                        budgets_.timeout ? Meter::from_now(budgets_.timeout) : Meter::never);
+  }
   // Safe from another thread and from a signal handler.
   void interrupt() { state_->meter.interrupt(); }
 

@@ -16,6 +16,7 @@ constexpr std::size_t longest_message = std::size_t{64} * 1024;
 
 std::string halt_message(DiagnosticKind kind) {
   if (kind == DiagnosticKind::instruction_budget) return "instruction budget exhausted";
+  if (kind == DiagnosticKind::timeout) return "time limit exceeded";
   return kind == DiagnosticKind::memory_budget ? "memory budget exhausted" : "interrupted";
 }
 
@@ -57,7 +58,8 @@ bool catches(const Frame& frame) {
 
 // Whether the error that has ended a coroutine will be caught on its way to the host.
 bool will_be_caught(const Thread& coroutine) {
-  for (const Thread* inner = &coroutine; inner->resumer != nullptr; inner = inner->resumer) {
+  for (const Thread* inner = &coroutine; inner->resumable && inner->resumer != nullptr;
+       inner = inner->resumer) {
     if (!inner->wrapped) return true;
     const Thread& outer = *inner->resumer;
     for (const Frame* frame = outer.frame; frame > outer.frames; --frame) {
@@ -119,8 +121,8 @@ Diagnostic Session::recover_from_script_error(Thread& running,
   return diagnostic;
 }
 
-Completion Session::handle_current_exception(Thread& running,
-                                             const Thread::Checkpoint& checkpoint) {
+Completion Session::handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint,
+                                             const std::function<void(const Value&)>& on_raised) {
   const auto halted = [&](DiagnosticKind kind) {
     return with_frames({kind, halt_message(kind)}, running, checkpoint.depth);
   };
@@ -139,6 +141,7 @@ Completion Session::handle_current_exception(Thread& running,
       throw;
     } catch (const ScriptError&) {
       end.diagnostic = recover_from_script_error(running, checkpoint);
+      if (on_raised) on_raised(running.at(checkpoint.slot));
     }
   } catch (const Halt& halt) {
     end.diagnostic = halted(halt.kind);

@@ -57,16 +57,14 @@ VmInstruction* operate(Thread& thread, VmInstruction* continuation) {
 
 Word refuel(Workspace& workspace, Word avoids_allocating) noexcept {
   State& state = workspace.state;
-  constexpr std::size_t avoided_per_slice = std::size_t{256} << 10;
+  constexpr std::int64_t instructions_per_avoided_byte = 4;
   Meter& meter = state.meter;
-  if (avoids_allocating != 0) {
-    state.heap.count_avoided(avoided_per_slice);
-    if (state.heap.is_due(0)) return 0;
-  }
-  const bool needs_interpreter = meter.remaining() < fuel_margin ||
-                                 state.heap.has_pending_finalizers() ||
-                                 state.at_next_refill != nullptr;
-  return !needs_interpreter && meter.try_refill() ? 1 : 0;
+  const bool needs_interpreter =
+      state.heap.has_pending_finalizers() || state.at_next_refill != nullptr;
+  if (needs_interpreter || !meter.try_refill(fuel_margin)) return 0;
+  if (avoids_allocating == 0) return 1;
+  state.heap.count_avoided(meter.fuel / instructions_per_avoided_byte);
+  return state.heap.is_due(0) ? 0 : 1;
 }
 
 Word refill(Workspace& workspace, Word size) noexcept {

@@ -1,3 +1,6 @@
+# Static, because loading one more shared object would cost more than a short script's run.
+boost_context = dependency('boost', modules: ['context'], static: true)
+
 runtime_library = static_library(
   'runtime',
   files(
@@ -19,6 +22,7 @@ runtime_library = static_library(
     'operations.cpp',
     'raw_userdata.cpp',
     'shape.cpp',
+    'stack_switch.cpp',
     'state.cpp',
     'string.cpp',
     'string_table.cpp',
@@ -28,7 +32,7 @@ runtime_library = static_library(
     'thread.cpp',
     'watch.cpp',
   ),
-  dependencies: support_layer,
+  dependencies: [support_layer, boost_context],
   # Or else runtime/string.h would hide the C library's.
   implicit_include_directories: false,
   kwargs: layer_options,

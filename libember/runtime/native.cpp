@@ -7,6 +7,7 @@
 #include "runtime/coroutine.h"
 #include "runtime/inspect.h"
 #include "runtime/operations.h"
+#include "runtime/running_task.h"
 #include "support/format.h"
 
 namespace ember {
@@ -132,6 +133,10 @@ int complete_outcome(Thread& thread, Outcome outcome) {
         if ((thread.frame->flags & Frame::has_continuation) == 0) return count;
         break;
       }
+      case Outcome::Action::wait:
+        thread.state.task->pause_in_place();
+        outcome = thread.state.task->take_answer(thread);
+        continue;
       case Outcome::Action::recover: recover_for_continuation(thread, outcome.count); break;
       case Outcome::Action::proceed: break;
     }

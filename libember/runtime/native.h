@@ -28,6 +28,7 @@ struct Outcome {
     protect_with_handler,
     resume,
     yield,
+    wait,  // Pause the running task until the host answers; see running_task.h.
     // For C functions; see c_function.h.
     proceed,  // Call the frame's continuation.
     recover,  // Catch State::error for the frame at depth `count`, then proceed.

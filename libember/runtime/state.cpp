@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/running_task.h"
+
 namespace ember {
 namespace {
 
@@ -98,7 +100,13 @@ void State::poll() {
   if (meter.has_request()) check_interrupt();
 }
 
+void State::poll_and_pause() {
+  poll();
+  if (meter.wants_pause()) task->pause_in_place();
+}
+
 void State::check_interrupt() {
+  meter.check_clock();
   refill();
   // An error in a finalizer would be only a warning.
   if (!running_finalizer && meter.take_error_request()) raise_error(*current, "interrupted!", 1);

@@ -15,6 +15,7 @@
 
 namespace ember {
 
+class RunningTask;
 class WatchListener;
 struct Landing;
 
@@ -65,8 +66,10 @@ public:
     }
   }
   // What a backend does when fuel is negative at a back edge or call: refills, runs finalizers,
-  // and checks for an interrupt.
+  // and checks for an interrupt. The backend then pauses, if Meter::wants_pause.
   void poll();
+  // The same for a backend that can only pause in place.
+  void poll_and_pause();
   // Throws whatever a pending interrupt asks for: a Halt, or the script error "interrupted!".
   void check_interrupt();
   void run_finalizers();
@@ -137,6 +140,7 @@ public:
   MemoryPolicy* memory_policy = nullptr;
   bool shows_addresses = false;  // In place of serial numbers.
 
+  RunningTask* task = nullptr;  // The innermost, or null.
   Backend* backend = nullptr;
   Loader* loader = nullptr;
   Traces traces;

@@ -54,7 +54,7 @@ Outcome is_yieldable(NativeCall call) {
 
 Outcome running(NativeCall call) {
   call.push(&call.thread());
-  call.push(Value::boolean(&call.thread() == call.state().main_thread));
+  call.push(Value::boolean(!call.thread().resumable));
   return Outcome::values(2);
 }
 

@@ -23,6 +23,7 @@ enum class DiagnosticKind : std::uint8_t {
   output,  // A write failed.
   usage,
   internal,
+  timeout,
 };
 
 struct Location {

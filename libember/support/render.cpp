@@ -266,6 +266,7 @@ std::string_view kind_name(DiagnosticKind kind) {
     case DiagnosticKind::instruction_budget: return "instruction_budget";
     case DiagnosticKind::memory_budget: return "memory_budget";
     case DiagnosticKind::interrupted: return "interrupted";
+    case DiagnosticKind::timeout: return "timeout";
     case DiagnosticKind::permission: return "permission";
     case DiagnosticKind::damaged_stream: return "damaged_stream";
     case DiagnosticKind::output: return "output";

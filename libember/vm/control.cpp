@@ -20,7 +20,6 @@ EMBER_HANDLER(run_native_quickly) {
   EMBER_DEFER(run_native_handler);
 }
 
-const VmInstruction before_native = continuations::make(run_native_quickly);
 const VmInstruction after_coroutine_body = continuations::make(slow_handler<finish_coroutine>);
 
 EMBER_HANDLER(leave) {
@@ -94,7 +93,7 @@ Function* linked_callee(Thread& thread, const Value& callee) {
   thread.frame->return_to = after;
   thread.frame->flags = frame_flags;
   return function != nullptr ? enter_closure(thread, *function, HookEvent::call)
-                             : as_instruction(&before_native);
+                             : as_instruction(&continuations::before_native);
 }
 
 VmInstruction* finish_coroutine(Thread& thread, VmInstruction* /*pc*/) {
@@ -119,6 +118,7 @@ VmInstruction* continue_native(Thread& thread, VmInstruction* /*pc*/) {
 
 }  // namespace
 
+const VmInstruction continuations::before_native = continuations::make(run_native_quickly);
 const VmInstruction continuations::continue_native =
     continuations::make(slow_handler<ember::continue_native>);
 const VmInstruction continuations::leave_returned = continuations::make(leave);
@@ -133,7 +133,7 @@ const VmInstruction continuations::return_results = continuations::make(return_r
   Value* base = &thread.at(slot) + 1;
   if (base[-1].is_native() && thread.frame != thread.last_frame) {
     *++thread.frame = {base, nullptr, after, static_cast<std::int16_t>(wanted), frame_flags, 0};
-    return as_instruction(&before_native);
+    return as_instruction(&continuations::before_native);
   }
   if (!base[-1].is_closure() || thread.frame == thread.last_frame || is_observed(thread) ||
       !can_enter_at_once(&thread, base[-1].as_closure()->code, base, thread.top - base)) {
@@ -194,6 +194,7 @@ VmInstruction* finish_native(Thread& thread, int count) {
     case Outcome::Action::yield:
       if (!is_machine(thread.backend)) break;
       return start_yield(thread, outcome.count);
+    case Outcome::Action::wait: return start_wait(thread.state);
     case Outcome::Action::proceed:
       if (!is_machine(thread.backend)) break;
       return as_instruction(&continuations::continue_native);

@@ -31,6 +31,10 @@ VmInstruction* start_yield(Thread& coroutine, int count);
 VmInstruction* continue_coroutine(Thread& coroutine, int count);
 // Gives control back to the resumer; `way_out` is for one in C++.
 VmInstruction* leave_coroutine(Thread& coroutine, Transfer transfer, const VmInstruction& way_out);
+// These two pause the running task; see runtime/running_task.h. The first may put that off until
+// the next check. The second is for a native function that asks to wait.
+VmInstruction* pause_before(State& state, VmInstruction* next);
+VmInstruction* start_wait(State& state);
 
 // Instructions that belong to no function. Most are what a frame returns to, when more is left to
 // do than to run the caller's next instruction.
@@ -39,6 +43,7 @@ namespace continuations {
 extern const VmInstruction finish_operation;  // After a metamethod, or a call of `__close`.
 extern const VmInstruction raise_again;       // Calls `raise`, without nesting on the native stack.
 extern const VmInstruction return_results;    // Ends a frame whose last act was a call.
+extern const VmInstruction before_native;     // Runs the native function whose frame is new.
 extern const VmInstruction continue_native;   // Calls the continuation of a C function.
 // After the function that `pcall` or `xpcall` called. They also serve as that frame's position.
 extern const VmInstruction finish_pcall;

@@ -66,10 +66,16 @@ void specialize(const Site& site) {
   // clang-format on
 }
 
-// Back edges and calls check the fuel. Finalizers may run, so the stack may move.
-void check_fuel(Thread& thread) {
-  if (thread.state.meter.fuel < 0) [[unlikely]]
-    thread.state.poll();
+// Back edges and calls check the fuel, and then take their `step`, which gives the next
+// instruction. Finalizers may run first, so the stack may move.
+template <typename Step>
+VmInstruction* after_fuel_check(Thread& thread, Step step) {
+  State& state = thread.state;
+  const bool polls = state.meter.fuel < 0;
+  if (polls) [[unlikely]]
+    state.poll();
+  VmInstruction* next = step();
+  return polls && state.meter.wants_pause() ? pause_before(state, next) : next;
 }
 
 std::size_t slot_of(const Thread& thread, int register_index) {
@@ -107,13 +113,13 @@ VmInstruction* run_return(Thread& thread, const Instruction& instruction) {
 VmInstruction* run_call(Thread& thread, VmInstruction* pc, const Instruction& instruction) {
   const std::size_t slot = slot_of(thread, instruction.a);
   if (instruction.b != all_values) thread.top = &thread.at(slot) + 1 + instruction.b;
-  check_fuel(thread);
-  return instruction.opcode == Opcode::call ? start_call(thread, slot, instruction.c, pc + 1)
-                                            : start_tail_call(thread, slot);
+  return after_fuel_check(thread, [&] {
+    return instruction.opcode == Opcode::call ? start_call(thread, slot, instruction.c, pc + 1)
+                                              : start_tail_call(thread, slot);
+  });
 }
 
 VmInstruction* run_each_call(Thread& thread, VmInstruction* pc, const Instruction& instruction) {
-  check_fuel(thread);
   Value* control = thread.frame->base + instruction.a;
   if (is_traversal(control)) {
     advance_traversal(thread.state, control, instruction.b);
@@ -172,11 +178,12 @@ VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction
   Value* a = base + instruction.a;  // Meaningless where A is no register.
   const auto go_back_if = [&](bool again) {
     if (!again) return pc + 1;
-    check_fuel(thread);
-    // A signal handler may have set a hook.
-    if (thread.hooked && !function.is_observed(pc))
-      return enter_observed_code(thread, branch_target(pc));
-    return branch_target(pc);
+    return after_fuel_check(thread, [&] {
+      // A signal handler may have set a hook.
+      if (thread.hooked && !function.is_observed(pc))
+        return enter_observed_code(thread, branch_target(pc));
+      return branch_target(pc);
+    });
   };
   switch (instruction.opcode) {
     case Opcode::move: *a = function.operand(instruction.b, base); break;
@@ -214,7 +221,8 @@ VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction
     case Opcode::each_prepare:
       if (!begin_traversal(a)) thread.mark_to_close(slot_of(thread, instruction.a + 3));
       return branch_target(pc);
-    case Opcode::each_call: return run_each_call(thread, pc, instruction);
+    case Opcode::each_call:
+      return after_fuel_check(thread, [&] { return run_each_call(thread, pc, instruction); });
     case Opcode::each_loop:
       if (!a[4].is_nil()) a[2] = a[4];
       return go_back_if(!a[4].is_nil());
@@ -280,9 +288,10 @@ VmInstruction* continue_operation(Thread& thread, const OperationResult& begun,
     thread.push(begun.value);
     return as_instruction(after);
   }
-  check_fuel(thread);
-  return start_call(thread, thread.size() - begun.argument_count - 1, 1,
-                    begun.negates ? &after_negated_test : after);
+  return after_fuel_check(thread, [&] {
+    return start_call(thread, thread.size() - begun.argument_count - 1, 1,
+                      begun.negates ? &after_negated_test : after);
+  });
 }
 
 VmInstruction* run_concatenate(Thread& thread, VmInstruction* pc) {

@@ -176,11 +176,15 @@ Transfer Machine::resume(Thread& coroutine, int count) {
   coroutine.frames->return_to = &continuations::leave_yielded;
   VmInstruction* first = as_instruction(&continuations::raise_again);
   succeeds([&] { first = continue_coroutine(coroutine, count); });
-  const VmInstruction* way_out = run(trampoline, coroutine, 0, first);
+  return proceed(coroutine, first);
+}
+
+Transfer Machine::proceed(Thread& root, const void* next_instruction) {
+  const VmInstruction* way_out = run(trampoline, root, 0, as_instruction(next_instruction));
   if (way_out == &continuations::leave_failed) return {Transfer::Kind::failed, 0};
   return {
       way_out == &continuations::leave_yielded ? Transfer::Kind::yielded : Transfer::Kind::returned,
-      coroutine.transfer_count};
+      root.transfer_count};
 }
 
 int Machine::yield(Thread& coroutine, int /*count*/) {

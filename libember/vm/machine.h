@@ -47,6 +47,8 @@ public:
   CallEnd try_call(Thread& thread, std::size_t slot, int wanted,
                    std::uint16_t frame_flags) override;
   Transfer resume(Thread& coroutine, int count) override;
+  // Goes on with a task whose `resume`, or last `proceed`, seemed to yield because the task paused.
+  Transfer proceed(Thread& root, const void* next_instruction);
   int yield(Thread& coroutine, int count) override;
   void debugger_intervened(Thread& thread) override;
   void trace_frames(Thread& thread, Marker& marker) override;

@@ -20,6 +20,7 @@ vm_library = static_library(
     'megamorphic.cpp',
     'metamethods.cpp',
     'observer.cpp',
+    'pauses.cpp',
     'protection.cpp',
     'returns.cpp',
     'semantics.cpp',

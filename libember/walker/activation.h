@@ -89,7 +89,7 @@ private:
   void count_node() { --state_.meter.fuel; }
   void check_budget() {
     if (state_.meter.fuel < 0) [[unlikely]]
-      state_.poll();
+      state_.poll_and_pause();
   }
   void jump_back() {
     count_node();

@@ -1,6 +1,3 @@
-# Static, because loading one more shared object would cost more than a short script's run.
-boost_context = dependency('boost', modules: ['context'], static: true)
-
 walker_library = static_library(
   'walker',
   files(
@@ -16,10 +13,7 @@ walker_library = static_library(
     'tree_code.cpp',
     'walker.cpp',
   ),
-  dependencies: [syntax_layer, runtime_layer, boost_context],
+  dependencies: [syntax_layer, runtime_layer],
   kwargs: layer_options,
 )
-walker_layer = declare_dependency(
-  link_with: walker_library,
-  dependencies: [syntax_layer, runtime_layer, boost_context.partial_dependency(includes: true)],
-)
+walker_layer = declare_dependency(link_with: walker_library, dependencies: [syntax_layer, runtime_layer])

@@ -1,4 +1,4 @@
-// Segments, and switching between them with Boost.Context.
+// Segments, and switching between them.
 #include "walker/native_stack.h"
 
 #include <sys/mman.h>
@@ -11,8 +11,6 @@
 
 namespace ember {
 namespace {
-
-namespace context = boost::context;
 
 constexpr std::size_t small_size = NativeStack::walker_room + NativeStack::frame_growth * 12 * 1024;
 constexpr std::size_t large_size =
@@ -37,12 +35,16 @@ void release_pages(void* memory, std::size_t size) {
   madvise(memory, size / alignment * alignment, MADV_DONTNEED);
 }
 
-// A fiber's memory is its segment's, which NativeStack::release frees.
-struct BorrowedStack {
-  void deallocate(context::stack_context& /*stack*/) noexcept {}
-};
-
 }  // namespace
+
+// Sits at the high end of its own memory.
+struct NativeStack::Segment {
+  char* memory;
+  Segment* previous;  // Null for the first one of a thread.
+  std::size_t depth;
+  std::size_t charged_bytes;
+  bool is_large;
+};
 
 NativeStack::~NativeStack() {
   for (Spares& spares : spares_) {
@@ -113,11 +115,7 @@ Fiber::Fiber(NativeStack& stack, NativeStack::Segment* first, void (*function)(v
       place_{
           reinterpret_cast<std::uintptr_t>(first->memory) + (first->is_large ? large_overflow : 0),
           first},
-      function_(function),
-      argument_(argument) {
-  inside_.bottom = first->memory;
-  inside_.size = static_cast<std::size_t>(reinterpret_cast<char*>(first) - first->memory);
-}
+      switch_({first->memory, reinterpret_cast<char*>(first)}, function, argument) {}
 
 Fiber::~Fiber() {
   while (place_.segment != first_) {
@@ -127,49 +125,10 @@ Fiber::~Fiber() {
 }
 
 void Fiber::resume() {
-  std::swap(place_, stack_.place_);
-  jump(inside_, false);
-  std::swap(place_, stack_.place_);
-  if (exception_) std::rethrow_exception(std::exchange(exception_, nullptr));
-}
-
-void Fiber::suspend() { jump(outside_, false); }
-
-// It never returns, so Boost has nothing to tidy up, and the sanitizer hears of every switch.
-context::fiber Fiber::start(context::fiber&& resumer) {
-  outside_.handle = std::move(resumer);
-#ifdef EMBER_ADDRESS_SANITIZER
-  __sanitizer_finish_switch_fiber(nullptr, &outside_.bottom, &outside_.size);
-#endif
-  try {
-    function_(argument_);
-  } catch (...) {
-    exception_ = std::current_exception();
-  }
-  jump(outside_, true);
-  __builtin_unreachable();
-}
-
-// Not instrumented, or its variables would be on the shadow stack that the last jump destroys.
-[[gnu::no_sanitize_address]] void Fiber::jump(Context& target, [[maybe_unused]] bool for_good) {
-#ifdef EMBER_ADDRESS_SANITIZER
-  void* sanitizer_state = nullptr;
-  __sanitizer_start_switch_fiber(for_good ? nullptr : &sanitizer_state, target.bottom, target.size);
-#endif
-  if (!target.handle) {
-    assert(&target == &inside_);
-    context::stack_context stack;
-    stack.sp = first_;
-    stack.size = inside_.size;
-    target.handle = context::fiber(
-        std::allocator_arg, context::preallocated(stack.sp, stack.size, stack), BorrowedStack(),
-        [this](context::fiber&& resumer) { return start(std::move(resumer)); });
-  }
-  // Whoever jumps back is the one that was jumped to, stopped at a new place.
-  target.handle = std::move(target.handle).resume();
-#ifdef EMBER_ADDRESS_SANITIZER
-  __sanitizer_finish_switch_fiber(sanitizer_state, &target.bottom, &target.size);
-#endif
+  stack_.exchange(place_);
+  const std::exception_ptr exception = switch_.resume();
+  stack_.exchange(place_);
+  if (exception) std::rethrow_exception(exception);
 }
 
 }  // namespace ember

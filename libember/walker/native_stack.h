@@ -8,13 +8,13 @@
 #pragma once
 
 #include <array>
-#include <boost/context/fiber.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <limits>
+#include <utility>
 
 #include "runtime/heap/poison.h"
+#include "runtime/stack_switch.h"
 
 namespace ember {
 
@@ -32,6 +32,14 @@ public:
   static constexpr std::size_t walker_room = frame_growth * 48 * 1024;
   // Enough for the parser, the pattern matcher or a host's function.
   static constexpr std::size_t native_room = frame_growth * 384 * 1024;
+
+  struct Segment;
+  // Where one flow of control has got to. A new one is outside the walker.
+  struct Place {
+    std::uintptr_t floor = outside;
+    Segment* segment = nullptr;  // Null on the caller's stack.
+    Catcher* catcher = nullptr;
+  };
 
   explicit NativeStack(Heap& heap) : heap_(heap) {}
   NativeStack(const NativeStack&) = delete;
@@ -52,24 +60,12 @@ public:
   }
   // The innermost `pcall` on the segment in use; see protection.h.
   Catcher*& catcher() { return place_.catcher; }
+  // For whoever switches to a stack of its own, and again on coming back.
+  void exchange(Place& other) { std::swap(place_, other); }
 
 private:
   friend class Fiber;
   static constexpr std::uintptr_t outside = std::numeric_limits<std::uintptr_t>::max();
-
-  // Sits at the high end of its own memory.
-  struct Segment {
-    char* memory;
-    Segment* previous;  // Null for the first one of a thread.
-    std::size_t depth;
-    std::size_t charged_bytes;
-    bool is_large;
-  };
-  struct Place {
-    std::uintptr_t floor = outside;
-    Segment* segment = nullptr;  // Null on the caller's stack.
-    Catcher* catcher = nullptr;
-  };
 
   // The memory of segments that are not in use, linked through their high ends.
   struct Spares {
@@ -103,36 +99,17 @@ public:
 
   // Runs until the function calls `suspend` or ends. What it throws comes out of here.
   void resume();
-  void suspend();
+  void suspend() { switch_.suspend(); }
 
 private:
   friend class NativeStack;
 
-  // A stopped flow of control. AddressSanitizer has to be told the bounds of its stack.
-  struct Context {
-    Context() : handle() {}
-    // Destroying the handle would unwind its stack, and so run code inside the collector.
-    ~Context() {}  // NOLINT(modernize-use-equals-default)
-
-    union {
-      boost::context::fiber handle;
-    };
-    const void* bottom = nullptr;
-    std::size_t size = 0;
-  };
-
   Fiber(NativeStack& stack, NativeStack::Segment* first, void (*function)(void*), void* argument);
-  boost::context::fiber start(boost::context::fiber&& resumer);
-  void jump(Context& target, bool for_good);
 
   NativeStack& stack_;
   NativeStack::Segment* first_;
   NativeStack::Place place_;  // The fiber's own while it is stopped; its resumer's while it runs.
-  Context inside_;
-  Context outside_;
-  void (*function_)(void*);
-  void* argument_;
-  std::exception_ptr exception_;
+  StackSwitch switch_;
 };
 
 }  // namespace ember

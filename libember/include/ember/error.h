@@ -26,6 +26,7 @@ enum class ErrorKind : std::uint8_t {
   internal,        // Ember's mistake.
   conversion,      // A value is not of the type that the host asked for.
   exit,            // The script called `os.exit`, which never ends the host.
+  timeout,
 };
 
 // Lines and columns count from 1, and 0 means unknown.
