@@ -97,12 +97,14 @@ Value pointer_key(const void* pointer) {
 [[gnu::always_inline]] inline void set_item(lua_State* handle, Table& table, Integer index) {
   Thread& thread = thread_of(handle);
   const Value& value = thread.top[-1];
-  const bool appends = index == Integer{table.length} + 1 && table.can_append_in_place();
-  if (!(appends || table.in_array(index)) || value.is_nil() || Heap::needs_barrier(&table, value) ||
-      &table == thread.state.registry) [[unlikely]]
+  if (value.is_nil() || Heap::needs_barrier(&table, value) || &table == thread.state.registry)
+      [[unlikely]]
     return set_any_item(handle, table, index);
-  table.length += appends ? 1 : 0;
-  table.items[index - 1] = value;
+  if (index == Integer{table.length} + 1 && table.can_append_in_place()) {
+    table.append_in_place(value);
+  } else if (!table.try_replace_item(index, value)) [[unlikely]] {
+    return set_any_item(handle, table, index);
+  }
   --thread.top;
 }
 
@@ -125,28 +127,28 @@ Value pointer_key(const void* pointer) {
   return 1;
 }
 
-// The place after an item or a field with a name, and the key there. Null if it takes more to find.
-[[gnu::always_inline]] inline const Value* find_neighbour(const Table& table, const Value& key,
-                                                          Value& next_key) {
+// The value after an item or a field with a name, and its key. Nil if it takes more to find.
+[[gnu::always_inline]] inline Value find_neighbour(const Table& table, const Value& key,
+                                                   Value& next_key) {
   if (key.is_integer() || key.is_nil()) {
     const Unsigned passed = key.is_nil() ? 0 : key.payload;
-    if (passed >= table.length || (passed == 0 && !key.is_nil())) return nullptr;
+    if (passed >= table.length || (passed == 0 && !key.is_nil())) return {};
     next_key = Value(Tag::integer, passed + 1);
-    return &table.items[passed];
+    return table.item(passed + 1);
   }
-  if (!key.is_string() || !key.as_string()->is_short()) return nullptr;
+  if (!key.is_string() || !key.as_string()->is_short()) return {};
   if (table.is_dictionary()) {
     const Entry* entry = table.dictionary->find(key.as_string());
     if (entry == nullptr || entry + 1 == table.dictionary->entries() + table.dictionary->used)
-      return nullptr;
+      return {};
     ++entry;
     next_key = entry->key();
-    return &entry->value;
+    return entry->value;
   }
   const int slot = table.shape->find(key.as_string()) + 1;
-  if (slot == 0 || slot == table.shape->count) return nullptr;
+  if (slot == 0 || slot == table.shape->count) return {};
   next_key = table.shape->key_at(slot);
-  return &table.slots[slot];
+  return table.slots[slot];
 }
 
 }  // namespace
@@ -246,12 +248,11 @@ int lua_next(lua_State* handle, int index) {
   Thread& thread = thread_of(handle);
   Table& table = table_at(handle, index);
   Value key;
-  const Value* value = find_neighbour(table, thread.top[-1], key);
-  if (value == nullptr || value->is_nil() || thread.top >= thread.stack_limit ||
-      thread.needs_barrier)
+  const Value value = find_neighbour(table, thread.top[-1], key);
+  if (value.is_nil() || thread.top >= thread.stack_limit || thread.needs_barrier)
     return next_after_any_key(handle, table);
   thread.top[-1] = key;
-  *thread.top++ = *value;
+  *thread.top++ = value;
   return 1;
 }
 

@@ -95,7 +95,7 @@ const Value* get_inherited(Workspace& workspace, Table* metatable, String* key,
       return nullptr;
     }
   }
-  return find_inherited(state, metatable, Value(key));
+  return find_inherited(state, metatable, key);
 }
 
 const Value* raw_get(Workspace& workspace, Table* table, Word key_tag, Word key) noexcept {
@@ -104,8 +104,7 @@ const Value* raw_get(Workspace& workspace, Table* table, Word key_tag, Word key)
     Value& found = workspace.result;
     return attempt(workspace, [&] { return &(found = table->get(workspace.state, wanted)); });
   }
-  const Value* found = find_by_plain_key(table, wanted);
-  return found != nullptr ? found : &nil_value;
+  return &(workspace.result = get_by_plain_key(table, wanted));
 }
 
 [[gnu::flatten]] const Value* get(Workspace& workspace, Table* table, Word key_tag,
@@ -113,10 +112,10 @@ const Value* raw_get(Workspace& workspace, Table* table, Word key_tag, Word key)
   const Value wanted = value_of(key_tag, key);
   if (lacks(table->metatable, Metamethod::index)) return raw_get(workspace, table, key_tag, key);
   if (!is_plain_key(wanted)) return nullptr;
-  const Value* own = find_by_plain_key(table, wanted);
-  return own != nullptr && !own->is_nil()
-             ? own
-             : find_inherited(workspace.state, table->metatable, wanted);
+  Value& found = workspace.result = get_by_plain_key(table, wanted);
+  return !found.is_nil() || ember::get_inherited(workspace.state, table->metatable, wanted, found)
+             ? &found
+             : nullptr;
 }
 
 Word set(Workspace& workspace, Table* table, Word key_tag, Word key, Word tag,
@@ -129,8 +128,7 @@ Word set(Workspace& workspace, Table* table, Word key_tag, Word key, Word tag,
   }
   if (!lacks(table->metatable, Metamethod::new_index)) {
     const Value wanted = value_of(key_tag, key);
-    const Value* old = is_plain_key(wanted) ? find_by_plain_key(table, wanted) : nullptr;
-    if (old == nullptr || old->is_nil()) return 0;
+    if (!is_plain_key(wanted) || get_by_plain_key(table, wanted).is_nil()) return 0;
   }
   return raw_set(workspace, table, key_tag, key, tag, payload);
 }

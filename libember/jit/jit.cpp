@@ -207,9 +207,10 @@ void Jit::note_failed_guard(Exit& exit, int cost) {
     if (each.cost_so_far < std::min<std::uint32_t>(2 + threshold_, least_convincing_exits))
       continue;
     const auto [function, offset, speculation] = each.cause;
-    // New feedback may well be enough to mend these two.
+    // New feedback may well be enough to mend these.
     const bool is_mended =
-        (speculation == Speculation::feedback || speculation == Speculation::fast_path) &&
+        (speculation == Speculation::feedback || speculation == Speculation::fast_path ||
+         speculation == Speculation::item_types) &&
         each.feedback != feedback_of(*function, offset);
     if (!is_mended) profile_of(*function).note_failure(offset, speculation);
     // A load is checked for the sake of an instruction soon after it.

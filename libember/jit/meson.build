@@ -16,6 +16,7 @@ if host_machine.cpu_family() == 'x86_64'
     'compiler.cpp',
     'exits.cpp',
     'frontend/arithmetic.cpp',
+    'frontend/array_part.cpp',
     'frontend/base_intrinsics.cpp',
     'frontend/calls.cpp',
     'frontend/closures.cpp',

@@ -44,9 +44,12 @@ void forget_mixed_numbers(Function& function, std::size_t first, std::size_t end
 
 std::uint64_t feedback_of(const Function& function, std::size_t offset) {
   const VmInstruction& pc = function.code[offset];
-  const bool has_cache =
-      field_key(function, function.prototype.code[offset]) != nullptr && pc.cache != nullptr;
-  if (!has_cache) return pc.seen;
+  const Instruction& instruction = function.prototype.code[offset];
+  const bool has_name = field_key(function, instruction) != nullptr;
+  if (!has_name && (instruction.opcode == Opcode::get || instruction.opcode == Opcode::set))
+    return pc.seen | pc.item.types << 16 | pc.item.widened << 24 | pc.item.cleared << 25 |
+           pc.item.met_zero << 26;
+  if (!has_name || pc.cache == nullptr) return pc.seen;
   const FieldCache& cache = *pc.cache;
   const auto inherited = std::count_if(cache.entries.begin(), cache.entries.end(),
                                        [](const auto& each) { return each.metatable != nullptr; });

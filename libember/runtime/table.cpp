@@ -10,6 +10,8 @@
 namespace ember {
 namespace {
 
+constexpr std::size_t least_skipped_holes = 16;
+
 // Floats with integer values are the same keys as those integers.
 Value normalized(const Value& key) {
   if (!key.is_float()) return key.has_payload() ? key : Value(key.tag, 0);
@@ -27,9 +29,11 @@ void charge_skipped(State& state, std::size_t skipped) {
 
 Table* new_table(State& state, std::size_t items, std::size_t fields) {
   const std::size_t slots = fields <= Table::max_inline_values ? fields : 0;
-  const std::size_t inline_items = items <= Table::max_inline_values - slots ? items : 0;
-  Table* table = Table::construct(state.heap.allocate(Table::allocation_size(slots + inline_items)),
-                                  state.shapes.empty, slots, inline_items);
+  const std::size_t inline_items =
+      Table::inline_values_for(slots, items) <= Table::max_inline_values ? items : 0;
+  const std::size_t size = Table::allocation_size(Table::inline_values_for(slots, inline_items));
+  Table* table =
+      Table::construct(state.heap.allocate(size), state.shapes.empty, slots, inline_items);
   if (items == inline_items && fields <= Shape::max_keys) return table;
 
   const Pin pin(state.heap, table);
@@ -80,22 +84,32 @@ void Table::set_metatable(State& state, Table* new_metatable) {
   }
 }
 
+// The first index from `first` on whose item is not nil. A search from the start notes where it
+// ended, or else emptying a table by calling `next(t)` over and over would be quadratic.
+std::size_t Table::next_item(State& state, std::size_t first) {
+  const Tag* tags = item_tags();
+  if (tags[first] != Tag::nil) return first;
+  const std::size_t start = first == 1 && (flags & skips_holes) != 0 ? items[1] : first;
+  std::size_t index = start;
+  while (tags[index] == Tag::nil) ++index;
+  charge_skipped(state, index - start);
+  if (first == 1 && index > least_skipped_holes) {
+    items[1] = index;
+    flags |= skips_holes;
+  }
+  return index;
+}
+
 bool Table::advance(State& state, Integer& position, Value& key, Value& value) {
-  std::size_t index = 0;
-  if (position >= 0) {
-    const auto start = static_cast<std::size_t>(position);
-    if (start < length) {
-      for (index = start; items[index].is_nil();) ++index;
-      charge_skipped(state, index - start);
-      position = static_cast<Integer>(index + 1);
-      key = Value::integer(position);
-      value = items[index];
-      return true;
-    }
-  } else {
-    index = 0 - static_cast<std::size_t>(position);
+  if (position >= 0 && (position < length || has_item_zero())) {
+    const std::size_t found = position < length ? next_item(state, position + 1) : 0;
+    position = found != 0 ? static_cast<Integer>(found) : -1;
+    key = Value::integer(static_cast<Integer>(found));
+    value = item(found);
+    return true;
   }
 
+  std::size_t index = position < 0 ? ~position : 0;
   if (is_dictionary()) {
     // Without `first_live`, emptying a table by calling `next(t)` over and over would be quadratic.
     const bool from_first = index <= dictionary->first_live;
@@ -113,7 +127,7 @@ bool Table::advance(State& state, Integer& position, Value& key, Value& value) {
     key = shape->key_at(static_cast<int>(index));
     value = slots[index];
   }
-  position = -1 - static_cast<Integer>(index);
+  position = -2 - static_cast<Integer>(index);
   return true;
 }
 
@@ -121,9 +135,10 @@ std::optional<Integer> Table::position_after(State& state, const Value& key) con
   if (key.is_nil()) return 0;
   const Value normal = normalized(key);
   if (normal.is_integer() && in_array(normal.as_integer())) return normal.as_integer();
-  if (const Entry* entry = find_entry(state, normal)) return dictionary->entries() - entry - 1;
+  if (normal.is_integer() && normal.payload == 0 && item_capacity != 0) return -1;
+  if (const Entry* entry = find_entry(state, normal)) return dictionary->entries() - entry - 2;
   if (!is_dictionary() && key.is_string() && key.as_string()->is_short()) {
-    if (const int slot = shape->find(key.as_string()); slot >= 0) return -1 - slot;
+    if (const int slot = shape->find(key.as_string()); slot >= 0) return -2 - slot;
   }
   // Clearing the last items during a traversal shortens the array part behind it.
   if (normal.is_integer() && normal.payload - 1 < item_capacity) return normal.as_integer();

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <cstring>
 #include <utility>
 
 #include "runtime/state.h"
@@ -37,14 +38,29 @@ Value Table::get_sparse_item(Integer index) const {
 
 void Table::set_item(State& state, Integer index, const Value& value) {
   if (in_array(index)) {
-    items[index - 1] = value;
+    if (value.is_nil()) return index == length ? remove_last_item() : clear_item(index);
+    if ((flags & skips_holes) != 0) [[unlikely]] {
+      items[1] = std::min<std::uint64_t>(items[1], index);
+      if (index == 1) flags &= ~skips_holes;
+    }
+    put_item(index, value);
     state.heap.barrier(this, value);
-    if (value.is_nil()) trim_items();
   } else if (index == Integer{length} + 1) {
     if (!value.is_nil()) append_item(state, value);
+  } else if (index == 0) {
+    set_item_zero(state, value);
   } else {
     set_entry(state, Value::integer(index), value);
   }
+}
+
+void Table::set_item_zero(State& state, Value value) {
+  if (value.is_nil()) return clear_item(0);
+  const Pin pin(state.heap, value);
+  grow_items(state, 1);
+  put_item(0, value);
+  item_types &= ~item_type::no_zero;
+  state.heap.barrier(this, value);
 }
 
 void Table::append_item(State& state, const Value& value) {
@@ -60,9 +76,7 @@ void Table::append_item(State& state, const Value& value) {
     scatter_sparse_items(state, count_excess_holes());
     return set_item(state, static_cast<Integer>(index), item);
   }
-  const std::size_t moved = (flags & has_sparse_items) != 0 ? absorb_items(state, index) : 0;
-  length = std::max(length, static_cast<std::uint32_t>(index));
-  items[index - 1] = item;
+  const std::size_t moved = absorb_items(state, index, item);
   state.heap.barrier(this, item);
   trace_absorbed(state, moved);
 }
@@ -75,16 +89,18 @@ bool Table::make_room_to_append(State& state) {
 }
 
 // Lengthens the array part to `new_length`, and then as far as the keys go on without a gap, taking
-// their values out of the dictionary. Gives the number of values moved.
-std::size_t Table::absorb_items(State& state, std::size_t new_length) {
+// their values out of the dictionary. Gives the number of values moved. `appended`, unless nil, is
+// the item for `new_length`.
+std::size_t Table::absorb_items(State& state, std::size_t new_length, Value appended) {
   const bool sparse = (flags & has_sparse_items) != 0;
+  const std::size_t appended_index = appended.is_nil() ? 0 : new_length;
   while (sparse && !get_sparse_item(static_cast<Integer>(new_length + 1)).is_nil()) ++new_length;
   grow_items(state, new_length);
   std::size_t moved = 0;
   for (std::size_t index = length + 1; index <= new_length; ++index) {
     Entry* entry =
         sparse ? find_entry(state, Value::integer(static_cast<Integer>(index))) : nullptr;
-    items[index - 1] = entry != nullptr ? entry->value : Value();
+    put_item(index, index == appended_index ? appended : entry != nullptr ? entry->value : Value());
     if (entry == nullptr) continue;
     moved += entry->value.is_nil() ? 0 : 1;
     remove_entry(*entry);
@@ -124,32 +140,28 @@ bool Table::absorb_dense_items(State& state) {
 // A queue leaves nil behind as it advances, and must not grow its array for ever. This gives the
 // number of holes if there are too many, and otherwise zero.
 std::size_t Table::count_excess_holes() const {
-  if (length < least_scattered) return 0;
-  std::size_t holes = 0;
-  const std::size_t too_many_holes = length - length / sparse_fraction;
-  for (std::size_t index = 0; index < length && index - holes <= length - too_many_holes; ++index) {
-    holes += items[index].is_nil() ? 1 : 0;
-  }
-  return holes > too_many_holes ? holes : 0;
+  if (length < least_scattered || (item_types & item_type::hole) == 0) return 0;
+  const std::size_t holes = std::count(item_tags() + 1, item_tags() + 1 + length, Tag::nil);
+  return holes > length - length / sparse_fraction ? holes : 0;
 }
 
 void Table::scatter_sparse_items(State& state, std::size_t holes) {
-  const auto is_nil = [](const Value& item) { return item.is_nil(); };
-  const auto kept = static_cast<std::uint32_t>(std::find_if(items, items + length, is_nil) - items);
+  const Tag* first = item_tags() + 1;
+  const auto kept = static_cast<std::uint32_t>(std::find(first, first + length, Tag::nil) - first);
   const std::size_t moved = length - holes - kept;
   resize_dictionary(state, moved + 1);
   const std::uint32_t new_capacity = std::max(kept, 1U);
-  auto* new_items = static_cast<Value*>(state.heap.allocate(new_capacity * sizeof(Value)));
-  std::copy_n(items, kept, new_items);
-  // So adding the entries cannot collect, which would free `new_items`.
+  void* cell = state.heap.allocate(item_bytes(new_capacity));
+  // So adding the entries cannot collect, which would free `cell`.
   assert(dictionary->used + moved <= dictionary->capacity);
-  for (std::uint32_t index = kept; index < length; ++index) {
-    if (!items[index].is_nil()) add_entry(state, Value::integer(index + 1), items[index]);
+  for (std::uint32_t index = kept + 1; index <= length; ++index) {
+    if (!item(index).is_nil()) add_entry(state, Value::integer(index), item(index));
   }
-  state.heap.discard(items, item_capacity * sizeof(Value));
-  items = new_items;
-  item_capacity = new_capacity;
   length = std::min(length, kept);
+  void* old_cell = items;
+  const std::size_t old_bytes = item_bytes(item_capacity);
+  move_items_to(cell, new_capacity);
+  state.heap.discard(old_cell, old_bytes);
   trim_items();
   state.heap.remember(this);
   if (state.traces.tables) {
@@ -163,17 +175,35 @@ void Table::grow_items(State& state, std::size_t wanted_length) {
   reserve_items(state, std::max(wanted_length, doubled));
 }
 
+void Table::move_items_to(void* cell, std::size_t capacity) {
+  const std::uint64_t* old_items = items;
+  const Tag* old_tags = item_tags();
+  items = static_cast<std::uint64_t*>(cell);
+  item_capacity = static_cast<std::uint32_t>(capacity);
+  Tag* tags = item_tags();
+  for (std::size_t index = 0; index <= length; ++index) {
+    items[index] = old_items[index];
+    tags[index] = old_tags[index];
+  }
+}
+
 void Table::reserve_items(State& state, std::size_t wanted_capacity) {
   if (wanted_capacity <= item_capacity) return;
   const Pin pin(state.heap, this);
   if (wanted_capacity > max_items) raise_error(*state.current, "table overflow");
-  // Inline items are never large enough for the heap to free them as if they were a cell.
+  const std::uint32_t old_capacity = item_capacity;
+  const std::size_t old_bytes = item_bytes(old_capacity);
   static_assert(max_inline_values * sizeof(Value) <= Allocator::max_small_size);
-  items = static_cast<Value*>(state.heap.reallocate(items, item_capacity * sizeof(Value),
-                                                    wanted_capacity * sizeof(Value),
-                                                    length * sizeof(Value)));
-  const std::uint32_t old_capacity =
-      std::exchange(item_capacity, static_cast<std::uint32_t>(wanted_capacity));
+  if (old_bytes <= Allocator::max_small_size) {
+    move_items_to(state.heap.allocate(item_bytes(wanted_capacity)), wanted_capacity);
+  } else {
+    // A large cell can grow without being copied, and then only the tags move.
+    items = static_cast<std::uint64_t*>(
+        state.heap.reallocate(items, old_bytes, item_bytes(wanted_capacity), old_bytes));
+    const Tag* old_tags = item_tags();
+    item_capacity = static_cast<std::uint32_t>(wanted_capacity);
+    std::memmove(item_tags(), old_tags, std::size_t{length} + 1);
+  }
   state.heap.remember(this);
   if (state.traces.tables) {
     state.traces.write(
@@ -192,15 +222,32 @@ void Table::initialize_items(State& state, std::uint32_t offset, std::span<const
   if (values.empty()) return;
   state.charge_values(offset - length);
   reserve_items(state, end);
-  std::fill(items + length, items + offset, Value());
-  std::copy(values.begin(), values.end(), items + offset);
-  length = static_cast<std::uint32_t>(offset + values.size());
+  while (length < offset) put_item(++length, {});
+  for (const Value& value : values) put_item(++length, value);
   state.heap.remember(this);
 }
 
-void Table::items_changed(State& state) {
+void Table::copy_items(State& state, std::size_t to, const Table& source, std::size_t from,
+                       std::size_t count) {
+  assert(to >= 1 && to - 1 <= length && to - 1 + count <= item_capacity);
+  assert(from >= 1 && from - 1 + count <= source.length);
+  // Shifting the items of one type along their array changes no tag, and booleans have no payload.
+  const ItemTypes copied = source.item_types & ~item_type::no_zero;
+  if ((copied & ~(item_type::hole | item_type::boolean)) != 0)
+    std::memmove(items + to, source.items + from, count * sizeof *items);
+  if (&source != this || !item_type::only_tag(copied) || to - 1 + count > length)
+    std::memmove(item_tags() + to, source.item_tags() + from, count);
+  item_types |= copied;
+  flags &= ~skips_holes;
+  length = std::max(length, static_cast<std::uint32_t>(to - 1 + count));
   trim_items();
-  state.heap.remember(this);
+  if (&source != this && source.may_have_object_items()) state.heap.remember(this);
+}
+
+void Table::narrow_item_types() {
+  const Tag* tags = item_tags();
+  item_types = tags[0] == Tag::nil ? item_type::no_zero : item_type::of(tags[0]);
+  for (std::size_t index = 1; index <= length; ++index) item_types |= item_type::of(tags[index]);
 }
 
 }  // namespace ember

@@ -34,25 +34,21 @@ public:
     return table != nullptr ? table->length : length_by_metamethod();
   }
   Value get(Integer index) const {
-    const Value* item = present_item(index);
-    return item != nullptr ? *item : get_index(thread_, value_, Value::integer(index));
+    if (value_.is_table() && value_.as_table()->in_array(index)) {
+      if (const Value item = value_.as_table()->item(index); !item.is_nil()) return item;
+    }
+    return get_index(thread_, value_, Value::integer(index));
   }
   // The value must be reachable.
   void set(Integer index, Value value) const {
-    Value* item = value.is_nil() ? nullptr : present_item(index);
-    if (item == nullptr) return set_index(thread_, value_, Value::integer(index), value);
-    *item = value;
+    if (!value_.is_table() || !value_.as_table()->try_replace_item(index, value))
+      return set_index(thread_, value_, Value::integer(index), value);
     thread_.state.heap.barrier(value_.as_table(), value);
   }
   // Sets `index` to the element of `source` at `source_index`, and charges for it.
   void copy(Integer index, const List& source, Integer source_index) const;
 
 private:
-  Value* present_item(Integer index) const {
-    if (!value_.is_table() || !value_.as_table()->in_array(index)) return nullptr;
-    Value* item = &value_.as_table()->items[index - 1];
-    return item->is_nil() ? nullptr : item;
-  }
   void check_metamethods(const NativeCall& call, int number, std::uint32_t uses) const;
   Integer length_by_metamethod() const;
 

@@ -1,6 +1,5 @@
 // The `table` library, apart from `sort`. Each function moves a plain table's items in bulk where
 // it can, and otherwise goes element by element, in the order that metamethods may observe.
-#include <cstring>
 #include <limits>
 
 #include "stdlib/library.h"
@@ -14,9 +13,10 @@ namespace {
 constexpr std::uint32_t every_use = List::read | List::write | List::measure;
 constexpr Integer max_integer = std::numeric_limits<Integer>::max();
 
-void move_items(State& state, Value* to, const Value* from, std::size_t count) {
+void move_items(State& state, Table& target, Integer to, const Table& source, Integer from,
+                Integer count) {
   state.charge_values(count);
-  std::memmove(static_cast<void*>(to), static_cast<const void*>(from), count * sizeof(Value));
+  target.copy_items(state, to, source, from, count);
 }
 
 Outcome table_insert(NativeCall call) {
@@ -35,8 +35,7 @@ Outcome table_insert(NativeCall call) {
   }
   for (Integer index = end; index > position; --index) {
     if (table != nullptr && table->in_array(index)) {
-      Value* first = table->items + position - 1;
-      move_items(call.state(), first + 1, first, index - position);
+      move_items(call.state(), *table, position + 1, *table, position, index - position);
       break;
     }
     list.copy(index, list, index - 1);
@@ -55,8 +54,8 @@ Outcome table_remove(NativeCall call) {
   }
   call.push(list.get(position));
   if (table != nullptr && table->in_array(position) && table->length == length) {
-    Value* first = table->items + position - 1;
-    if (position < length) move_items(call.state(), first, first + 1, length - position);
+    if (position < length)
+      move_items(call.state(), *table, position, *table, position + 1, length - position);
     table->set_item(call.state(), length, {});
     return Outcome::values(1);
   }
@@ -80,9 +79,7 @@ bool move_in_bulk(State& state, const Table* source, Integer first, Integer coun
     target->reserve_items(state, std::max<std::size_t>(end, target->length + target->length / 2));
     if (!in_reach()) return false;  // A collection can shorten a weak table.
   }
-  move_items(state, target->items + to - 1, source->items + first - 1, count);
-  target->length = std::max(target->length, static_cast<std::uint32_t>(end));
-  target->items_changed(state);
+  move_items(state, *target, to, *source, first, count);
   return true;
 }
 

@@ -17,14 +17,14 @@ enum Held : std::uint8_t { pivot, left, right, held_count };
 template <typename Less>
 class PlainElements {
 public:
-  PlainElements(Value* items, Less less) : items_(items), less_(less) {}
+  PlainElements(std::uint64_t* items, Less less) : items_(items), less_(less) {}
 
-  void load(Held held, Integer index) { held_[held] = items_[index - 1].payload; }
-  void store(Integer index, Held held) { items_[index - 1].payload = held_[held]; }
+  void load(Held held, Integer index) { held_[held] = items_[index]; }
+  void store(Integer index, Held held) { items_[index] = held_[held]; }
   bool less(Held first, Held second) { return less_(held_[first], held_[second]); }
 
 private:
-  Value* items_;
+  std::uint64_t* items_;
   Less less_;
   std::array<std::uint64_t, held_count> held_{};
 };
@@ -135,14 +135,15 @@ void sort_range(const NativeCall& call, Elements elements, Integer low, Integer 
 }
 
 bool sort_plainly(const NativeCall& call, const Table& table) {
-  const Tag tag = table.items[0].tag;
+  const std::span tags(table.item_tags() + 1, table.length);
+  const Tag tag = tags[0];
   const auto sort = [&](auto less) {
     sort_range(call, PlainElements(table.items, less), 1, table.length);
     return true;
   };
   call.state().charge_values(table.length);
-  if (std::any_of(table.items, table.items + table.length,
-                  [tag](const Value& item) { return item.tag != tag; })) {
+  if (!item_type::only_tag(table.item_types) &&
+      std::any_of(tags.begin(), tags.end(), [tag](Tag each) { return each != tag; })) {
     return false;
   }
   switch (tag) {

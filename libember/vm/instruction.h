@@ -8,6 +8,7 @@
 
 #include <cstdint>
 
+#include "runtime/item_types.h"
 #include "runtime/value.h"
 
 namespace ember {
@@ -65,6 +66,15 @@ constexpr unsigned kind_of(Tag tag) {
 
 }  // namespace seen
 
+// What a `get` or `set` without a field name keeps, and what it has met in array parts.
+struct ItemSite {
+  std::int32_t key;  // If that is a constant.
+  ItemTypes types;   // Of all the arrays in which it has read or replaced an item, together.
+  bool widened;      // It has replaced an item by one of a type that the array lacked.
+  bool cleared;      // It has stored nil.
+  bool met_zero;     // As the index.
+};
+
 struct VmInstruction {
   struct Branch {
     std::int32_t distance;  // In bytes.
@@ -86,6 +96,7 @@ struct VmInstruction {
     bool is_warm;               // Of a prologue or a back edge, once the optimizer has heard of it.
     Shape* shape;
     String* key;
+    ItemSite item;
     Object* target;           // Of a call. Weak.
     VmInstruction* fallback;  // For an entry to compiled code: where the interpreter would go on.
   };

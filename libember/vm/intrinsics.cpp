@@ -42,8 +42,7 @@ bool set_metatable(State& /*state*/, Value* call, std::ptrdiff_t count) {
 
 bool raw_get(State& /*state*/, Value* call, std::ptrdiff_t count) {
   if (count != 2 || !call[1].is_table() || !is_plain_key(call[2])) return false;
-  const Value* found = find_by_plain_key(call[1].as_table(), call[2]);
-  return give(call, found != nullptr ? *found : Value());
+  return give(call, get_by_plain_key(call[1].as_table(), call[2]));
 }
 
 // Only where there is exactly one result, or the others are not wanted.
@@ -140,9 +139,8 @@ bool remove_last(State& /*state*/, Value* call, std::ptrdiff_t count) {
   if (count != 1 || !call[1].is_table()) return false;
   Table* table = call[1].as_table();
   if (table->metatable != nullptr || table->length == 0) return false;
-  give(call, table->items[--table->length]);
-  table->items[table->length] = Value();
-  table->trim_items();
+  give(call, table->item(table->length));
+  table->remove_last_item();
   return true;
 }
 

@@ -1,4 +1,6 @@
 // Handlers for table constructors, and for indexing with anything but a constant field name.
+#include <utility>
+
 #include "vm/control.h"
 #include "vm/machine.h"
 #include "vm/semantics.h"
@@ -10,7 +12,7 @@ namespace {
 EMBER_QUICK_HANDLER(new_small_table) {
   State& state = thread->state;
   const std::size_t slots = expected_slots(state, *pc);
-  const std::size_t values = slots + pc->b;
+  const std::size_t values = Table::inline_values_for(slots, pc->b);
   void* cell = values <= Table::max_inline_values
                    ? state.heap.allocator.try_allocate(Table::allocation_size(values))
                    : nullptr;
@@ -31,8 +33,15 @@ EMBER_QUICK_HANDLER(init_first_items) {
       table->is_dictionary() || window[count].is_nil()) [[unlikely]] {
     EMBER_DEFER(settled_handler);
   }
-  Value* items = table->items;
-  for (std::uint32_t index = 0; index < count; ++index) items[index] = window[index + 1];
+  std::uint64_t* items = table->items;
+  Tag* tags = table->item_tags();
+  ItemTypes types = table->item_types;
+  for (std::uint32_t index = 1; index <= count; ++index) {
+    items[index] = window[index].payload;
+    tags[index] = window[index].tag;
+    types |= item_type::of(window[index].tag);
+  }
+  table->item_types = types;
   table->length = count;
   EMBER_NEXT();
 }
@@ -40,10 +49,9 @@ EMBER_QUICK_HANDLER(init_first_items) {
 // For a plain key that the table itself lacks.
 template <bool ConstantKey>
 [[gnu::noinline]] EMBER_HANDLER(get_inherited_by_key) {
-  const Value* found = find_inherited(thread->state, at(base, pc->b).as_table()->metatable,
-                                      key_at<ConstantKey>(pc, base, pc->c));
-  EMBER_EXPECT_OR(get_by_metamethod, found != nullptr);
-  at(base, pc->a) = *found;
+  EMBER_EXPECT_OR(get_by_metamethod,
+                  get_inherited(thread->state, at(base, pc->b).as_table()->metatable,
+                                key_at<ConstantKey>(pc, base, pc->c), at(base, pc->a)));
   EMBER_NEXT();
 }
 
@@ -54,9 +62,8 @@ template <bool ConstantKey>
   EMBER_EXPECT_OR(get_by_metamethod, object.is_table());
   EMBER_EXPECT_OR(settled_handler, is_plain_key(key));
   const Table* table = object.as_table();
-  const Value* found = find_by_plain_key(table, key);
-  if (found != nullptr && !found->is_nil()) {
-    at(base, pc->a) = *found;
+  if (const Value found = get_by_plain_key(table, key); !found.is_nil()) {
+    at(base, pc->a) = found;
     EMBER_NEXT();
   }
   EMBER_EXPECT_OR(get_inherited_by_key<ConstantKey>, lacks(table->metatable, Metamethod::index));
@@ -86,9 +93,9 @@ template <bool ConstantKey>
 EMBER_QUICK_HANDLER(get_item_or_other) {
   const Value& object = at(base, pc->b);
   const Value& key = key_at<ConstantKey>(pc, base, pc->c);
-  EMBER_EXPECT_OR(get_by_key<ConstantKey>, object.is_table() && key.is_integer() &&
-                                               object.as_table()->in_array(key.as_integer()));
-  const Value& item = object.as_table()->items[key.payload - 1];
+  EMBER_EXPECT_OR(get_by_key<ConstantKey>,
+                  object.is_table() && is_array_key(object.as_table(), key));
+  const Value item = object.as_table()->item(key.payload);
   if (object.as_table()->metatable != nullptr) [[unlikely]]
     EMBER_EXPECT_OR(get_by_key<ConstantKey>, !item.is_nil());
   at(base, pc->a) = item;
@@ -120,6 +127,40 @@ template <bool ConstantKey, bool ConstantValue>
   EMBER_DEFER(slow_handler<set_raw<ConstantKey, ConstantValue>>);
 }
 
+// Lets the array hold the value's type, and tries the instruction again.
+template <bool ConstantValue>
+[[gnu::noinline]] EMBER_HANDLER(widen_items) {
+  const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
+  at(base, pc->a).as_table()->item_types |= item_type::of(value.tag);
+  pc->item.widened = true;
+  EMBER_DISPATCH();
+}
+
+// For an index in the array part, where the old value or the new one is nil.
+template <bool ConstantKey, bool ConstantValue>
+[[gnu::noinline]] EMBER_HANDLER(fill_or_clear_item) {
+  constexpr Handler otherwise = set_by_key<ConstantKey, ConstantValue>;
+  Table* table = at(base, pc->a).as_table();
+  const std::uint64_t index = key_at<ConstantKey>(pc, base, pc->b).payload;
+  const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
+  if (index == 0) {
+    pc->item.met_zero = true;
+    EMBER_DEFER(otherwise);
+  }
+  if (table->metatable != nullptr) [[unlikely]]
+    EMBER_EXPECT_OR(otherwise, !table->item(index).is_nil());
+  pc->item.types |= table->item_types;
+  if (value.is_nil()) {
+    pc->item.cleared = true;
+    index == table->length ? table->remove_last_item() : table->clear_item(index);
+    EMBER_NEXT();
+  }
+  EMBER_EXPECT_OR(widen_items<ConstantValue>, (table->item_types & item_type::of(value.tag)) != 0);
+  EMBER_EXPECT_OR(otherwise, (table->flags & Table::skips_holes) == 0);
+  table->put_item(index, value);
+  EMBER_NEXT();
+}
+
 // The strict variant reports anything but an overwrite, so that the JIT hears of it.
 template <bool ConstantKey, bool ConstantValue, bool Strict>
 EMBER_QUICK_HANDLER(set_item) {
@@ -130,17 +171,24 @@ EMBER_QUICK_HANDLER(set_item) {
   EMBER_EXPECT_OR(otherwise, object.is_table() && key.is_integer());
   Table* table = object.as_table();
   if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !Heap::needs_barrier(table, value));
-  const std::uint64_t index = key.payload - 1;
-  if (index < table->length) {
-    Value& item = table->items[index];
-    EMBER_EXPECT_OR(otherwise, Strict ? !item.is_nil() && !value.is_nil()
-                                      : table->metatable == nullptr || !item.is_nil());
-    item = value;
-    if (!Strict && value.is_nil()) table->trim_items();
+  const std::uint64_t index = key.payload;
+  if (index <= table->length) {
+    Tag& tag = table->item_tags()[index];
+    if constexpr (Strict) {
+      EMBER_EXPECT(tag != Tag::nil && !value.is_nil());
+    } else if (tag == Tag::nil || value.is_nil()) {
+      EMBER_DEFER(fill_or_clear_item<ConstantKey, ConstantValue>);
+    }
+    const ItemTypes types = table->item_types;
+    EMBER_EXPECT_OR(widen_items<ConstantValue>, (types & item_type::of(value.tag)) != 0);
+    pc->item.types |= types;
+    tag = value.tag;
+    table->items[index] = value.payload;
     EMBER_NEXT();
   }
-  EMBER_EXPECT_OR(otherwise, !Strict && index == table->length && table->can_append_in_place() &&
-                                 !value.is_nil() && lacks(table->metatable, Metamethod::new_index));
+  EMBER_EXPECT_OR(otherwise, !Strict && index - 1 == table->length &&
+                                 table->can_append_in_place() && !value.is_nil() &&
+                                 lacks(table->metatable, Metamethod::new_index));
   table->append_in_place(value);
   EMBER_NEXT();
 }
@@ -170,6 +218,18 @@ void install_get(const Site& site, bool constant_key, bool strict) {
                              : fusible<get_item_or_other<false>>);
 }
 
+void note_item(const Site& site, const Table& table, Integer index) {
+  ItemSite& met = site.pc->item;
+  const bool writes = site.instruction.opcode == Opcode::set;
+  const Value stored = writes ? site.operand(site.instruction.c) : Value();
+  met.met_zero |= index == 0;
+  met.cleared |= writes && stored.is_nil();
+  if (!table.in_array_or_zero(index) || (index == 0 && !table.has_item_zero())) return;
+  const ItemTypes added = stored.is_nil() ? 0 : item_type::of(stored.tag) & ~table.item_types;
+  met.types |= table.item_types | added;
+  met.widened |= added != 0;
+}
+
 // True while the instruction has met nothing but existing items of tables.
 bool note_index(const Site& site, const Value& object, const Value& any_key, Metamethod event) {
   VmInstruction& pc = *site.pc;
@@ -178,8 +238,9 @@ bool note_index(const Site& site, const Value& object, const Value& any_key, Met
     const Table* table = object.as_table();
     const auto whole = any_key.is_float() ? exact_integer(any_key.as_float()) : std::nullopt;
     const Value key = whole ? Value::integer(*whole) : any_key;
-    const bool is_item = key.is_integer() && table->in_array(key.as_integer());
-    if (!is_item || table->items[key.payload - 1].is_nil()) {
+    if (key.is_integer()) note_item(site, *table, key.as_integer());
+    const bool is_item = is_array_key(table, key);
+    if (!is_item || table->item(key.payload).is_nil()) {
       if (!lacks(table->metatable, event)) pc.seen |= seen::metamethod;
       const bool appends =
           key.payload == table->length + 1 && (table->flags & Table::has_sparse_items) == 0;
@@ -216,8 +277,9 @@ void specialize_index(const Site& site) {
                           ? note_index(site, site.operand(b), key, Metamethod::index)
                           : note_index(site, site.operand(a), key, Metamethod::new_index);
   const bool constant_key = is_constant(key_operand);
-  if (constant_key && !key.is_integer()) return install(site, settled_handler);
-  site.pc->payload = key.payload;
+  if (constant_key && !(key.is_integer() && std::in_range<std::int32_t>(key.as_integer())))
+    return install(site, settled_handler);
+  site.pc->item.key = static_cast<std::int32_t>(key.payload);
 
   if (opcode == Opcode::get) return install_get(site, constant_key, strict);
   if (!is_constant(c)) {

@@ -101,13 +101,16 @@ EMBER_HANDLER(each_next) {
   const Table* table = control[1].as_table();
   const std::uint64_t position = control[3].payload;
   if (position < table->length) {
-    if (table->items[position].is_nil()) EMBER_DEFER(slow_handler<traverse_slowly>);
+    const Value item = table->item(position + 1);
+    if (item.is_nil()) EMBER_DEFER(slow_handler<traverse_slowly>);
     control[3].payload = position + 1;
     control[4] = Value(Tag::integer, position + 1);
-    control[5] = table->items[position];
+    control[5] = item;
     EMBER_FINISH_PASS();
   }
-  const std::uint64_t index = control[3].as_integer() < 0 ? 0 - position : 0;
+  const bool in_fields = control[3].as_integer() < 0;
+  if (!in_fields && table->has_item_zero()) EMBER_DEFER(slow_handler<traverse_slowly>);
+  const std::uint64_t index = in_fields ? ~position : 0;
   if (index >= (table->is_dictionary() ? table->dictionary->used : table->shape->count)) {
     control[4].tag = Tag::nil;
     EMBER_FINISH_PASS();
@@ -115,7 +118,7 @@ EMBER_HANDLER(each_next) {
   const Entry* entry = table->is_dictionary() ? &table->dictionary->entries()[index] : nullptr;
   const Value& value = entry != nullptr ? entry->value : table->slots[index];
   if (value.is_nil()) EMBER_DEFER(slow_handler<traverse_slowly>);
-  control[3].payload = ~index;
+  control[3].payload = ~(index + 1);
   control[4] = entry != nullptr ? entry->key() : table->shape->key_at(static_cast<int>(index));
   control[5] = value;
   EMBER_FINISH_PASS();
@@ -128,10 +131,12 @@ EMBER_HANDLER(each_ipairs) {
                thread->frame != thread->last_frame);
   const Table* table = control[1].as_table();
   const std::uint64_t index = control[2].payload;
-  if (index < table->length && !table->items[index].is_nil()) [[likely]] {
-    control[4] = Value(Tag::integer, index + 1);
-    control[5] = table->items[index];
-    EMBER_FINISH_PASS();
+  if (index < table->length) [[likely]] {
+    if (const Value item = table->item(index + 1); !item.is_nil()) [[likely]] {
+      control[4] = Value(Tag::integer, index + 1);
+      control[5] = item;
+      EMBER_FINISH_PASS();
+    }
   }
   EMBER_EXPECT(index <= table->length && lacks(table->metatable, Metamethod::index));
   control[4].tag = Tag::nil;

@@ -148,8 +148,8 @@ EMBER_HANDLER(set_by_metamethod) {
   const Value& object = base[instruction.a];
   const Value& key = function_of(base).operand(instruction.b, base);
   EMBER_EXPECT_OR(settled_handler, instruction.opcode == Opcode::set && is_plain_key(key));
-  const Value* old = object.is_table() ? find_by_plain_key(object.as_table(), key) : nullptr;
-  EMBER_EXPECT_OR(settled_handler, old == nullptr || old->is_nil());
+  EMBER_EXPECT_OR(settled_handler,
+                  !object.is_table() || get_by_plain_key(object.as_table(), key).is_nil());
   const Value* function = find_metamethod(thread->state, object, Metamethod::new_index);
   EMBER_CALL_METAMETHOD(function, then_drop, object, key,
                         function_of(base).operand(instruction.c, base));

@@ -154,7 +154,11 @@ EMBER_QUICK_HANDLER(set_new) {
 template <bool Constant>
 [[gnu::always_inline]] inline decltype(auto) key_at(const VmInstruction* pc, Value* base,
                                                     int offset) {
-  return numeric_operand<Constant, Numbers::integers>(pc, base, offset);
+  if constexpr (Constant) {
+    return Value::integer(pc->item.key);
+  } else {
+    return at(base, offset);
+  }
 }
 
 template <bool ConstantKey, Handler Then>
@@ -163,9 +167,10 @@ EMBER_QUICK_HANDLER(get_item) {
   const Value& key = key_at<ConstantKey>(pc, base, pc->c);
   EMBER_EXPECT(object.is_table() && key.is_integer());
   const Table* table = object.as_table();
-  EMBER_EXPECT(table->in_array(key.as_integer()));
-  const Value& item = table->items[key.payload - 1];
+  EMBER_EXPECT(table->in_array_or_zero(key.as_integer()));
+  const Value item = table->item(key.payload);
   EMBER_EXPECT(!item.is_nil());
+  pc->item.types |= table->item_types;
   at(base, pc->a) = item;
   EMBER_THEN();
 }

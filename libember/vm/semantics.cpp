@@ -6,6 +6,24 @@
 #include "vm/machine.h"
 
 namespace ember {
+namespace {
+
+template <typename Find>
+const Value* search_parents(const State& state, const Table* metatable, const Value* without_index,
+                            Find find) {
+  const String* index_name = state.name_of(Metamethod::index);
+  for (int depth = 1; depth < free_index_depth; ++depth) {
+    const Value* index = metatable != nullptr ? metatable->find_field(index_name) : nullptr;
+    if (index == nullptr || index->is_nil()) return depth == 1 ? without_index : &nil_value;
+    if (!index->is_table()) return nullptr;
+    const Value* found = find(index->as_table());
+    if (found != nullptr && !found->is_nil()) return found;
+    metatable = index->as_table()->metatable;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 void make_table(Thread& thread, const VmInstruction& pc, const Instruction& instruction) {
   State& state = thread.state;
@@ -94,18 +112,19 @@ const Value* find_through_tables(const State& state, const Value& object, String
   return find_inherited(state, object.as_table()->metatable, key, &nil_value);
 }
 
-const Value* find_inherited(const State& state, const Table* metatable, Value key,
+const Value* find_inherited(const State& state, const Table* metatable, String* key,
                             const Value* without_index) {
-  const String* index_name = state.name_of(Metamethod::index);
-  for (int depth = 1; depth < free_index_depth; ++depth) {
-    const Value* index = metatable != nullptr ? metatable->find_field(index_name) : nullptr;
-    if (index == nullptr || index->is_nil()) return depth == 1 ? without_index : &nil_value;
-    if (!index->is_table()) return nullptr;
-    const Value* found = find_by_plain_key(index->as_table(), key);
-    if (found != nullptr && !found->is_nil()) return found;
-    metatable = index->as_table()->metatable;
-  }
-  return nullptr;
+  return search_parents(state, metatable, without_index,
+                        [key](const Table* parent) { return parent->find_field(key); });
+}
+
+bool get_inherited(const State& state, const Table* metatable, Value key, Value& result) {
+  Value copy;
+  const Value* found = search_parents(state, metatable, &nil_value, [&](const Table* parent) {
+    return &(copy = get_by_plain_key(parent, key));
+  });
+  if (found != nullptr) result = *found;
+  return found != nullptr;
 }
 
 void advance_traversal(State& state, Value* control, int variable_count) {

@@ -31,18 +31,27 @@ inline std::size_t expected_slots(const State& state, const VmInstruction& pc) {
 inline bool is_plain_key(const Value& key) {
   return key.is_string() ? key.as_string()->is_short() : key.is_integer() || key.is_object();
 }
-// Where the value for such a key is kept, if anywhere. It may hold nil.
+inline bool is_array_key(const Table* table, const Value& key) {
+  return key.is_integer() && table->in_array_or_zero(key.as_integer());
+}
+// Where the value for a plain key outside the array part is kept, if anywhere. It may hold nil.
 [[gnu::always_inline]] inline const Value* find_by_plain_key(const Table* table, const Value& key) {
+  assert(!is_array_key(table, key));
   if (key.is_string()) return table->find_field(key.as_string());
-  if (key.is_integer() && table->in_array(key.as_integer())) return &table->items[key.payload - 1];
   const Entry* entry = table->is_dictionary() ? table->dictionary->find_by_payload(key) : nullptr;
   return entry != nullptr ? &entry->value : nullptr;
+}
+[[gnu::always_inline]] inline Value get_by_plain_key(const Table* table, const Value& key) {
+  if (is_array_key(table, key)) return table->item(key.payload);
+  const Value* found = find_by_plain_key(table, key);
+  return found != nullptr ? *found : Value();
 }
 
 // Replaces or adds a value, if that needs no allocation, metamethod or announcement. The caller
 // applies the barrier to both key and value.
 [[gnu::always_inline]] inline bool try_set(Table* table, const Value& key, const Value& value) {
   if (!is_plain_key(key) || (table->flags & Table::watched) != 0) return false;
+  if (is_array_key(table, key)) return table->try_replace_item(key.as_integer(), value);
   auto* place = const_cast<Value*>(find_by_plain_key(table, key));
   if (place == nullptr) {
     return lacks(table->metatable, Metamethod::new_index) &&
@@ -50,15 +59,16 @@ inline bool is_plain_key(const Value& key) {
   }
   if (place->is_nil()) return false;
   *place = value;
-  if (value.is_nil()) table->trim_items();
   return true;
 }
 
 // Looks a field up through `__index` tables. Null if that takes a function, an error or a charge.
 const Value* find_through_tables(const State& state, const Value& object, String* key);
-// The same, for any plain key that the object itself lacks. The metatable may be null.
-const Value* find_inherited(const State& state, const Table* metatable, Value key,
+// The same, for a name that the object itself lacks. The metatable may be null.
+const Value* find_inherited(const State& state, const Table* metatable, String* key,
                             const Value* without_index = &nil_value);
+// And for any plain key. An item has no address, so this copies what it finds, or gives false.
+bool get_inherited(const State& state, const Table* metatable, Value key, Value& result);
 
 // What a megamorphic cache knows that a table with this metatable inherits, or null.
 [[gnu::always_inline]] inline const Value* find_cached_inherited(const State& state,

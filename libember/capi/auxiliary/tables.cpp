@@ -16,10 +16,8 @@ Table& table_at(lua_State* handle, int index) {
 
 void set_item(lua_State* handle, Table& table, Integer index, Value value) {
   State& state = thread_of(handle).state;
-  if (!table.in_array(index) || table.items[index - 1].is_nil() || value.is_nil()) {
+  if (!table.try_replace_item(index, value))
     return guarded(handle, [&] { table.set_item(state, index, value); });
-  }
-  table.items[index - 1] = value;
   state.heap.barrier(&table, value);
 }
 

@@ -1,7 +1,7 @@
 // Table constructors, apart from their named fields.
+#include "jit/frontend/array_part.h"
 #include "jit/frontend/calls.h"
 #include "jit/frontend/instructions.h"
-#include "jit/frontend/items.h"
 #include "vm/semantics.h"
 
 namespace ember::jit {
@@ -11,19 +11,24 @@ namespace {
 Ref allocate_table(Walk& walk, std::size_t slots, int items, std::uint16_t site) {
   Builder& ir = walk.ir;
   Shape* empty = walk.state.shapes.empty;
-  alignas(Table) std::array<std::byte, sizeof(Table)> model{};
-  Table::construct(model.data(), empty, slots, items)->site = site;
+  alignas(Table) std::array<std::byte, Table::allocation_size(Table::max_inline_values)> cell;
+  Table* model = Table::construct(cell.data(), empty, slots, items);
+  model->site = site;
   const Ref table =
-      allocate(walk, Table::allocation_size(slots + items), model.data(), offsetof(Table, shape));
+      allocate(walk, Table::allocation_size(model->inline_count), model, offsetof(Table, shape));
   store_member(walk, Memory::shape, table, offsetof(Table, shape), walk.constants.object(empty));
   store_member(walk, Memory::metatable, table, offsetof(Table, metatable), zero);
   store_member(walk, Memory::items, table, offsetof(Table, items),
-               ir.add(table, static_cast<std::int64_t>(Table::allocation_size(slots))));
+               items == 0
+                   ? ir.word(model->items)
+                   : ir.add(table, static_cast<std::int64_t>(Table::allocation_size(slots))));
   store_member(walk, Memory::slots, table, offsetof(Table, slots), ir.add(table, sizeof(Table)));
   walk.memory.note({Memory::flags, table}, zero);
   walk.memory.note({Memory::length, table}, zero);
   walk.memory.note({Memory::item_capacity, table}, ir.word(items));
   walk.memory.note({Memory::slot_capacity, table}, ir.word(static_cast<Integer>(slots)));
+  walk.memory.note({Memory::item_types, table}, ir.word(model->item_types));
+  if (items > 0) ir.store(tag_address(walk, table, zero), nil.tag, 1);
   return table;
 }
 
@@ -54,7 +59,7 @@ void lower_new_table(Walk& walk) {
   if (static_cast<std::size_t>(items) + fields >= State::bytes_per_instruction)
     return leave_to_interpreter(walk);
   const Ref table =
-      slots + items <= Table::max_inline_values
+      Table::inline_values_for(slots, items) <= Table::max_inline_values
           ? allocate_table(walk, slots, items, site)
           : try_helper(walk, helpers::new_table,
                        {walk.ir.word(items), walk.ir.word(static_cast<Integer>(slots)),
@@ -80,8 +85,13 @@ void lower_init_items(Walk& walk) {
   walk.here.has_failed(Speculation::fast_path)
       ? walk.flow.divert(ends_in_nil, others)
       : walk.guards.require(!ends_in_nil, Speculation::fast_path);
-  for (int index = 0; index < count; ++index)
-    write_item(walk, table, walk.ir.word(index + 1), walk.frame.read(first + index));
+  Ref types = zero;
+  for (int index = 0; index < count; ++index) {
+    const Tagged item = walk.frame.read(first + index);
+    types = walk.ir.binary(Operation::bit_or, types, item_type_of(walk, item));
+    write_new_item(walk, table, walk.ir.word(index + 1), item);
+  }
+  widen_items(walk, table, types);
   set_length(walk, table, walk.ir.word(count));
   walk.flow.or_else(others, by_helper);
 }

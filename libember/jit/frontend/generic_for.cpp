@@ -3,9 +3,9 @@
 // traversal keeps its position in the fourth; see begin_traversal.
 #include <algorithm>
 
+#include "jit/frontend/array_part.h"
 #include "jit/frontend/calls.h"
 #include "jit/frontend/instructions.h"
-#include "jit/frontend/items.h"
 
 namespace ember::jit {
 namespace {
@@ -68,10 +68,16 @@ public:
     const Ref next_item = ir.add(position, 1);
     Paths past_items;
     walk_.flow.divert(!in_array(walk_, table_, next_item), past_items);
-    deliver(next_item, tagged(Tag::integer, next_item), item_address(walk_, table_, next_item));
+    deliver(next_item, tagged(Tag::integer, next_item), load_item(walk_, table_, next_item));
     walk_.flow.resume(past_items);
-    advance_in_fields(ir.select({Condition::less, position, zero},
-                                ir.binary(Operation::subtract, zero, position), zero));
+    // The first field has index 0, unless item 0 comes before it.
+    const Test in_fields{Condition::less, position, zero};
+    const Ref no_zero = ir.word(item_type::no_zero);
+    walk_.flow.divert({Condition::shares_no_bits,
+                       ir.select(in_fields, no_zero, item_types_of(walk_, table_)), no_zero},
+                      at_nil_);
+    advance_in_fields(
+        ir.select(in_fields, ir.binary(Operation::bit_xor, position, ir.word(-1)), zero));
     walk_.flow.resume(at_nil_);
     advance_by_helper();
     walk_.flow.resume(finished_);
@@ -79,8 +85,7 @@ public:
   }
 
 private:
-  void deliver(Ref position, Tagged key, Address address) {
-    const Tagged value = load_value(walk_.ir, address);
+  void deliver(Ref position, Tagged key, Tagged value) {
     walk_.flow.divert(is(value, Tag::nil), at_nil_);
     assign(walk_, a_ + 3, tagged(Tag::integer, position));
     assign(walk_, a_ + 4, key);
@@ -92,7 +97,7 @@ private:
 
   void advance_in_fields(Ref index) {
     Builder& ir = walk_.ir;
-    const Ref position = ir.binary(Operation::bit_xor, index, ir.word(-1));
+    const Ref position = ir.binary(Operation::subtract, ir.word(-2), index);
     const Ref storage = slots_of(walk_, table_);
     Paths shaped;
     walk_.flow.divert(!is_dictionary(walk_, table_), shaped);
@@ -104,7 +109,7 @@ private:
     deliver(position,
             {ir.load(entry + offsetof(Entry, key_tag), 1),
              ir.load(entry + offsetof(Entry, key_payload))},
-            entry);
+            load_value(ir, entry));
 
     walk_.flow.resume(shaped);
     const Ref shape = shape_of(walk_, table_);
@@ -112,7 +117,7 @@ private:
                       finished_);
     const Ref keys = ir.load({shape, offsetof(Shape, keys)});
     deliver(position, tagged(Tag::string, ir.load({keys, sizeof(KeyList), index, 8})),
-            {storage, 0, index, sizeof(Value)});
+            load_value(ir, {storage, 0, index, sizeof(Value)}));
   }
 
   // It works on the stack. Its results are read back at once, so that the other paths need not

@@ -39,22 +39,19 @@ void call_metamethod(Walk& walk, const Call& call, Closure* handler) {
   call_closure(walk, call, *function_with_feedback(handler->code));
 }
 
-// The address of the object's own value. Nothing unless it is a table, with keys of one plain kind.
-OptionalRef find_own(Walk& walk, Tagged object, Tagged key) {
+// The object's own value. Nothing unless it is a table, with keys of one plain kind.
+std::optional<Tagged> own_value(Walk& walk, Tagged object, Tagged key) {
   Builder& ir = walk.ir;
   if (first_kinds(walk, object) != seen::table || walk.here.has_failed(Speculation::own_field))
     return {};
   const Ref table = walk.guards.expect(object, Tag::table, Speculation::own_field);
   if (String* name = field_key(walk.here.function(), walk.here.instruction()))
-    return find_name(walk, table, walk.constants.object(name));
+    return load_value(ir, {find_name(walk, table, walk.constants.object(name))});
   const Kinds kinds = second_kinds(walk, key);
-  if (kinds != seen::integer) return find_by_kind(walk, table, key, kinds, Speculation::own_field);
-  const Ref index = walk.guards.expect(key, Tag::integer, Speculation::own_field);
-  const Address item = item_address(walk, table, index);
-  const Ref bytes = ir.binary(Operation::multiply, index, ir.word(item.scale));
-  const Ref in_items = ir.add(ir.binary(Operation::add, item.base, bytes), item.offset);
-  const Ref in_fields = find_key(walk, table, tagged(Tag::integer, index));
-  return ir.select(in_array(walk, table, index), in_items, in_fields);
+  if (kinds == seen::integer)
+    return raw_item(walk, table, walk.guards.expect(key, Tag::integer, Speculation::own_field));
+  const OptionalRef address = find_by_kind(walk, table, key, kinds, Speculation::own_field);
+  return address ? std::optional(load_value(ir, {*address})) : std::nullopt;
 }
 
 }  // namespace
@@ -105,11 +102,10 @@ bool call_table(Walk& walk, const Call& call) {
 }
 
 void get_by_metamethod(Walk& walk, Tagged object, Tagged key) {
-  const OptionalRef address = find_own(walk, object, key);
-  if (!address) return operate_generically(walk);
-  const Tagged own = load_value(walk.ir, {*address});
+  const auto own = own_value(walk, object, key);
+  if (!own) return operate_generically(walk);
   walk.flow.if_else(
-      !is(own, Tag::nil), [&] { assign(walk, walk.here.instruction().a, own); },
+      !is(*own, Tag::nil), [&] { assign(walk, walk.here.instruction().a, *own); },
       [&] {
         if (!call_known_metamethod(walk, Metamethod::index, {object, key}))
           operate_generically(walk);
@@ -117,10 +113,10 @@ void get_by_metamethod(Walk& walk, Tagged object, Tagged key) {
 }
 
 void set_by_metamethod(Walk& walk, Tagged object, Tagged key, Tagged value) {
-  const OptionalRef address = find_own(walk, object, key);
-  if (!address) return operate_generically(walk);
+  const auto own = own_value(walk, object, key);
+  if (!own) return operate_generically(walk);
   walk.flow.if_else(
-      !is(load_value(walk.ir, {*address}), Tag::nil),
+      !is(*own, Tag::nil),
       [&] { set_by_helper(walk, word_of(walk, object), key, value, Speculation::own_field); },
       [&] {
         if (!call_known_metamethod(walk, Metamethod::new_index, {object, key, value}))

@@ -1,6 +1,6 @@
 // The functions on tables and metatables.
+#include "jit/frontend/array_part.h"
 #include "jit/frontend/intrinsics.h"
-#include "jit/frontend/items.h"
 
 namespace ember::jit {
 namespace {

@@ -19,6 +19,7 @@ namespace ember::jit {
   X(alias_analysis,      "alias-analysis",      "tells objects apart, so that a store forgets less") \
   X(watched_constants,   "watched-constants",   "takes globals, module fields and upvalues for constants") \
   X(barrier_elimination, "barrier-elimination", "leaves out write barriers that cannot fire") \
+  X(typed_items,         "typed-items",         "checks the types of a whole array at once") \
   X(inlining,            "inlining",            "compiles a callee in the place of its call") \
   X(intrinsics,          "intrinsics",          "compiles some library functions to a few nodes") \
   X(in_place_calls,      "in-place-calls",      "calls read-only library functions with registers intact") \

@@ -26,6 +26,7 @@ enum class Speculation : std::uint8_t {
   value_count,       // A call gives one result, or there are as many varargs as before.
   same_upvalue,      // Every closure of the function has this upvalue in common.
   no_metatable,      // The table that is written has no metatable that could interfere.
+  item_types,        // The array holds only the types that the interpreter has seen there.
   plain_entry,       // The dictionary has the key already, and nothing watches it.
   own_field,         // Before trying a metamethod, the table can be searched inline.
   slot_room,         // The table has room for another field.

@@ -182,9 +182,8 @@ void Marker::trace_gray() {
 
 [[gnu::always_inline]] inline std::size_t Marker::trace_table(Table& table) {
   std::size_t bytes = mark_cell(&table, Table::allocation_size(table.inline_count));
-  if (!table.is_inline(table.items)) {
-    bytes += mark_cell(table.items, table.item_capacity * sizeof(Value));
-  }
+  if (table.owns_item_cell())
+    bytes += mark_cell(table.items, Table::item_bytes(table.item_capacity));
   if (table.is_dictionary()) {
     bytes += mark_cell(table.dictionary, Dictionary::allocation_size(table.dictionary->capacity));
   } else if (!table.is_inline(table.slots)) {
@@ -202,8 +201,9 @@ void Marker::trace_gray() {
   }
 
   for (const Value& value : slots_of(table)) mark_soon(value);
-  if (table.length <= piece_length && !table.is_dictionary()) {
-    for (const Value& item : std::span(table.items, table.length)) mark_soon(item);
+  if (const std::size_t count = table.traced_item_count();
+      count <= piece_length && !table.is_dictionary()) {
+    for (std::size_t index = 0; index < count; ++index) mark_soon(table.item(index));
   } else if (Unfinished work{&table, 0, false}; !trace_piece(work)) {
     unfinished_.push_back(work);
   }
@@ -214,11 +214,11 @@ void Marker::trace_gray() {
 bool Marker::trace_piece(Unfinished& work) {
   Table& table = *work.table;
   const std::span<Entry> entries = entries_of(table);
-  const std::size_t length = table.length;
+  const std::size_t length = table.traced_item_count();
   std::size_t index = work.next;
   // Items that are not objects, or are marked already, add no work and do not count.
   const std::size_t full_stack = gray_.size() + piece_length;
-  for (; index < length && gray_.size() < full_stack; ++index) mark_soon(table.items[index]);
+  for (; index < length && gray_.size() < full_stack; ++index) mark_soon(table.item(index));
   for (; index < length + entries.size() && gray_.size() < full_stack; ++index) {
     const Entry& entry = entries[index - length];
     if (entry.value.is_nil() && !keeps_its_place(entry)) {
@@ -242,7 +242,8 @@ void Marker::trace_weak_table(Table& table, bool weak_keys, bool weak_values) {
   const auto mark_value = [&](const Value& value) {
     weak_values ? mark_if_string(value) : mark(value);
   };
-  for (const Value& item : std::span(table.items, table.length)) mark_value(item);
+  for (std::size_t index = 0; index < table.traced_item_count(); ++index)
+    mark_value(table.item(index));
   for (const Value& value : slots_of(table)) mark_value(value);
   for (const Entry& entry : entries_of(table)) {
     const Value key = entry.key();
@@ -311,7 +312,9 @@ void Marker::clear_weak_values() {
     if (is_dead(value)) value = Value();
   };
   for (Table* table : weak_value_tables_) {
-    for (Value& item : std::span(table->items, table->length)) clear(item);
+    for (std::size_t index = 0; index < table->traced_item_count(); ++index) {
+      if (is_dead(table->item(index))) table->clear_item(index);
+    }
     for (Value& value : slots_of(*table)) clear(value);
     for (Entry& entry : entries_of(*table)) {
       if (is_watched(entry.watch) && is_dead(entry.value)) {

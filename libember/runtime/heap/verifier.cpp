@@ -254,10 +254,7 @@ private:
     check_cell(&table, Table::allocation_size(table.inline_count));
     reach(table.shape, ObjectKind::shape);
     reach(table.metatable, ObjectKind::table);
-    check_storage(table, table.items, table.item_capacity);
-    require(table.length <= table.item_capacity, "has overrun its array");
-    reach_all({table.items, table.length});
-    require(table.length == 0 || !table.items[table.length - 1].is_nil(), "ends in a nil item");
+    check_items(table);
 
     const Shape* root = table.shape;
     while (root->parent != nullptr) root = root->parent;
@@ -266,14 +263,34 @@ private:
     if (table.is_dictionary()) return check_dictionary(table, *table.dictionary);
     require((table.flags & (Table::watched | Table::has_sparse_items)) == 0,
             "has flags that only a dictionary may have");
-    check_storage(table, table.slots, table.slot_capacity);
+    check_storage(table, table.slots, table.slot_capacity * sizeof(Value));
     require(table.shape->count <= table.slot_capacity, "has fewer slots than its shape has keys");
     reach_all({table.slots, table.shape->count});
   }
 
-  void check_storage(Table& table, const Value* storage, std::size_t capacity) const {
-    if (!table.is_inline(storage)) return check_cell(storage, capacity * sizeof(Value));
-    require(storage + capacity <= table.inline_values() + table.inline_count,
+  void check_items(Table& table) {
+    if (table.item_capacity != 0)
+      check_storage(table, table.items, Table::item_bytes(table.item_capacity));
+    require(table.length <= table.item_capacity, "has overrun its array");
+    require(table.length == 0 || !table.item(table.length).is_nil(), "ends in a nil item");
+    require(table.has_item_zero() != table.item(0).is_nil(), "is wrong about having item 0");
+    for (std::size_t index = table.has_item_zero() ? 0 : 1; index <= table.length; ++index) {
+      require((table.item_types & item_type::of(table.item(index).tag)) != 0,
+              "has an item that is not among its types");
+      reach(table.item(index));
+    }
+    if ((table.flags & Table::skips_holes) == 0) return;
+    const Tag* tags = table.item_tags();
+    require(
+        table.length > 1 && table.items[1] > 1 && table.items[1] <= table.length + 1 &&
+            std::all_of(tags + 1, tags + table.items[1], [](Tag tag) { return tag == Tag::nil; }),
+        "would skip an item in a traversal");
+  }
+
+  void check_storage(Table& table, const void* storage, std::size_t bytes) const {
+    if (!table.is_inline(storage)) return check_cell(storage, bytes);
+    require(static_cast<const char*>(storage) + bytes <=
+                reinterpret_cast<const char*>(table.inline_values() + table.inline_count),
             "has inline storage that reaches past its cell");
   }
 
@@ -303,7 +320,7 @@ private:
     require(!key.is_nil(), "has a value with no key");
     require(!key.is_float() || !(std::isnan(key.as_float()) || exact_integer(key.as_float())),
             "has a float key that is not in normal form");
-    require(!key.is_integer() || key.payload - 1 > table.length,
+    require(!key.is_integer() || key.payload > table.length + 1U,
             "has an entry for a key that belongs in its array");
     const std::uint32_t hash =
         key.is_string() ? key.as_string()->hash : dictionary.hash_payload(key);

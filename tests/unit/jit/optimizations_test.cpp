@@ -33,6 +33,8 @@ constexpr std::array cases = {
          "scale = 4 local n = 0 for i = 1, 99 do n = n + i * scale end return n", "multiply", 0},
     Case{"barrier-elimination",
          "local all, name = {}, 'x' for i = 1, 99 do all = {name .. i} end return #all", "branch equal [", 0},
+    Case{"typed-items",
+         "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 1, 99 do n = n + t[i] end return n", "]:1", 0},
     Case{"inlining",
          "local function twice(x) return 2 * x end local n = 0 for i = 1, 99 do n = n + twice(i) end return n", "leave", 0},
     Case{"intrinsics", "local n = 0 for i = 1, 99 do n = n + math.abs(i - 50) end return n", "call", 0},

@@ -1,5 +1,6 @@
 // Plants one fault at a time, to show that the heap's checks find it.
 #include <boost/test/unit_test.hpp>
+#include <cstring>
 
 #include "runtime/heap/malloc_holes.h"
 #include "runtime/heap/marker.h"
@@ -31,9 +32,9 @@ struct Sound : testing::BareRuntime {
 BOOST_FIXTURE_TEST_SUITE(heap_verifier, Sound)
 
 BOOST_AUTO_TEST_CASE(finds_a_dropped_barrier) {
-  table->items[0] = new_table(state);
+  table->put_item(1, new_table(state));
   expect("a table points to a young table: a write barrier is missing");
-  state.heap.barrier(table, table->items[0]);
+  state.heap.barrier(table, table->item(1));
   expect("");
 }
 
@@ -49,8 +50,9 @@ BOOST_AUTO_TEST_CASE(finds_a_dropped_barrier_in_a_resource) {
 }
 
 BOOST_AUTO_TEST_CASE(finds_young_storage_without_a_barrier) {
-  auto* items = static_cast<Value*>(state.heap.allocate(table->item_capacity * sizeof(Value)));
-  std::copy_n(table->items, table->length, items);
+  const std::size_t bytes = Table::item_bytes(table->item_capacity);
+  auto* items = static_cast<std::uint64_t*>(state.heap.allocate(bytes));
+  std::memcpy(items, table->items, bytes);
   table->items = items;
   expect("a table has a young cell: a write barrier is missing");
 }
@@ -66,8 +68,25 @@ BOOST_AUTO_TEST_CASE(finds_a_wrong_tag) {
 }
 
 BOOST_AUTO_TEST_CASE(finds_a_nil_at_the_end_of_an_array) {
-  table->items[2] = Value();
+  table->clear_item(3);
   expect("a table ends in a nil item");
+}
+
+BOOST_AUTO_TEST_CASE(finds_an_item_that_the_types_leave_out) {
+  table->item_tags()[2] = Tag::boolean_true;
+  expect("a table has an item that is not among its types");
+}
+
+BOOST_AUTO_TEST_CASE(finds_an_item_zero_that_the_types_deny) {
+  table->put_item(0, Value::integer(1));
+  expect("a table is wrong about having item 0");
+}
+
+BOOST_AUTO_TEST_CASE(finds_an_item_among_the_skipped_holes) {
+  table->clear_item(1);
+  table->items[1] = 3;
+  table->flags |= Table::skips_holes;
+  expect("a table would skip an item in a traversal");
 }
 
 BOOST_AUTO_TEST_CASE(finds_an_entry_that_continues_the_array) {
@@ -108,7 +127,7 @@ BOOST_AUTO_TEST_CASE(a_freed_cell_is_poisoned_until_it_is_used_again,
   BOOST_TEST(__asan_address_is_poisoned(table) == 0);
   unpoison(dead, sizeof(Table));
 #endif
-  table->items[0] = dead;
+  table->put_item(1, dead);
   expect("a table points to a freed cell");
 }
 

@@ -79,14 +79,14 @@ Ref Guards::expect(Tagged value, Tag tag, Speculation speculation) {
   return ir_.as_type(payload_type(tag), value.payload);
 }
 
-Tagged Guards::load_for_checking(Address address) {
+Tagged Guards::load_for_checking(Address tag_address, Address payload_address) {
+  const Ref tag = ir_.load(tag_address, 1);
   if (here_.has_failed(Speculation::loaded_type) ||
       !ir_.optimizations.has(Optimization::early_type_checks)) {
-    return load_value(ir_, address);
+    return {tag, ir_.load(payload_address)};
   }
-  const Ref tag = load_tag(ir_, address);
   ir_.append({.operation = Operation::reserved_guard, .exit = new_exit(Speculation::loaded_type)});
-  const Ref payload = ir_.load(address);
+  const Ref payload = ir_.load(payload_address);
   assert(payload == payload_after(tag));
   return {tag, payload};
 }

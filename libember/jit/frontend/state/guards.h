@@ -30,7 +30,10 @@ public:
 
   // Loads a value in such a way that a later `expect` can check its type right here. So for the
   // rule above, this counts as a guard.
-  Tagged load_for_checking(Address address);
+  Tagged load_for_checking(Address tag_address, Address payload_address);
+  Tagged load_for_checking(Address value) {
+    return load_for_checking(value + offsetof(Value, tag), value);
+  }
 
   // Charges what is owed. If the fuel has run out, it exits to the instruction at `offset`.
   void check_fuel(int offset);

@@ -64,6 +64,11 @@ bool KnownMemory::may_alias(Ref first, Ref second) const {
 }
 
 void KnownMemory::write(const Place& place, Tagged value) {
+  invalidate(place);
+  note(place, value);
+}
+
+void KnownMemory::invalidate(const Place& place) {
   assert(place.kind != Memory::immutable);
   const Ref object = shared_->ir.resolve(place.object);
   // All are judged before any goes, since judging one consults the shapes among the others.
@@ -80,7 +85,6 @@ void KnownMemory::write(const Place& place, Tagged value) {
     if (!is_stale[index]) facts_[kept++] = facts_[index];
   }
   facts_.erase(facts_.begin() + static_cast<std::ptrdiff_t>(kept), facts_.end());
-  note(place, value);
 
   const MemorySet written = class_of(place);
   shared_->written |= written;

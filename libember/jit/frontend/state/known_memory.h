@@ -55,6 +55,8 @@ public:
   // This has just been stored there.
   void write(const Place& place, Tagged value);
   void write(const Place& place, Ref word) { write(place, tagged(Tag::integer, word)); }
+  // Something has just been stored there.
+  void invalidate(const Place& place);
   // Anything of these classes may just have been written.
   void clobber(MemorySet classes);
 

@@ -20,11 +20,17 @@ enum class Memory : std::uint8_t {
   flags,
   items,
   item_capacity,
+  item_types,
   length,
-  metamethod_bits,   // Those of its shape.
-  entry_address,     // What find_entry gave. The key is the name.
-  field_address,     // What find_name gave.
-  item,              // The key is the index.
+  metamethod_bits,  // Those of its shape.
+  entry_address,    // What find_entry gave. The key is the name.
+  field_address,    // What find_name gave.
+  // Items, whose key is the index. One that is known to be of these types has a kind of its own, so
+  // that it outlives stores to arrays that have no such item.
+  item,
+  integer_item,
+  float_item,
+  table_item,
   upvalue_location,  // Upvalue::location.
   upvalue,           // The variable there.
   field,             // A table's own field. The key is a constant name, and each has a class.
@@ -42,8 +48,11 @@ constexpr MemorySet set_of(std::initializer_list<Memory> kinds) {
 }
 
 inline constexpr MemorySet all_mutable_memory = ~set_of({Memory::immutable});
+inline constexpr MemorySet all_items =
+    set_of({Memory::item, Memory::integer_item, Memory::float_item, Memory::table_item});
 inline constexpr MemorySet array_part =
-    set_of({Memory::flags, Memory::items, Memory::item_capacity, Memory::length, Memory::item});
+    all_items | set_of({Memory::flags, Memory::items, Memory::item_capacity, Memory::item_types,
+                        Memory::length});
 // What adding any key to a table may change, the values of fields and metamethods apart.
 inline constexpr MemorySet table_layout =
     array_part | set_of({Memory::shape, Memory::slots, Memory::slot_capacity, Memory::entry_address,
