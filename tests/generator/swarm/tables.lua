@@ -150,6 +150,38 @@ return {
     },
   },
   {
+    name = "item types",
+    weight = 3,
+    rules = {
+      -- Arrays of one type, under names that sometimes hold the same one.
+      set_up = {
+        "local function filled(first, item) local t = {} for index = first, 6 do t[index] = item end return t end",
+        "local array1, array2 = filled($first_index, $typed_item), filled($first_index, $typed_item)",
+        "local array3 = { array1, array2, array1, array2, array1, array2 }",
+      },
+      array = { { 3, "array1" }, { 2, "array2" }, "array3" },
+      first_index = { "0", "1" },
+      typed_item = { thinned = true, { 2, "$small" }, { 2, "$small.5" }, "true", "false", "First", "'x'" },
+      place = { thinned = true, "0", "1", "2", { 2, "$integer_leaf % 6 + 1" }, "$integer_leaf % 7" },
+      statement = { { 5, "$seen = $array[$place]" }, { 8, "$item_change" } },
+      item_change = {
+        thinned = true,
+        { 3, "$array[$place] = $typed_item" }, { 2, "$array[$place] = $array[2]" }, "$array[$place] = $sometimes_other",
+        "do local before = $array[2] $array[$place] = $typed_item $seen, $seen = before, $array[2] end",
+        "for index = $first_index, 6 do $array[index] = $typed_item $seen = $array[3] end",
+        "for index = 6, 1, -1 do $array[index] = $array[index - 1] end",
+        "for key, value in pairs(array1) do sum = sum + weigh(key) * weigh(value) array1[key] = $typed_item end",
+        "$array[6] = nil $seen = $array[6] $array[6] = $typed_item", "table.move($array, $first_index, 3, 2, $array)",
+        "array1, array2 = array2, array1", "array2 = filled($first_index, $typed_item)",
+        "do local @new = { $array[1], $typed_item } @new[$integer_leaf % 3] = $typed_item $seen, $seen = @new[0], @new[1] end",
+      },
+      sometimes_other = { "reached > $late and $typed_item or $typed_item", "reached ~= $late and $typed_item or nil" },
+      surprise = {
+        { 3, "$array[$place] = $any_constant" }, "array2 = array1", "setmetatable($array, { __index = { [0] = 8, 9, 9 } })",
+      },
+    },
+  },
+  {
     name = "table library",
     rules = {
       statement = { { 9, "$table_call" }, { 2, "$seen = #$list" }, { 3, "$seen = $list[$integer_leaf % 3 + 1]" } },
