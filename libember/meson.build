@@ -21,6 +21,11 @@ subdir('engine')
 subdir('api')
 subdir('capi')
 subdir('repl')
+# Only the tools use these, so a host that takes Ember as a subproject needs none of their libraries.
+if not meson.is_subproject()
+  subdir('document')
+  subdir('policy')
+endif
 
 # The linker takes from the other layers what these need.
 libember = shared_library(

@@ -37,7 +37,9 @@ foreach threshold : ['0', '3']
 endforeach
 
 test('examples', find_program('examples/check'), args: tools_folder, kwargs: shell_test)
-test('policy', find_program('examples/policy'), args: tools_folder, kwargs: shell_test)
+foreach subject : ['command', 'documents', 'fails-closed', 'input']
+  test('policy-' + subject, find_program('policy' / subject), args: tools_folder, kwargs: shell_test)
+endforeach
 
 example_host = executable('example-host', '../share/examples/host.cpp', dependencies: libember_dependency)
 test('host', find_program('examples/host'), args: [tools_folder, example_host], kwargs: shell_test)

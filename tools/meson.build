@@ -18,11 +18,20 @@ tools_library = static_library(
 )
 tools_layer = declare_dependency(link_with: tools_library, dependencies: support_layer)
 
+# Only the executables that read documents wait for, and link, the libraries for their formats.
+input_library = static_library(
+  'input',
+  'common/input_flags.cpp',
+  dependencies: [tools_layer, document_layer],
+  kwargs: layer_options,
+)
+input_layer = declare_dependency(link_with: input_library, dependencies: document_layer)
+
 # What needs the engine stays apart, so that the other stages link without it.
 runner_library = static_library(
   'runner',
   files('common/interrupts.cpp', 'common/runner.cpp'),
-  dependencies: [tools_layer, engine_layer],
+  dependencies: [tools_layer, input_layer, engine_layer],
   kwargs: layer_options,
 )
 runner_layer = declare_dependency(link_with: runner_library, dependencies: engine_layer)
@@ -78,6 +87,7 @@ programs = {
   'interp': ['stages', [runner_layer, capi_exports]],
   'check': ['check', analysis_layer],
   'lsp': ['lsp', language_server_layer],
+  'policy': ['policy', [policy_layer, input_layer, declare_dependency(sources: 'policy/progress_line.cpp')]],
   'native': ['native', [runner_layer, capi_exports, native_listing_layer]],
   'link': ['link', bundle_layer],
   'runtime': ['link', [bundle_layer, capi_exports]],
@@ -88,7 +98,7 @@ driver = executable(
   'ember',
   files('driver/ember.cpp', 'driver/line_editor.cpp', 'driver/plan.cpp', 'driver/repl_terminal.cpp'),
   link_with: libember,
-  dependencies: [tools_layer, libedit],
+  dependencies: [tools_layer, input_layer, libedit],
   link_args: ['-Wl,--gc-sections'],
   install: true,
   install_rpath: '$ORIGIN' / '..' / get_option('libdir'),

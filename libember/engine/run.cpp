@@ -6,26 +6,13 @@
 #include "bytecode/prototype.h"
 #include "engine/session.h"
 #include "runtime/operations.h"
+#include "stdlib/document_tables.h"
 #include "stdlib/json.h"
 #include "stdlib/library.h"
 #include "support/render.h"
 
 namespace ember {
 namespace {
-
-class WorkingBytes {
-public:
-  WorkingBytes(Heap& heap, std::size_t bytes) : heap_(heap), bytes_(bytes) {
-    heap.add_external(bytes);
-  }
-  WorkingBytes(const WorkingBytes&) = delete;
-  WorkingBytes& operator=(const WorkingBytes&) = delete;
-  ~WorkingBytes() { heap_.remove_external(bytes_); }
-
-private:
-  Heap& heap_;
-  std::size_t bytes_;
-};
 
 std::string script_name(const RunOptions& options, const Source& source) {
   if (!options.script_name.empty()) return options.script_name;
@@ -50,17 +37,6 @@ void push_arguments(Thread& thread, std::string_view name, const RunOptions& opt
     table->set_item(state, index++, Value(thread.top[-1]));
     thread.pop();
   }
-}
-
-// The text counts against the budget until it has been decoded.
-void set_input(Thread& thread, const RunOptions& options) {
-  Heap& heap = thread.state.heap;
-  const SourcePointer json =
-      options.read_input(heap.limit() - std::min(heap.limit(), heap.bytes_in_use()));
-  const WorkingBytes text(heap, json->text->size());
-  push_decoded_json(thread, json);
-  thread.state.globals->set_named(thread.state, "input", thread.top[-1]);
-  thread.pop();
 }
 
 // As `print` would, whatever the script has done to `print`.
@@ -118,7 +94,11 @@ RunResult run_script(Session& session, const RunOptions& options, auto push_main
     const Closure* main = push_main();
     push_arguments(thread, script_name(options, *main->code->source), options);
     session.reset_budgets();
-    if (options.read_input) set_input(thread, options);
+    if (options.read_input) {
+      const Heap& heap = state.heap;
+      set_input(thread,
+                options.read_input(heap.limit() - std::min(heap.limit(), heap.bytes_in_use())));
+    }
     options.on_interruptible(&session);
     call_main(session, slot);
     state.check_interrupt();  // One that came after the script's last call or loop.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "document/tree.h"
 #include "engine/options.h"
 #include "engine/statistics.h"
 #include "support/diagnostic.h"
@@ -25,9 +26,8 @@ struct RunOptions : SessionOptions {
   std::vector<std::string> arguments;
   std::vector<std::string> leading_words;  // For the negative indices of `arg`; the last is at -1.
   SuppliedModules modules;                 // What `require` finds without a search.
-  // If set, gives the JSON for the global `input`. It must refuse more bytes than there is room
-  // for.
-  std::function<SourcePointer(std::uint64_t room)> read_input;
+  // If set, gives the global `input`. It must refuse more bytes than there is room for.
+  std::function<document::Input(std::uint64_t room)> read_input;
   bool output_json = false;  // Print the returned value as JSON.
   // Given the session when the script starts, and again if it ends without an error, before the
   // finalizers run. Given null before the session is destroyed.

@@ -5,7 +5,7 @@
 
 #include "repl/conversation.h"
 #include "repl/display.h"
-#include "stdlib/json.h"
+#include "stdlib/document_tables.h"
 #include "stdlib/loading.h"
 #include "support/format.h"
 #include "support/limit.h"
@@ -207,13 +207,11 @@ void Repl::load(std::string chunk_name, std::string text) {
   conversation_->guarded([&] { conversation_->run_file(std::move(chunk_name), std::move(text)); });
 }
 
-void Repl::set_input(const SourcePointer& json) {
+void Repl::set_input(const document::Input& input) {
   const Budgets budgets = session().budgets();
   const Completion end = conversation_->evaluator.inspect([&] {
     session().set_budgets(budgets);
-    Thread& thread = session().thread();
-    push_decoded_json(thread, json);
-    thread.state.globals->set_named(thread.state, "input", thread.top[-1]);
+    ember::set_input(session().thread(), input);
   });
   if (end.diagnostic) throw DiagnosticError(*end.diagnostic);
 }

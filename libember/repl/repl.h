@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "document/tree.h"
 #include "engine/options.h"
 #include "support/render.h"
 
@@ -49,8 +50,8 @@ public:
   void feed(std::string_view line);
   // Runs the whole text of a file as one entry.
   void load(std::string chunk_name, std::string text);
-  // Sets the global `input` from JSON. Throws DiagnosticError if that is malformed.
-  void set_input(const SourcePointer& json);
+  // Sets the global `input`. Throws DiagnosticError if it is malformed.
+  void set_input(const document::Input& input);
   void discard_pending_input();
   // Set once `.exit` or `os.exit` has asked to leave.
   std::optional<int> exit_status() const;

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "runtime/state.h"
+#include "support/json_parser.h"
 #include "support/source.h"
 
 namespace ember {
-
-// Arrays and objects may nest this deeply, in either direction.
-inline constexpr std::size_t max_json_depth = 1000;
 
 // `null` is a value of its own, since a table cannot hold nil.
 inline Value json_null() { return Value::light_userdata(0); }

@@ -7,7 +7,6 @@
 
 #include "stdlib/json.h"
 #include "stdlib/json_nulls.h"
-#include "stdlib/json_text.h"
 #include "stdlib/string_builder.h"
 #include "support/characters.h"
 #include "support/format.h"

@@ -11,6 +11,7 @@
 #include "stdlib/json_nulls.h"
 #include "stdlib/json_text.h"
 #include "stdlib/string_builder.h"
+#include "support/characters.h"
 #include "support/format.h"
 #include "support/numeral.h"
 #include "support/text.h"

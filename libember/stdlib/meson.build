@@ -12,6 +12,7 @@ stdlib_library = static_library(
     'coroutine_library.cpp',
     'debug_info.cpp',
     'debug_library.cpp',
+    'document_tables.cpp',
     'file.cpp',
     'file_reading.cpp',
     'io_library.cpp',

@@ -5,6 +5,7 @@
 #include <clocale>
 #include <cwchar>
 
+#include "support/bytes.h"
 #include "support/characters.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -23,10 +24,14 @@ bool points_into_text(const Location& location) {
          (span.end != 0 || source->text->empty());
 }
 
-std::size_t line_begin(std::string_view text, std::size_t offset) {
-  const std::size_t previous = text.substr(0, offset).find_last_of("\r\n");
-  if (previous != std::string_view::npos) return previous + 1;
-  return std::min(offset, text.size() - without_byte_order_mark(text).size());
+// The line that holds the offset, but no more of it than a window could show.
+std::string_view line_around(std::string_view text, std::size_t offset) {
+  constexpr std::size_t reach = 2 * window_size;
+  const std::size_t mark_size = text.size() - without_byte_order_mark(text).size();
+  std::size_t begin = std::min(offset, std::max(offset - std::min(offset, reach), mark_size));
+  begin += text.substr(begin, offset - begin).find_last_of("\r\n") + 1;
+  const std::string_view rest = text.substr(offset, reach);
+  return text.substr(begin, offset - begin + std::min(rest.find_first_of("\r\n"), rest.size()));
 }
 
 // The end of the input is shown just after the last thing in it, not on an empty line below.
@@ -34,19 +39,32 @@ std::size_t visible_offset(std::string_view text, std::size_t offset) {
   return offset < text.size() ? offset : text.find_last_not_of(" \t\r\n") + 1;
 }
 
+using Cursor = PlaceFinder::Cursor;
+
+// It stops past the target if that is inside a character or a line break.
+Cursor advanced(Cursor cursor, std::string_view text, std::size_t target) {
+  auto& [offset, position] = cursor;
+  if (offset == 0) offset = text.size() - without_byte_order_mark(text).size();
+  while (offset < target) {
+    const std::uint64_t word = target - offset >= 8 ? read_word<std::uint64_t>(&text[offset]) : 0;
+    if ((flag_bytes_below(word, '\r' + 1) | (word & in_every_byte(0x80))) == 0) {
+      offset += 8;
+      position.column += 8;
+    } else if (const char byte = text[offset]; characters::is_newline(byte)) {
+      position = {position.line + 1, 1};
+      // As in Lua, CR LF and LF CR are each one break.
+      const char next = ++offset < text.size() ? text[offset] : byte;
+      if (characters::is_newline(next) && next != byte) ++offset;
+    } else {
+      offset += (byte & 0x80) == 0 ? 1 : first_character(text.substr(offset)).size;
+      ++position.column;
+    }
+  }
+  return cursor;
+}
+
 Position position_at(std::string_view text, std::size_t offset) {
-  Position position{1, 1};
-  const std::size_t begin = line_begin(text, offset);
-  for (std::size_t at = 0; at < begin; ++at) {
-    if (!characters::is_newline(text[at])) continue;
-    ++position.line;
-    // As in Lua, CR LF and LF CR are each one break.
-    if (at + 1 < begin && characters::is_newline(text[at + 1]) && text[at + 1] != text[at]) ++at;
-  }
-  for (std::size_t at = begin; at < offset; at += first_character(text.substr(at)).size) {
-    ++position.column;
-  }
-  return position;
+  return advanced({}, text, offset).position;
 }
 
 // Terminal cells, by the C library's Unicode tables, whatever the user's locale is.
@@ -121,8 +139,8 @@ std::optional<Excerpt> excerpt(const Location& location) {
   if (!points_into_text(location)) return std::nullopt;
   const std::string_view text = *location.source->text;
   const std::size_t offset = visible_offset(text, location.span.begin);
-  const std::size_t start = line_begin(text, offset);
-  const std::string_view line = text.substr(start, text.find_first_of("\r\n", offset) - start);
+  const std::string_view line = line_around(text, offset);
+  const auto start = static_cast<std::size_t>(line.data() - text.data());
   const std::size_t begin = offset - start;
 
   const bool starts_far_in = line.size() > window_size && begin > window_size - window_lead;
@@ -138,6 +156,35 @@ std::optional<Excerpt> excerpt(const Location& location) {
   append_visible(result.text, line.substr(end, right - end));
   if (right < line.size()) result.text += ellipsis;
   return result;
+}
+
+std::string file_name_of(const Source& source) {
+  return source.name.starts_with('@') ? source.name.substr(1) : short_source_name(source.name);
+}
+
+std::optional<Place> find_place(const Location& location) {
+  if (!location.source) return std::nullopt;
+  return Place{file_name_of(*location.source), start_position(location), end_position(location),
+               excerpt(location)};
+}
+
+Place PlaceFinder::find(std::uint32_t begin, std::uint32_t end) {
+  const std::string_view text = *source_->text;
+  const Position start = position_at(visible_offset(text, begin));
+  const bool is_empty = end <= begin || begin >= text.size();
+  return {file_name_of(*source_), start,
+          is_empty ? start : position_at(std::min<std::size_t>(end, text.size())),
+          excerpt({source_, {begin, end, start.line}})};
+}
+
+Position PlaceFinder::position_at(std::size_t offset) {
+  constexpr std::size_t spacing = 512;
+  const std::string_view text = *source_->text;
+  while (checkpoints_.size() <= offset / spacing) {
+    const Cursor last = checkpoints_.empty() ? Cursor() : checkpoints_.back();
+    checkpoints_.push_back(advanced(last, text, checkpoints_.size() * spacing));
+  }
+  return advanced(checkpoints_[offset / spacing], text, offset).position;
 }
 
 // A runner's search may pass over invisible characters, so all beyond ASCII are passed over here.

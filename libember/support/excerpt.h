@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/diagnostic.h"
 
@@ -29,6 +30,40 @@ struct Excerpt {
 
 // The line on which the span begins.
 std::optional<Excerpt> excerpt(const Location& location);
+
+// All that a report shows of a location. It does not need the source any more.
+struct Place {
+  std::string file{};
+  Position start{};
+  Position end{};
+  std::optional<Excerpt> excerpt{};
+};
+
+// Unlike Lua's messages, this gives a file's whole path, so that an editor can open it.
+std::string file_name_of(const Source& source);
+// Nothing if the location has no source.
+std::optional<Place> find_place(const Location& location);
+
+// For many places in one large text. It reads the text once, where `find_place` starts anew each
+// time.
+class PlaceFinder {
+public:
+  struct Cursor {
+    std::size_t offset = 0;
+    Position position{1, 1};
+  };
+
+  // The source must have its text.
+  explicit PlaceFinder(SourcePointer source) : source_(std::move(source)) {}
+
+  Place find(std::uint32_t begin, std::uint32_t end);
+
+private:
+  Position position_at(std::size_t offset);
+
+  SourcePointer source_;
+  std::vector<Cursor> checkpoints_;  // Evenly spaced, as far as anything has been looked for.
+};
 
 // Whether a `[` after the text would begin a command to a CI runner, as in `##[error]` and
 // `##vso[task.complete]`. Runners obey those anywhere in a line.

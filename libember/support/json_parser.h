@@ -12,6 +12,9 @@
 
 namespace ember {
 
+// Arrays and objects may nest this deeply, in either direction.
+inline constexpr std::size_t max_json_depth = 1000;
+
 // A member function may throw, which ends the parse.
 class JsonHandler {
 public:

@@ -13,13 +13,6 @@ namespace {
 
 constexpr std::string_view white_space = " \t\r\n";
 
-// Just past the string that opens at `begin`; beyond the text's size if it does not close.
-std::size_t string_end(std::string_view text, std::size_t begin) {
-  std::size_t offset = begin + 1;
-  while (offset < text.size() && text[offset] != '"') offset += text[offset] == '\\' ? 2 : 1;
-  return offset + 1;
-}
-
 // The start of the number or literal that ends the text.
 std::size_t word_begin(std::string_view text) { return text.find_last_of(" \t\r\n[]{}:,\"") + 1; }
 
@@ -34,7 +27,7 @@ struct Context {
       if (byte == '[' || byte == '{') brackets += byte;
       if (byte == ']' || byte == '}') brackets.pop_back();
       if (byte != '"') continue;
-      const std::size_t end = string_end(text, offset);
+      const std::size_t end = json_string_end(text, offset);
       if (end > text.size()) open_string = offset;
       offset = end - 1;
     }
@@ -149,10 +142,16 @@ JsonProblem describe_repeated_key(std::string_view text, std::size_t offset) {
   return {formatted("the key \"{}\" is repeated", key), begin};
 }
 
+std::size_t json_string_end(std::string_view text, std::size_t begin) {
+  std::size_t offset = begin + 1;
+  while (offset < text.size() && text[offset] != '"') offset += text[offset] == '\\' ? 2 : 1;
+  return offset + 1;
+}
+
 std::string_view find_json_string(std::string_view text, std::size_t number) {
   std::size_t begin = text.find('"');
-  for (; number > 0; --number) begin = text.find('"', string_end(text, begin));
-  return text.substr(begin, string_end(text, begin) - begin);
+  for (; number > 0; --number) begin = text.find('"', json_string_end(text, begin));
+  return text.substr(begin, json_string_end(text, begin) - begin);
 }
 
 }  // namespace ember

@@ -8,15 +8,11 @@
 
 #include "support/excerpt.h"
 #include "support/format.h"
+#include "support/render_parts.h"
 #include "support/text.h"
 
 namespace ember {
 namespace {
-
-// Unlike Lua's messages, these give a file's whole path, so that an editor can open it.
-std::string source_name(const Source& source) {
-  return source.name.starts_with('@') ? source.name.substr(1) : short_source_name(source.name);
-}
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
@@ -40,72 +36,45 @@ std::string inert_name(std::string_view name) {
   return text;
 }
 
-std::string inert_json(std::string_view json) {
-  std::string text;
-  for (const char byte : json) {
-    if (byte == '[' && ends_with_command_prefix(text)) {
-      text += "\\u005b";
-    } else {
-      text += byte;
-    }
+std::string_view code_of(Color color) {
+  switch (color) {
+    case Color::bold: return "1";
+    case Color::red: return "1;31";
+    case Color::yellow: return "1;33";
+    case Color::blue: return "1;34";
+    case Color::cyan: break;
   }
+  return "1;36";
+}
+
+std::string heading(std::string_view file, Position position) {
+  std::string text = inert_name(file);
+  if (position.line != 0) append_formatted(text, ":{}", position.line);
+  if (position.column != 0) append_formatted(text, ":{}", position.column);
   return text;
 }
 
 class HumanRenderer {
 public:
-  HumanRenderer(const Diagnostic& diagnostic, bool color) : diagnostic_(diagnostic), color_(color) {
-    std::uint32_t last_line = start_position(diagnostic.location).line;
-    for (const Note& note : diagnostic.notes) {
-      last_line = std::max(last_line, start_position(note.location).line);
-    }
-    gutter_width_ = std::to_string(last_line).size() + 2;
-  }
+  HumanRenderer(const Diagnostic& diagnostic, bool color)
+      : diagnostic_(diagnostic), color_(color) {}
 
   std::string render(bool as_warning) && {
     const bool internal = diagnostic_.kind == DiagnosticKind::internal;
     const std::string_view label = as_warning ? "warning" : internal ? "internal error" : "error";
-    section(label, red, diagnostic_.message, diagnostic_.location);
-    for (const Note& note : diagnostic_.notes) section("note", blue, note.message, note.location);
-    if (!diagnostic_.help.empty()) section("help", cyan, diagnostic_.help, {});
+    std::vector<Paragraph> paragraphs = {
+        {label, Color::red, diagnostic_.message, find_place(diagnostic_.location)}};
+    for (const Note& note : diagnostic_.notes) {
+      paragraphs.push_back({"note", Color::blue, note.message, find_place(note.location)});
+    }
+    if (!diagnostic_.help.empty()) paragraphs.push_back({"help", Color::cyan, diagnostic_.help});
+    text_ = render_paragraphs(paragraphs, color_);
     traceback();
     return std::move(text_);
   }
 
 private:
-  static constexpr std::string_view bold = "1";
-  static constexpr std::string_view red = "1;31";
-  static constexpr std::string_view blue = "1;34";
-  static constexpr std::string_view cyan = "1;36";
   static constexpr std::size_t longest_cycle = 8;
-
-  std::string styled(std::string_view style, std::string_view text) const {
-    return color_ ? formatted("\033[{}m{}\033[0m", style, text) : std::string(text);
-  }
-
-  static std::string place(const Source& source, Position position) {
-    std::string text = inert_name(source_name(source));
-    if (position.line != 0) append_formatted(text, ":{}", position.line);
-    if (position.column != 0) append_formatted(text, ":{}", position.column);
-    return text;
-  }
-
-  void section(std::string_view label, std::string_view style, std::string_view message,
-               const Location& location) {
-    const Position position = start_position(location);
-    if (location.source) text_ += styled(bold, place(*location.source, position) + ":") + " ";
-    append_formatted(text_, "{} {}\n", styled(style, formatted("{}:", label)), inert(message));
-    if (const auto line = excerpt(location)) {
-      append_formatted(text_, "{}{}{}\n", gutter(std::to_string(position.line)),
-                       line->text.empty() ? "" : " ", line->text);
-      append_formatted(text_, "{} {}{}\n", gutter(""), std::string(line->caret_indent, ' '),
-                       styled(style, std::string(line->caret_count, '^')));
-    }
-  }
-
-  std::string gutter(std::string_view number) const {
-    return styled(blue, formatted("{:>{}} |", number, gutter_width_));
-  }
 
   static bool same_frame(const TracebackEntry& left, const TracebackEntry& right) {
     // A file that loads itself is a new source each time, so sources go by name.
@@ -133,7 +102,7 @@ private:
       return entry.location.source != nullptr;
     };
     if (std::count_if(frames.begin(), frames.end(), is_script) < 2) return;
-    text_ += styled(bold, "stack traceback:") + "\n";
+    text_ += styled("stack traceback:", Color::bold, color_) + "\n";
     while (!frames.empty()) {
       const auto [period, covered] = find_cycle(frames);
       std::size_t folded = covered - period;
@@ -151,25 +120,20 @@ private:
 
   void frame(const TracebackEntry& entry) {
     const auto& [source, span] = entry.location;
-    append_formatted(text_, "  {}: in {}{}\n", source ? place(*source, {span.line, 0}) : "[native]",
+    append_formatted(text_, "  {}: in {}{}\n",
+                     source ? heading(file_name_of(*source), {span.line, 0}) : "[native]",
                      inert(entry.function), entry.tail_called ? " (tail called)" : "");
   }
 
   const Diagnostic& diagnostic_;
   bool color_;
-  std::size_t gutter_width_;
   std::string text_;
 };
 
 // Each of these appends members, each with a comma in front.
-void append_json_member(std::string& text, std::string_view name, std::string_view value) {
-  append_formatted(text, ",\"{}\":", name);
-  append_json_string(text, value);
-}
-
 void append_json_location(std::string& text, const Location& location) {
   if (!location.source) return;
-  append_json_member(text, "file", source_name(*location.source));
+  append_json_member(text, "file", file_name_of(*location.source));
   const Position start = start_position(location);
   if (start.line != 0) append_formatted(text, ",\"line\":{}", start.line);
   if (start.column == 0) return;
@@ -227,25 +191,14 @@ std::string github_property(std::string_view text) {
 }
 
 std::string render_github(const Diagnostic& diagnostic, bool as_warning) {
-  std::string text = as_warning ? "::warning " : "::error ";
-  if (const Location& location = diagnostic.location; location.source) {
-    append_formatted(text, "file={},", github_property(source_name(*location.source)));
-    const Position start = start_position(location);
-    const Position end = end_position(location);
-    if (start.line != 0) append_formatted(text, "line={},", start.line);
-    if (start.column != 0) append_formatted(text, "col={},", start.column);
-    if (start.column != 0 && end.line == start.line) {
-      append_formatted(text, "endColumn={},", std::max(start.column, end.column - 1));
-    }
-  }
   std::string message = diagnostic.message;
   for (const Note& note : diagnostic.notes) {
     append_formatted(message, "\nnote: {}", note.message);
     if (const auto line = note.location.span.line) append_formatted(message, " (line {})", line);
   }
   if (!diagnostic.help.empty()) append_formatted(message, "\nhelp: {}", diagnostic.help);
-  append_formatted(text, "title={}::{}\n", kind_name(diagnostic.kind), github_data(message));
-  return text;
+  return render_annotation(as_warning, find_place(diagnostic.location), kind_name(diagnostic.kind),
+                           message);
 }
 
 }  // namespace
@@ -257,6 +210,68 @@ std::string render(const Diagnostic& diagnostic, RenderOptions options) {
     case ErrorFormat::human: break;
   }
   return HumanRenderer(diagnostic, options.color).render(options.as_warning);
+}
+
+std::string styled(std::string_view text, Color color, bool uses_color) {
+  return uses_color ? formatted("\033[{}m{}\033[0m", code_of(color), text) : std::string(text);
+}
+
+std::string render_paragraphs(std::span<const Paragraph> paragraphs, bool uses_color) {
+  std::uint32_t last_line = 0;
+  for (const Paragraph& paragraph : paragraphs) {
+    if (paragraph.place) last_line = std::max(last_line, paragraph.place->start.line);
+  }
+  const auto gutter = [&](std::string_view number) {
+    const std::size_t width = std::to_string(last_line).size() + 2;
+    return styled(formatted("{:>{}} |", number, width), Color::blue, uses_color);
+  };
+  std::string text;
+  for (const auto& [label, color, message, place] : paragraphs) {
+    if (place)
+      text += styled(heading(place->file, place->start) + ":", Color::bold, uses_color) + " ";
+    append_formatted(text, "{} {}\n", styled(formatted("{}:", label), color, uses_color),
+                     inert(message));
+    if (!place || !place->excerpt) continue;
+    const Excerpt& line = *place->excerpt;
+    append_formatted(text, "{}{}{}\n", gutter(std::to_string(place->start.line)),
+                     line.text.empty() ? "" : " ", line.text);
+    append_formatted(text, "{} {}{}\n", gutter(""), std::string(line.caret_indent, ' '),
+                     styled(std::string(line.caret_count, '^'), color, uses_color));
+  }
+  return text;
+}
+
+std::string render_annotation(bool is_warning, const std::optional<Place>& place,
+                              std::string_view title, std::string_view message) {
+  std::string text = is_warning ? "::warning " : "::error ";
+  if (place) {
+    const Position start = place->start;
+    append_formatted(text, "file={},", github_property(place->file));
+    if (start.line != 0) append_formatted(text, "line={},", start.line);
+    if (start.column != 0) append_formatted(text, "col={},", start.column);
+    if (start.column != 0 && place->end.line == start.line) {
+      append_formatted(text, "endColumn={},", std::max(start.column, place->end.column - 1));
+    }
+  }
+  append_formatted(text, "title={}::{}\n", github_property(title), github_data(message));
+  return text;
+}
+
+void append_json_member(std::string& text, std::string_view name, std::string_view value) {
+  append_formatted(text, ",\"{}\":", name);
+  append_json_string(text, value);
+}
+
+std::string inert_json(std::string_view json) {
+  std::string text;
+  for (const char byte : json) {
+    if (byte == '[' && ends_with_command_prefix(text)) {
+      text += "\\u005b";
+    } else {
+      text += byte;
+    }
+  }
+  return text;
 }
 
 std::string_view kind_name(DiagnosticKind kind) {

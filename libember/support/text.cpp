@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "support/bytes.h"
 #include "support/characters.h"
 #include "support/format.h"
 #include "support/numeral.h"
@@ -36,6 +37,28 @@ Character first_character(std::string_view text) {
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
   if (code < smallest[size] || code > 0x10FFFF || surrogate) return invalid;
   return {code, size, true};
+}
+
+std::size_t valid_utf8_length(std::string_view text) {
+  std::string_view rest = text;
+  while (!rest.empty()) {
+    if (rest.size() >= 8 && (read_word<std::uint64_t>(&rest[0]) & in_every_byte(0x80)) == 0) {
+      rest.remove_prefix(8);
+      continue;
+    }
+    while (!rest.empty() && (rest[0] & 0x80) == 0) rest.remove_prefix(1);
+    if (rest.empty()) break;
+    // Two bytes are the usual length, and need only their ranges checked.
+    if (rest.size() > 1 && rest[0] >= '\xC2' && rest[0] <= '\xDF' &&
+        characters::is_continuation(rest[1])) {
+      rest.remove_prefix(2);
+      continue;
+    }
+    const Character character = first_character(rest);
+    if (!character.valid) break;
+    rest.remove_prefix(character.size);
+  }
+  return text.size() - rest.size();
 }
 
 bool is_printable(Character character) {

@@ -23,6 +23,9 @@ struct Character {
 // The UTF-8 character that begins `text`, which must not be empty.
 Character first_character(std::string_view text);
 
+// How many bytes come before the first that is not UTF-8.
+std::size_t valid_utf8_length(std::string_view text);
+
 // False for invalid bytes, and for characters that steer a terminal or reorder a line.
 bool is_printable(Character character);
 

@@ -15,6 +15,8 @@ _ember() {
   [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD-2]}
   case $previous,$current in
     --error-format,*) words='human json github' ;;
+    --format,*) words='human json github sarif junit' ;;
+    --input-format,*) words='json jsonl yaml toml' ;;
     --output,*) words='text json' ;;
     *,-*)
       [[ -z $subcommands ]] || subcommand=run
@@ -33,4 +35,4 @@ _ember() {
   )
 }
 
-complete -o default -F _ember ember ember-{lex,parse,compile,vm,interp,native,link,check,lsp,lua}
+complete -o default -F _ember ember ember-{lex,parse,compile,vm,interp,native,link,check,lsp,lua,policy}

@@ -30,13 +30,15 @@ enum FlagGroup : std::uint32_t {
   native_flags = 1 << 17,
   memory_flags = 1 << 18,
   stage_flags = 1 << 19,
+  document_flags = 1 << 20,
+  policy_flags = 1 << 21,
 };
 using FlagGroups = unsigned;
 
 inline constexpr FlagGroups budget_flags = work_flags | memory_flags;
 inline constexpr FlagGroups dump_flags = form_flags | strip_flags;
 inline constexpr FlagGroups script_flags =
-    budget_flags | permission_flags | run_flags | trace_flags;
+    budget_flags | permission_flags | document_flags | run_flags | trace_flags;
 
 // X(identifier, "long name,short name", value, group, help). A value in brackets is optional.
 // A flag without help is hidden: it is for Ember's own tests, or for the driver to give a stage.
@@ -59,7 +61,13 @@ inline constexpr FlagGroups script_flags =
   X(started_by,       "started-by",       "WORD",     runner,     "") /* For the negative indices of `arg`. */ \
   X(supervised,       "supervised",       "",         stage,      "") /* The driver reports a writer's death. */ \
   X(trace,            "trace",            "",         vm,         "show each instruction as it runs") \
-  X(max_instructions, "max-instructions", "N",        work,       "stop after N instructions (default: none)") \
+  X(format,           "format",           "FORMAT",   policy,     "report as human, json, github, sarif or junit") \
+  X(data,             "data",             "PATH",     policy,     "add these documents' members to the global `data`") \
+  X(combine,          "combine",          "",         policy,     "judge all the documents at once") \
+  X(fail_on_warn,     "fail-on-warn",     "",         policy,     "exit with 1 for a warning too") \
+  X(test,             "test",             "",         policy,     "run the policies' _test files") \
+  X(jobs,             "jobs",             "N",        policy,     "use N threads (default: one for each core)") \
+  X(max_instructions, "max-instructions", "N",        work,       "stop after N instructions (default: none for a script)") \
   X(max_memory,       "max-memory",       "BYTES",    memory,     "stop at this much memory (default: 2G for a script)") \
   X(max_depth,        "max-depth",        "N",        work,       "allow N nested calls (default: 200_000)") \
   X(allow_read,       "allow-read",       "[=PATHS]", permission, "read files (under PATHS, split by commas)") \
@@ -69,7 +77,8 @@ inline constexpr FlagGroups script_flags =
   X(allow_native,     "allow-native",     "",         permission, "load C modules, which can do anything") \
   X(allow_debug,      "allow-debug",      "",         permission, "use the whole debug library") \
   X(allow_all,        "allow-all,A",      "",         permission, "all of the above") \
-  X(input,            "input",            "FILE",     run,        "set the global `input` from JSON (- is stdin)") \
+  X(input,            "input",            "FILE",     run,        "set the global `input` from a document (- is stdin)") \
+  X(input_format,     "input-format",     "FORMAT",   document,   "json, jsonl, yaml or toml, whatever the file's name") \
   X(output,           "output",           "FORMAT",   run,        "print what the script returns as text or json") \
   X(seed,             "seed",             "N",        run,        "make math.random repeatable") \
   X(stats,            "stats",            "",         run,        "print counters on exit") \

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/freed_pages.h"
+#include "common/input_flags.h"
 #include "common/interrupts.h"
 #include "common/script_options.h"
 #include "common/tool.h"
@@ -40,6 +41,7 @@ RunOptions read_run_flags(const CommandLine& line) {
   const std::string format = line.value(Flag::output).value_or("text");
   if (format != "text" && format != "json") usage_error("--output must be text or json");
   options.output_json = format == "json";
+  given_input_format(line);  // A bad one is an error even if nothing is read.
   if (line.has(Flag::input)) {
     options.read_input = [&line](std::uint64_t room) { return read_input_flag(line, room); };
   }
@@ -72,7 +74,7 @@ int conclude_run(const CommandLine& line, const RunResult& result) {
     if (result.error_line_is_open || result.output_line_is_open) {
       end_open_line(line, result.error_line_is_open ? STDERR_FILENO : STDOUT_FILENO);
     }
-    report(line, *result.diagnostic);
+    report(line, with_input_help(line, *result.diagnostic));
   }
   if (line.has(Flag::stats)) write_all(STDERR_FILENO, format_statistics(result.statistics));
   end_if_interrupted();

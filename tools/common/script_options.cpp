@@ -1,7 +1,6 @@
 // Checks the values of flags, and turns them into budgets, grants and switches.
 #include "common/script_options.h"
 
-#include "common/files.h"
 #include "support/format.h"
 #include "support/limit.h"
 #include "support/numeral.h"
@@ -75,11 +74,6 @@ void read_script_flags(const CommandLine& line, SessionOptions& options) {
     if (*threshold < 0 || *threshold > UINT32_MAX) usage_error("--jit-threshold is out of range");
     options.jit_threshold = static_cast<std::uint32_t>(*threshold);
   }
-}
-
-SourcePointer read_input_flag(const CommandLine& line, std::optional<std::uint64_t> most_bytes) {
-  const InputFile file(*line.value(Flag::input));
-  return std::make_shared<Source>(Source{file.chunk_name(), file.read_all(most_bytes)});
 }
 
 }  // namespace ember::tools

@@ -31,7 +31,7 @@ constexpr FlagGroups all_flags = general_flags | dumping_flags | script_flags | 
                                  compile_flags | backend_flags | native_flags;
 
 // clang-format off
-constexpr std::array<Subcommand, 10> subcommands = {{
+constexpr std::array<Subcommand, 11> subcommands = {{
     {"run", "SOURCE [ARG...]", "run a script (the default)", pipeline_flags | backend_flags | script_flags, StreamKind::bytecode},
     {"repl", "[SOURCE]", "evaluate what you type", source_flags | script_flags},
     {"tokens", "SOURCE", "show its tokens", dumping_flags, StreamKind::tokens},
@@ -41,6 +41,7 @@ constexpr std::array<Subcommand, 10> subcommands = {{
     {"compile", "SOURCE -o FILE", "save it as bytecode, or as an executable", dumping_flags | compile_flags | script_flags, StreamKind::bytecode},
     {"lua", "[SCRIPT [ARG...]]", "stand in for `lua`, for code that you trust", 0},
     {"check", "FILE...", "find mistakes without running", 0},
+    {"policy", "POLICY DOCUMENT...", "judge JSON, YAML and TOML files, as a gate for CI", 0},
     {"lsp", "", "serve an editor, over stdio", 0},
 }};
 // clang-format on
@@ -50,7 +51,8 @@ constexpr std::string_view source_help =
 
 constexpr std::string_view examples = R"(
   ember -e 'return 6 * 7'
-  ember run --max-instructions 1e7 --input deployment.json policy.ember
+  ember run --max-instructions 1e7 --input deployment.yaml script.ember
+  ember policy policies/ manifests/
   ember-lex f.ember | ember-parse | ember-compile | ember-vm
 
 `ember SUBCOMMAND --help` lists its flags.)";
@@ -58,7 +60,7 @@ constexpr std::string_view examples = R"(
 std::string overview() {
   std::string text = "Ember runs Lua 5.4, one executable for each stage.\n\n";
   for (const Subcommand& subcommand : subcommands) {
-    append_formatted(text, "  ember {:<24} {}\n",
+    append_formatted(text, "  ember {:<26} {}\n",
                      formatted("{} {}", subcommand.name, subcommand.operands), subcommand.summary);
   }
   return formatted("{}\n{}{}", text, source_help, examples);
@@ -103,7 +105,8 @@ public:
 
 private:
   int run(Words words) {
-    line_.take_flags(words, all_flags);
+    // Only here, since after a script these words are the script's own.
+    line_.take_flags(words, all_flags | policy_flags);
     const bool may_be_named = !words.empty() && !line_.has(Flag::evaluate);
     const Subcommand* subcommand = may_be_named ? find_subcommand(words[0]) : nullptr;
     if (subcommand != nullptr) {
@@ -126,7 +129,7 @@ private:
   }
 
   [[noreturn]] void delegate(const Subcommand& subcommand, const Words& words) const {
-    Words command = line_.words_for(all_flags);
+    Words command = line_.words_for(all_flags | policy_flags);
     command.insert(command.begin(), sibling_executable(formatted("ember-{}", subcommand.name)));
     command.insert(command.end(), words.begin(), words.end());
     replace_process(command);

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "common/files.h"
+#include "common/input_flags.h"
 #include "common/interrupt_route.h"
 #include "common/memory_budget.h"
 #include "common/pipeline.h"
@@ -127,7 +128,7 @@ int run_repl(const CommandLine& line) {
   SessionOptions options;
   options.budgets.instructions = Repl::default_instructions;
   read_script_flags(line, options);
-  SourcePointer input;
+  std::optional<document::Input> input;
   if (line.has(Flag::input)) input = read_input_flag(line, options.budgets.memory);
   std::optional<Source> source;
   if (const auto text = line.value(Flag::evaluate)) source = {"=(command line)", text};
@@ -147,7 +148,7 @@ int run_repl(const CommandLine& line) {
   host.repl = &repl;
   const InterruptRoute<Repl, &Repl::interrupt> route(repl);
   host.write(formatted("Ember {} — .help for commands, Ctrl-D to exit\n", EMBER_VERSION));
-  if (input) repl.set_input(std::exchange(input, nullptr));
+  if (input) repl.set_input(*std::exchange(input, std::nullopt));
   if (source) repl.load(std::move(source->name), std::move(*source->text));
   converse(repl, interactive);
   repl.close();
