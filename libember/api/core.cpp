@@ -1,6 +1,8 @@
-// Entering an engine from the host, and the life of its handles.
+// Entering an engine from the host, and the values that the host keeps.
 #include "api/core.h"
 
+#include "api/host_object.h"
+#include "api/task_core.h"
 #include "runtime/heap/marker.h"
 #include "support/format.h"
 
@@ -42,7 +44,9 @@ SessionOptions session_options(const EngineOptions& options) {
 
 }  // namespace
 
-void fail_usage(const char* message) { throw Error(Diagnostic{DiagnosticKind::usage, message}); }
+void fail_usage(std::string_view message) {
+  throw Error(Diagnostic{DiagnosticKind::usage, std::string(message)});
+}
 
 EngineCore::EngineCore(const EngineOptions& options) : options(options) {
   session.emplace(session_options(options),
@@ -63,7 +67,7 @@ EngineCore& EngineCore::alive(EngineCore* core) {
 void EngineCore::set_limits(const Limits& limits) {
   options.limits = limits;
   has_reserve_ = false;
-  session->set_budgets({limits.instructions, limits.memory, limits.depth});
+  session->set_budgets({limits.instructions, limits.memory, limits.depth, limits.timeout});
 }
 
 void enter_engine(EngineCore* core, std::size_t handle_index,
@@ -74,8 +78,21 @@ void enter_engine(EngineCore* core, std::size_t handle_index,
 // A call made from inside a host function shares the budget of the call around it.
 void EngineCore::enter(std::size_t handle_index, void (*work)(void*, Stack&, Stack::Slot),
                        void* data) {
-  if (depth_++ == 0) session->reset_budgets();
+  const Visit visit(*this);
   Thread& thread = session->thread();
+  if (must_release_.load(std::memory_order_relaxed)) [[unlikely]]
+    release_those_of_other_threads();
+  if (depth == 1) {
+    session->reset_budgets();
+    return run(thread, handle_index, work, data);
+  }
+  const ArgumentsInUse in_use(thread);
+  run(thread, handle_index, work, data);
+}
+
+[[gnu::always_inline]] inline void EngineCore::run(Thread& thread, std::size_t handle_index,
+                                                   void (*work)(void*, Stack&, Stack::Slot),
+                                                   void* data) {
   const Thread::Checkpoint checkpoint = thread.checkpoint(thread.size());
   try {
     Stack stack(*this, thread);
@@ -87,20 +104,36 @@ void EngineCore::enter(std::size_t handle_index, void (*work)(void*, Stack&, Sta
   thread.set_size(checkpoint.slot);
   if (has_reserve_) [[unlikely]]
     take_back_reserve();
-  leave();
 }
 
-void EngineCore::leave() {
-  if (--depth_ == 0 && waiting_to_shut_down_) [[unlikely]]
-    std::exchange(waiting_to_shut_down_, nullptr)->shut_down();
+void EngineCore::do_chores() {
+  const std::shared_ptr<EngineCore> self = shared_from_this();  // A task may be its last owner.
+  has_chores_ = false;
+  cancel_dropped_tasks();
+  if (std::exchange(waiting_to_shut_down_, nullptr)) shut_down();
+}
+
+void EngineCore::drop(std::unique_ptr<TaskCore> task) {
+  dropped_tasks_.push_back(task.get());
+  static_cast<void>(task.release());
+  has_chores_ = true;
+  if (depth == 0) do_chores();
+}
+
+void EngineCore::cancel_dropped_tasks() {
+  while (!dropped_tasks_.empty()) {
+    const std::unique_ptr<TaskCore> task(dropped_tasks_.back());
+    dropped_tasks_.pop_back();
+    task->cancel();
+  }
+}
+
+const Value* EngineCore::value_raised_by(const Error& error) const {
+  const bool is_ours = error.raised_ && error.raised_->core.lock().get() == this;
+  return is_ours ? &kept[error.raised_->index] : nullptr;
 }
 
 void EngineCore::rethrow_as_error(Thread& thread, const Thread::Checkpoint& checkpoint) {
-  struct Leave {
-    ~Leave() { core.leave(); }
-    EngineCore& core;
-  } const on_the_way_out{*this};
-
   try {
     throw;
   } catch (ConversionFailure& failure) {
@@ -112,7 +145,10 @@ void EngineCore::rethrow_as_error(Thread& thread, const Thread::Checkpoint& chec
     thread.abandon(checkpoint);
     throw;
   } catch (...) {
-    const Completion end = session->handle_current_exception(thread, checkpoint);
+    std::shared_ptr<const RaisedValue> raised;
+    const Completion end = session->handle_current_exception(
+        thread, checkpoint,
+        [&](const Value& value) { raised = std::make_shared<const RaisedValue>(*this, value); });
     if (end.exit) {
       Error error(Diagnostic{DiagnosticKind::runtime,
                              formatted("the script exited with status {}", end.exit->status)});
@@ -120,8 +156,10 @@ void EngineCore::rethrow_as_error(Thread& thread, const Thread::Checkpoint& chec
       error.exit_status = end.exit->status;
       throw std::move(error);
     }
-    if (end.diagnostic->kind == DiagnosticKind::memory_budget && depth_ == 1) grant_reserve();
-    throw Error(*end.diagnostic);
+    if (end.diagnostic->kind == DiagnosticKind::memory_budget && depth == 1) grant_reserve();
+    Error error(*end.diagnostic);
+    error.raised_ = std::move(raised);
+    throw std::move(error);
   }
 }
 
@@ -139,45 +177,71 @@ void EngineCore::take_back_reserve() {
 }
 
 void EngineCore::shut_down() {
-  if (depth_ > 0) {
+  if (depth > 0) {
     waiting_to_shut_down_ = shared_from_this();
+    has_chores_ = true;
     return;
   }
   // A finalizer's failure has nobody left to go to.
-  depth_ = 1;
+  depth = 1;
   session->reset_budgets();
   session->close();
+  // Finalizers may have run tasks, so these come last.
+  while (TaskCore* task = task_stacks.any_holder()) task->cancel();
   session.reset();
+  cancel_dropped_tasks();
+  task_stacks.clear();
+  classes = {};
   definitions = {};
 }
 
 std::size_t EngineCore::keep(const Value& value) {
-  session->state().heap.barrier(roots_, value);
   if (free_indexes_.empty()) {
-    kept.push_back(value);
-    return kept.size() - 1;
+    // So that releasing, which destructors do, needs no memory.
+    if (kept.size() == free_indexes_.capacity()) free_indexes_.reserve(2 * kept.size() + 16);
+    kept.emplace_back();
+    free_indexes_.push_back(kept.size() - 1);
   }
   const std::size_t index = free_indexes_.back();
   free_indexes_.pop_back();
-  kept[index] = value;
+  replace(index, value);
   return index;
+}
+
+void EngineCore::replace(std::size_t index, const Value& value) {
+  kept[index] = value;
+  session->state().heap.barrier(roots_, value);
 }
 
 void EngineCore::release(std::size_t index) {
   kept[index] = {};
+  if (index < paths.size()) paths[index].clear();
   free_indexes_.push_back(index);
 }
 
-Handle::Handle(const Handle& other) {
-  if (!other.is_valid()) return;
-  index_ = other.core_->keep(Value(other.core_->kept[other.index_]));
-  core_ = other.core_;
+void EngineCore::set_path(std::size_t index, std::string path) {
+  if (index >= paths.size()) paths.resize(index + 1);
+  paths[index] = std::move(path);
 }
 
-Handle::~Handle() {
-  if (core_) core_->release(index_);
+void EngineCore::release_from_any_thread(std::size_t index) {
+  const std::scoped_lock lock(mutex_);
+  to_release_.push_back(index);
+  must_release_ = true;
 }
 
-bool Handle::is_valid() const { return core_ && core_->session; }
+void EngineCore::release_those_of_other_threads() {
+  const std::scoped_lock lock(mutex_);
+  for (const std::size_t index : to_release_) release(index);
+  to_release_.clear();
+  must_release_ = false;
+}
+
+Handle EngineCore::handle_of(const Value& value) {
+  Handle made;
+  made.index_ = keep(Value(value));
+  made.core_ = shared_from_this();
+  return made;
+}
 
 }  // namespace ember

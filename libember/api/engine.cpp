@@ -1,9 +1,12 @@
 // Engine and Script.
 #include "api/core.h"
+#include "api/host_function.h"
+#include "api/task_core.h"
 #include "bytecode/bytecode_stream.h"
 #include "compiler/compiler.h"
 #include "stdlib/library.h"
 #include "stdlib/loading.h"
+#include "support/format.h"
 
 namespace ember {
 
@@ -26,7 +29,7 @@ OutputSink guarded_sink(EngineCore& core, const OutputSink& receiver) {
     try {
       receiver(text);
     } catch (...) {
-      turn_exception_into_error(core.session->thread());
+      turn_exception_into_error(core, core.session->thread());
       throw ScriptError();
     }
   };
@@ -57,9 +60,13 @@ Engine Engine::fresh() const {
   LibraryOptions& library = engine.core_->session->library_options();
   library.modules = core.session->library_options().modules;
   engine.capture_output(core.definitions.output, core.definitions.errors);
-  for (const auto& [type, methods] : core.definitions.classes) engine.define_class(type, methods);
+  engine.core_->definitions.enums = core.definitions.enums;
+  for (const auto& definition : core.definitions.classes) engine.define_class(definition);
   for (const auto& [name, members] : core.definitions.modules) engine.define_module(name, members);
   for (const auto& [name, global] : core.definitions.globals) engine.define_global(global);
+  // It may replace what it has inherited.
+  engine.core_->own_functions.clear();
+  engine.core_->own_classes.clear();
   return engine;
 }
 
@@ -100,22 +107,41 @@ void Engine::define_global(Member global) {
   globals_.with_value<void>([&](Stack& stack, Stack::Slot table) {
     stack.push_text(global.name);
     global.push(stack);
+    if (stack.type(table + 2) != ValueType::function) {
+      core_->own_functions.erase(global.name);
+    } else if (!core_->own_functions.insert(global.name).second) {
+      fail_usage(formatted(
+          "the function '{}' is already defined; ember::overload makes one function of several",
+          global.name));
+    }
     stack.store(table);
     core_->definitions.globals.insert_or_assign(std::string(global.name), std::move(global));
   });
 }
 
-void Engine::define_class(std::type_index type, Member methods) {
+void Engine::define_class(std::shared_ptr<const ClassDefinition> definition) {
   globals_.with_value<void>([&](Stack& stack, Stack::Slot) {
-    methods.push(stack);
-    register_class(*core_, type, methods.name);
-    core_->definitions.classes.insert_or_assign(type, std::move(methods));
+    if (core_->own_classes.contains(definition->type))
+      fail_usage(formatted("the class {} is already defined", name_of(definition->type)));
+    core_->classes.define(stack, *definition);
+    core_->own_classes.insert(definition->type);
+    core_->definitions.classes.push_back(std::move(definition));
   });
 }
+
+void Engine::define_enum(std::type_index type, EnumDefinition definition) {
+  Members constants;
+  for (const auto& [name, value] : definition.values) constants.emplace_back(name, value);
+  define(definition.name, std::move(constants));
+  core_->definitions.enums.insert_or_assign(type, std::move(definition));
+}
+
+Task Engine::current_task() const { return TaskCore::current(EngineCore::alive(core_.get())); }
 
 void Engine::define_module(std::string name, Members members) {
   globals_.with_value<void>([&](Stack& stack, Stack::Slot) {
     Session& session = *core_->session;
+    check_plain_members(members);
     push_value(stack, [members] { return members; });
     session.environment().preload->set_named(session.state(), name, session.thread().pop());
     core_->definitions.modules.insert_or_assign(std::move(name), std::move(members));

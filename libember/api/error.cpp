@@ -1,5 +1,5 @@
 // Error: a diagnostic in terms that need no internal header.
-#include "ember/error.h"
+#include "api/core.h"
 #include "support/excerpt.h"
 #include "support/render.h"
 
@@ -47,6 +47,11 @@ Error::Error(const Diagnostic& diagnostic)
     traceback.push_back(
         {entry.function, {source ? short_source_name(source->name) : "", span.line}});
   }
+}
+
+Handle Error::value() const {
+  const std::shared_ptr<EngineCore> core = raised_ ? raised_->core.lock() : nullptr;
+  return core && core->session ? core->handle_of(core->kept[raised_->index]) : Handle();
 }
 
 std::string Error::render(Format format) const {

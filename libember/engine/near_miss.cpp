@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "runtime/host_members.h"
 #include "runtime/state.h"
 #include "support/characters.h"
 #include "support/suggest.h"
@@ -118,6 +119,10 @@ private:
     for (int step = 0; step < longest_index_chain && !object.is_nil(); ++step) {
       if (object.is_table()) visit(*object.as_table());
       object = state_.metamethod(object, Metamethod::index);
+      if (const auto members = HostMembers::behind(object)) {
+        visit(*members->accessors);
+        object = members->values;
+      }
     }
   }
 

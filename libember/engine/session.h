@@ -67,6 +67,9 @@ public:
   Completion handle_current_exception(Thread& running, const Thread::Checkpoint& checkpoint,
                                       const std::function<void(const Value&)>& on_raised = {});
 
+  // Notes in State::error the frames of a coroutine that it has ended, for a later diagnostic.
+  void describe_failure(Thread& coroutine);
+
   // Calls a main chunk for all its results, as `lua` would: from a native function, by whose frame
   // a script tells that it is the program. Diagnostics and the depth budget leave that frame out.
   void call_main(std::size_t slot);

@@ -98,7 +98,10 @@ std::string error_text(Thread& thread, std::size_t prefix_length) {
 
 // A wrapped coroutine is closed before its error goes on, so it must be described now.
 void Session::note_wrapped_failure(Thread& coroutine) {
-  if (will_be_caught(coroutine)) return;
+  if (!will_be_caught(coroutine)) describe_failure(coroutine);
+}
+
+void Session::describe_failure(Thread& coroutine) {
   state_->error.from_coroutines = std::make_shared<Diagnostic>(describe_with_frames(coroutine, 0));
 }
 

@@ -1,7 +1,6 @@
 # Each folder tests the layer of that name. One file to a line, in alphabetical order.
 unit_test_sources = files(
   'analysis/analysis_test.cpp',
-  'api/embedding_test.cpp',
   'bytecode/bytecode_format_test.cpp',
   'bytecode/verifier_test.cpp',
   'compiler/compiler_test.cpp',
@@ -18,8 +17,8 @@ unit_test_sources = files(
 )
 unit_test_layers = [
   analysis_layer,
-  api_layer,
   compiler_layer,
+  engine_layer,
   repl_layer,
   support_layer,
 ]
@@ -35,6 +34,8 @@ unit_tests = executable(
 )
 test('unit', unit_tests, timeout: 600)
 test_main = unit_tests.extract_objects('main.cpp')
+
+subdir('api')
 
 # A program of its own, because it replaces the functions that obtain memory.
 failed_growth_tests = executable(

@@ -7,8 +7,10 @@
 // Anything that fails throws ember::Error, and leaves the engine usable.
 #pragma once
 
+#include "ember/coroutine.h"
 #include "ember/handle.h"
 #include "ember/options.h"
+#include "ember/task.h"
 
 namespace ember {
 
@@ -67,16 +69,57 @@ public:
   void set(std::string_view name, Type&& value) {
     globals_.set(name, std::forward<Type>(value));
   }
+  template <typename Key>
+  Subscript<Key> operator[](Key key) const {
+    return globals_[std::move(key)];
+  }
+
+  // New script values: a table, or whatever a C++ value converts to.
+  Handle create_table(const Members& members = {}) { return create(members); }
+  template <typename Type>
+  Handle create(Type&& value) {
+    return globals_.with_value<Handle>([&](Stack& stack, Stack::Slot self) {
+      push_value(stack, std::forward<Type>(value));
+      return stack.handle(self + 1);
+    });
+  }
+  // While the loan lasts, pointers and references to the object can cross too.
+  template <detail::Object Class>
+  [[nodiscard]] Loan lend(Class& object) {
+    return globals_.with_value<Loan>(
+        [&](Stack& stack, Stack::Slot) { return detail::lend(stack, std::addressof(object)); });
+  }
+  // The task whose script is calling the host now. It is empty if there is none.
+  Task current_task() const;
 
   // Definitions, which `fresh` engines get too.
   template <typename Type>
   void define(std::string name, Type value) {
-    define_global({std::move(name), std::move(value)});
+    Member global(std::move(name), nullptr);
+    global.push = Member::pusher_of(std::move(value));
+    define_global(std::move(global));
   }
-  // From now on, a `std::shared_ptr<Class>` converts to an object with these methods.
-  template <typename Class>
-  void define_class(std::string name, Members methods) {
-    define_class(typeid(Class), {std::move(name), std::move(methods)});
+  // From now on, objects of the class can cross. It has the members of its bases too, which must
+  // have been defined. Unless the name is taken, a global of that name has the static members.
+  template <typename Class, typename... Bases>
+  void define_class(std::string name, Members members) {
+    static_assert(std::is_class_v<Class>, "define_class needs a class");
+    define_class(
+        std::make_shared<const ClassDefinition>(ClassDefinition{typeid(Class),
+                                                                sizeof(Class),
+                                                                std::move(name),
+                                                                {BaseClass::of<Class, Bases>()...},
+                                                                std::move(members)}));
+  }
+  // A global table of the names. From now on, a script can give only these values, or their names.
+  template <typename Enum>
+    requires std::is_enum_v<Enum>
+  void define_enum(std::string name,
+                   std::initializer_list<std::pair<std::string_view, Enum>> values) {
+    EnumDefinition definition{std::move(name), {}};
+    for (const auto& [text, value] : values)
+      definition.values.emplace_back(text, static_cast<std::int64_t>(value));
+    define_enum(typeid(Enum), std::move(definition));
   }
   // What `require(name)` gives: a table of host values, or the result of a chunk.
   void define_module(std::string name, Members members);
@@ -94,7 +137,8 @@ public:
 
 private:
   void define_global(Member global);
-  void define_class(std::type_index type, Member methods);
+  void define_class(std::shared_ptr<const ClassDefinition> definition);
+  void define_enum(std::type_index type, EnumDefinition definition);
 
   std::shared_ptr<EngineCore> core_;
   Handle globals_;

@@ -11,6 +11,8 @@
 
 namespace ember {
 
+class Handle;
+class RaisedValue;
 struct Diagnostic;
 
 enum class ErrorKind : std::uint8_t {
@@ -52,6 +54,9 @@ public:
   explicit Error(const Diagnostic& diagnostic);
   // As the command line prints it, with the source line and a caret.
   std::string render(Format format = Format::human) const;
+  // What the script raised, such as the table of `error{code = 404}`. The handle is empty if the
+  // error was not raised in a script, or the engine is gone. Only the engine's thread may ask.
+  Handle value() const;
 
   ErrorKind kind;
   std::string message;
@@ -63,7 +68,10 @@ public:
   int exit_status = 0;            // For ErrorKind::exit.
 
 private:
+  friend class EngineCore;
+
   std::shared_ptr<const Diagnostic> diagnostic_;
+  std::shared_ptr<const RaisedValue> raised_;
 };
 
 }  // namespace ember

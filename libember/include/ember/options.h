@@ -1,6 +1,7 @@
 // What a host decides about an engine. The defaults are safe for scripts that it did not write.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@ struct Limits {
   std::optional<std::uint64_t> instructions = 10'000'000;         // For each call from the host.
   std::optional<std::uint64_t> memory = std::uint64_t{64} << 20;  // In bytes, for the whole engine.
   std::optional<std::uint64_t> depth = 200'000;
+  std::optional<std::chrono::nanoseconds> timeout{};  // For each call, on the wall clock.
 };
 
 // Everything of one sort, or only what is listed.

@@ -6,9 +6,10 @@
 #include <thread>
 #include <utility>
 
-#include "ember/engine.h"
+#include "host_fixture.h"
 
 using namespace ember;
+using namespace ember::testing;
 
 namespace {
 
@@ -23,30 +24,6 @@ struct Point {
   double x;
   double y;
 };
-
-Error error_of(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error;
-  }
-  throw std::logic_error("no error was thrown");
-}
-
-Error error_of(Engine& engine, std::string_view source) {
-  Error error = error_of([&] { engine.evaluate(source); });
-  BOOST_TEST(engine.evaluate<int>("return 6 * 7") == 42);
-  return error;
-}
-
-void on_both_runners(const std::function<void(Engine&)>& test, Limits limits = {}) {
-  for (const Runner runner : {Runner::vm, Runner::tree_walker}) {
-    BOOST_TEST_CONTEXT((runner == Runner::vm ? "on the VM" : "on the tree walker")) {
-      Engine engine({.limits = limits, .runner = runner});
-      test(engine);
-    }
-  }
-}
 
 }  // namespace
 
@@ -63,7 +40,7 @@ struct ember::Convert<Point> {
 BOOST_AUTO_TEST_SUITE(embedding)
 
 BOOST_AUTO_TEST_CASE(values_cross_both_ways) {
-  on_both_runners([](Engine& engine) {
+  on_each_runner([](Engine& engine) {
     const Handle same = engine.evaluate<Handle>("return function(...) return ... end");
     using Nested = std::map<std::string, std::vector<std::int64_t>>;
     const Nested nested{{"a", {1, INT64_MIN}}, {std::string("\0b", 2), {}}};
@@ -92,11 +69,11 @@ BOOST_AUTO_TEST_CASE(results_are_checked) {
   BOOST_TEST(reason(0, "return 1 << 40") == "integer out of range");
   BOOST_TEST(reason(0U, "return -1") == "integer out of range");
   BOOST_TEST(reason(true, "return") == "boolean expected, got nil");
-  BOOST_TEST(reason(std::vector<int>(), "return {1, {}}") == "number expected, got table");
+  BOOST_TEST(reason(std::vector<int>(), "return {1, {}}") == "[2]: number expected, got table");
 }
 
 BOOST_AUTO_TEST_CASE(host_functions_check_their_arguments) {
-  on_both_runners([](Engine& engine) {
+  on_each_runner([](Engine& engine) {
     engine.define("split", [](std::string_view text, std::optional<std::size_t> at) {
       return std::tuple(text.substr(0, at.value_or(1)), text.substr(at.value_or(1)));
     });
@@ -111,7 +88,7 @@ BOOST_AUTO_TEST_CASE(host_functions_check_their_arguments) {
 }
 
 BOOST_AUTO_TEST_CASE(host_exceptions_become_script_errors) {
-  on_both_runners([](Engine& engine) {
+  on_each_runner([](Engine& engine) {
     const auto witness = std::make_shared<int>();
     engine.define("fail", [&](bool standard) {
       const std::shared_ptr<int> held = std::shared_ptr(witness);
@@ -127,7 +104,7 @@ BOOST_AUTO_TEST_CASE(host_exceptions_become_script_errors) {
 }
 
 BOOST_AUTO_TEST_CASE(objects_have_methods_and_are_shared) {
-  on_both_runners([](Engine& engine) {
+  on_each_runner([](Engine& engine) {
     engine.define_class<Account>("Account", {{"deposit", &Account::deposit},
                                              {"balance", &Account::balance},
                                              {"clear", [](Account& self) { self.total = 0; }}});
@@ -148,7 +125,7 @@ BOOST_AUTO_TEST_CASE(objects_have_methods_and_are_shared) {
 }
 
 BOOST_AUTO_TEST_CASE(errors_are_structured) {
-  on_both_runners([](Engine& engine) {
+  on_each_runner([](Engine& engine) {
     const Error error =
         error_of(engine, "config = {}\nlocal function f() return confg.replicas end\nf()");
     BOOST_TEST((error.kind == ErrorKind::runtime));
@@ -188,7 +165,7 @@ BOOST_AUTO_TEST_CASE(budgets_cannot_be_caught) {
     BOOST_TEST(error_of(engine, "local function f() forward(f) end f()")
                    .message.ends_with("stack overflow"));
   };
-  on_both_runners(test, {.instructions = 1'000'000});
+  on_each_runner(test, {.instructions = 1'000'000});
 }
 
 BOOST_AUTO_TEST_CASE(a_full_heap_can_be_emptied) {
@@ -200,7 +177,7 @@ BOOST_AUTO_TEST_CASE(a_full_heap_can_be_emptied) {
       BOOST_TEST(engine.evaluate<int>("return #('x'):rep(1e6)") == 1'000'000);
     }
   };
-  on_both_runners(test, {.memory = 4 << 20});
+  on_each_runner(test, {.memory = 4 << 20});
 }
 
 BOOST_AUTO_TEST_CASE(copies_for_the_host_are_bounded) {
@@ -220,7 +197,7 @@ BOOST_AUTO_TEST_CASE(each_call_has_its_own_budget) {
     engine.set_limits({.instructions = 500});
     BOOST_TEST((error_of([&] { work.call(); }).kind == ErrorKind::instruction_budget));
   };
-  on_both_runners(test, {.instructions = 2000});
+  on_each_runner(test, {.instructions = 2000});
 }
 
 BOOST_AUTO_TEST_CASE(another_thread_can_interrupt) {
@@ -231,11 +208,11 @@ BOOST_AUTO_TEST_CASE(another_thread_can_interrupt) {
         (error_of(engine, "started() while true do pcall(load 'repeat until false') end").kind ==
          ErrorKind::interrupted));
   };
-  on_both_runners(test, {.instructions = std::nullopt});
+  on_each_runner(test, {.instructions = std::nullopt});
 }
 
 BOOST_AUTO_TEST_CASE(output_and_modules_come_from_the_host) {
-  on_both_runners([](Engine& engine) {
+  on_each_runner([](Engine& engine) {
     std::string output;
     engine.capture_output([&](std::string_view text) { output += text; });
     engine.define_module("host", {{"version", 3}, {"twice", [](int n) { return 2 * n; }}});
@@ -284,7 +261,7 @@ BOOST_AUTO_TEST_CASE(scripts_read_the_hosts_input_only_if_it_agrees) {
 }
 
 BOOST_AUTO_TEST_CASE(a_script_is_compiled_once) {
-  on_both_runners([](Engine& engine) {
+  on_each_runner([](Engine& engine) {
     const Script script = engine.compile("\xEF\xBB\xBF#!ember\r\nreturn (... or 20) + 1");
     BOOST_TEST(engine.load(script).call<int>(1) == 2);
     BOOST_TEST(engine.fresh().evaluate<int>(script) == 21);
@@ -293,7 +270,7 @@ BOOST_AUTO_TEST_CASE(a_script_is_compiled_once) {
 }
 
 BOOST_AUTO_TEST_CASE(a_fresh_engine_sees_nothing_that_scripts_did) {
-  on_both_runners([](Engine& engine) {
+  on_each_runner([](Engine& engine) {
     engine.define("settings", Members{{"level", 1}});
     engine.set("secret", 1);
     engine.evaluate("settings.level = 2 string.upper = nil getmetatable('').__index = nil");

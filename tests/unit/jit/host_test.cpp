@@ -59,10 +59,10 @@ BOOST_AUTO_TEST_CASE(another_thread_can_interrupt_it) {
 BOOST_AUTO_TEST_CASE(it_can_refuel_without_an_exception) {
   Meter meter;
   meter.reset(100);
-  BOOST_TEST(meter.try_refill());
+  BOOST_TEST(meter.try_refill(0));
   BOOST_TEST(meter.fuel == 100);
   meter.interrupt();
-  BOOST_TEST(!meter.try_refill());
+  BOOST_TEST(!meter.try_refill(0));
   BOOST_CHECK_EXCEPTION(meter.refill(), Halt,
                         [](const Halt& halt) { return halt.kind == DiagnosticKind::interrupted; });
 }
