@@ -5,6 +5,7 @@ tools_library = static_library(
   files(
     'common/command_line.cpp',
     'common/files.cpp',
+    'common/help.cpp',
     'common/memory_budget.cpp',
     'common/pipeline.cpp',
     'common/script_arguments.cpp',

@@ -20,7 +20,7 @@ _ember() {
     --output,*) words='text json' ;;
     *,-*)
       [[ -z $subcommands ]] || subcommand=run
-      words=$("$program" ${subcommand:+"$subcommand"} --help |
+      words=$("$program" ${subcommand:+"$subcommand"} --help-all |
         sed -nE 's/^  (-. \[ )?(--?[a-zA-Z][a-z-]*).*/\2/p')
       ;;
     *)

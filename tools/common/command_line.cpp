@@ -59,7 +59,7 @@ options::options_description flags_mentioned(const Words& words, FlagGroups grou
 std::vector<options::option> claim_plain_words(Words& words) {
   std::vector<options::option> claimed;
   const std::string first = words[0];
-  if (const auto flag = flag_in(first, ~0U); flag && describe(*flag).needs_value()) {
+  if (const auto flag = flag_in(first, ~FlagGroups{0}); flag && describe(*flag).needs_value()) {
     std::string value;
     if (first == spelling(*flag)) {
       if (words.size() == 1) usage_error(formatted("{} needs a value", first));
@@ -123,13 +123,11 @@ std::string nearest_flag(std::string_view word, FlagGroups groups) {
 
 // The man pages and completions read this text, and rely on one line for each flag, with two blanks
 // before its meaning.
-std::string flag_help(FlagGroups groups) {
+std::string flag_rows(const std::vector<Flag>& flags) {
   constexpr unsigned line_length = 100;
   constexpr unsigned meaning_column = 26;
   options::options_description description(line_length);
-  for (const FlagDescription& flag : flag_descriptions) {
-    if ((flag.group & groups) != 0 && !flag.is_hidden()) describe_to_boost(description, flag);
-  }
+  for (const Flag flag : flags) describe_to_boost(description, describe(flag));
   std::ostringstream text;
   description.print(text, meaning_column);
   return std::move(text).str();

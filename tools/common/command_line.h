@@ -28,8 +28,8 @@ std::optional<Flag> flag_in(std::string_view word, FlagGroups groups);
 // The flag that a word was probably meant to be, or nothing.
 std::string nearest_flag(std::string_view word, FlagGroups groups);
 
-// One line for each flag of the groups, but for the hidden ones.
-std::string flag_help(FlagGroups groups);
+// One line for each flag, with its meaning.
+std::string flag_rows(const std::vector<Flag>& flags);
 
 class CommandLine {
 public:

@@ -9,7 +9,7 @@
 namespace ember::tools {
 
 // Whom a flag concerns. An executable takes the flags of the groups that it belongs to.
-enum FlagGroup : std::uint32_t {
+enum FlagGroup : std::uint64_t {
   general_flags = 1 << 0,
   source_flags = 1 << 1,
   file_flags = 1 << 2,
@@ -33,7 +33,7 @@ enum FlagGroup : std::uint32_t {
   document_flags = 1 << 20,
   policy_flags = 1 << 21,
 };
-using FlagGroups = unsigned;
+using FlagGroups = std::uint64_t;
 
 inline constexpr FlagGroups budget_flags = work_flags | memory_flags;
 inline constexpr FlagGroups dump_flags = form_flags | strip_flags;
@@ -99,6 +99,7 @@ inline constexpr FlagGroups script_flags =
   X(error_format,     "error-format",     "FORMAT",   general,    "human, json or github") \
   X(no_color,         "no-color",         "",         general,    "never use colour (also NO_COLOR)") \
   X(help,             "help,h",           "",         general,    "show this help") \
+  X(help_all,         "help-all",         "",         general,    "show it with the meaning of every flag") \
   X(version,          "version",          "",         general,    "show the version")
 // clang-format on
 

@@ -11,6 +11,7 @@
 #include <new>
 
 #include "common/files.h"
+#include "common/help.h"
 #include "support/descriptor.h"
 #include "support/format.h"
 #include "support/stream.h"
@@ -98,12 +99,14 @@ void end_by_signal(int signal_number) {
 
 bool answer_help(const CommandLine& line, std::string_view usage, FlagGroups groups) {
   if (!error_format(line)) usage_error("--error-format must be human, json or github");
-  if (line.has(Flag::help)) {
-    write_all(STDOUT_FILENO, formatted("{}\n{}", usage, flag_help(groups)));
+  const bool wants_help = line.has(Flag::help) || line.has(Flag::help_all);
+  if (wants_help) {
+    const auto length = line.has(Flag::help_all) ? HelpLength::whole : HelpLength::one_screen;
+    write_all(STDOUT_FILENO, help_text(usage, groups, length));
   } else if (line.has(Flag::version)) {
     write_all(STDOUT_FILENO, formatted("{} {}\n", program_invocation_short_name, EMBER_VERSION));
   }
-  return line.has(Flag::help) || line.has(Flag::version);
+  return wants_help || line.has(Flag::version);
 }
 
 int run_tool(const CommandLine& line, const std::function<int()>& work) {

@@ -55,7 +55,7 @@ constexpr std::string_view examples = R"(
   ember policy policies/ manifests/
   ember-lex f.ember | ember-parse | ember-compile | ember-vm
 
-`ember SUBCOMMAND --help` lists its flags.)";
+`ember help SUBCOMMAND` lists its flags.)";
 
 std::string overview() {
   std::string text = "Ember runs Lua 5.4, one executable for each stage.\n\n";
@@ -72,10 +72,7 @@ const Subcommand* find_subcommand(std::string_view name) {
   return found == subcommands.end() ? nullptr : found;
 }
 
-// A word with no dot or slash that names no file was meant as a subcommand.
-void reject_misspelt_subcommand(const std::string& word) {
-  if (word == "-" || word.find_first_of("./") != std::string::npos) return;
-  if (access(word.c_str(), F_OK) == 0) return;
+[[noreturn]] void unknown_subcommand(const std::string& word) {
   Diagnostic diagnostic{.kind = DiagnosticKind::usage,
                         .message = formatted("unknown subcommand '{}'", word),
                         .help = "`ember --help` lists the subcommands"};
@@ -88,6 +85,20 @@ void reject_misspelt_subcommand(const std::string& word) {
   }
   nearest.suggest(diagnostic);
   throw DiagnosticError(std::move(diagnostic));
+}
+
+// A word with no dot or slash that names no file was meant as a subcommand.
+void reject_misspelt_subcommand(const std::string& word) {
+  if (word == "-" || word.find_first_of("./") != std::string::npos) return;
+  if (access(word.c_str(), F_OK) != 0) unknown_subcommand(word);
+}
+
+// `help run` means `--help run`.
+Words as_help_flag(Words words) {
+  const bool has_topic = words.size() > 1 && !words[1].starts_with('-') && words[1] != "help";
+  if (has_topic && find_subcommand(words[1]) == nullptr) unknown_subcommand(words[1]);
+  words[0] = spelling(Flag::help);
+  return words;
 }
 
 class Driver {
@@ -108,6 +119,8 @@ private:
     // Only here, since after a script these words are the script's own.
     line_.take_flags(words, all_flags | policy_flags);
     const bool may_be_named = !words.empty() && !line_.has(Flag::evaluate);
+    if (may_be_named && words[0] == "help" && !line_.flags_ended())
+      return run(as_help_flag(std::move(words)));
     const Subcommand* subcommand = may_be_named ? find_subcommand(words[0]) : nullptr;
     if (subcommand != nullptr) {
       words.erase(words.begin());

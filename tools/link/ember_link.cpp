@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::string_view usage = R"(usage: ember-link [FLAG...] [FILE] -o PROGRAM
 Reads bytecode from FILE or stdin, and writes an executable that needs no Ember.
-It holds the modules that are required by a literal name, and the flags for running.
+It holds the modules required by a literal name, and the flags for running.
 
   ember compile f.ember | ember-link --max-instructions 1e7 -o f
 )";

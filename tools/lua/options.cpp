@@ -44,7 +44,7 @@ bool take_switch(Options& options, std::string_view word) {
     options.ignores_environment = true;
   } else if (word == "-W") {
     options.actions.push_back({Action::warnings});
-  } else if (word == "--help") {
+  } else if (word == "--help" || word == "--help-all") {
     options.shows_help = true;
   } else {
     return false;
@@ -89,7 +89,7 @@ std::string usage(const char* program) {
 
 std::string help() {
   return formatted(R"(usage: ember-lua [options] [script [args]]
-Stands in for `lua`: it runs code that you trust, with every permission and no budget.
+Stands in for `lua`: it runs trusted code, with every permission and no budget.
 With no script, it is interactive on a terminal, and otherwise runs stdin.
 
   ember-lua -l lfs -e 'print(lfs.currentdir())'

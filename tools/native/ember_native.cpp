@@ -12,7 +12,7 @@ namespace ember::tools {
 namespace {
 
 constexpr std::string_view usage = R"(usage: ember-native [FLAG...] [FILE [ARG...]]
-Runs bytecode from FILE or stdin, then lists the IR and x86-64 of what was compiled.
+Runs bytecode from FILE or stdin, then lists the IR and x86-64 of its hot code.
 
   ember compile f.ember | ember-native --jit-threshold 10
 )";

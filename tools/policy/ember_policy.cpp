@@ -26,7 +26,7 @@ constexpr std::string_view usage = R"(usage: ember policy [FLAG...] POLICY DOCUM
 
 Judges JSON, JSON Lines, YAML and TOML documents by policies written in Lua.
 POLICY is a script or a folder of them. A DOCUMENT is a file, a folder or `-`.
-A policy reads `input`, and calls `deny(message, table, key)` or `warn`. Each run
+A policy reads `input`, and calls `deny(message, table, key)` or `warn`. A run
 has no permissions, 1G of memory, and 1e8 instructions plus 20 for each byte.
 The status is 0 only if every policy ran to its end and denied nothing.
 
