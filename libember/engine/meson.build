@@ -6,6 +6,7 @@ engine_library = static_library(
   'engine',
   files(
     'any_chunk.cpp',
+    'chunk_cache.cpp',
     'modules.cpp',
     'near_miss.cpp',
     'run.cpp',

@@ -1,19 +1,41 @@
 // Turns source and dumps into closures, for the host and for `load`.
 #include "compiler/compiler.h"
 #include "engine/any_chunk.h"
+#include "engine/chunk_cache.h"
 #include "engine/session.h"
+#include "stdlib/library.h"
 #include "stdlib/loading.h"
+#include "vm/function.h"
 #include "vm/machine.h"
 #include "walker/dump.h"
 #include "walker/walker.h"
 
 namespace ember {
+namespace {
+
+ChunkCache& chunk_cache_of(State& state) {
+  Environment& environment = environment_of(state);
+  if (environment.chunk_cache == nullptr) {
+    environment.chunk_cache = state.heap.make_resource<ChunkCache>(0, state);
+    state.heap.remember(&environment);
+  }
+  return static_cast<ChunkCache&>(*environment.chunk_cache);
+}
+
+}  // namespace
 
 Closure* Session::load(Thread& thread, std::string_view chunk, std::string_view chunk_name,
                        bool from_file) {
   const SourceForm form = from_file ? SourceForm::file : SourceForm::string;
+  const ChunkCache::Key key{chunk, chunk_name, from_file};
+  const bool may_share = backend_ == BackendKind::vm && !keeps_trees_;
+  const auto found = may_share ? chunk_cache_of(*state_).look_up(key) : ChunkCache::Lookup{};
+  if (found.main != nullptr) return machine_->instantiate(thread, *found.main);
   try {
-    return instantiate(thread, chunk, chunk_name, backend_, form);
+    Closure* closure = instantiate(thread, chunk, chunk_name, backend_, form);
+    if (found.is_worth_keeping && closure->code->backend.runs_bytecode)
+      chunk_cache_of(*state_).keep(key, static_cast<Function&>(*closure->code));
+    return closure;
   } catch (DiagnosticError& error) {
     // The text that a dump carries need not be what it was made from.
     const SourcePointer& source = error.diagnostic.location.source;

@@ -88,9 +88,10 @@ const Value* get_field(Workspace& workspace, Word tag, Word payload, String* key
 const Value* get_inherited(Workspace& workspace, Table* metatable, String* key,
                            FieldCache* cache) noexcept {
   State& state = workspace.state;
+  if (!metatable->may_have(Metamethod::index)) return &nil_value;
   if (cache != nullptr && cache->megamorphic) {
     if (const Value* found = find_cached_inherited(state, *cache, *metatable)) return found;
-    if (cache->lookups_to_learn > 0) {
+    if (cache->learns_from_miss()) {
       workspace.exit_cost = 0;
       return nullptr;
     }

@@ -1,7 +1,7 @@
 // What a library function reads and writes, and the functions that the VM and the JIT know by name.
 //
 // An engine may carry out a named function itself, in the common cases. The library must charge
-// nothing in those cases, or instruction counts would differ.
+// nothing in those cases, or just what its row says, or instruction counts would differ.
 #pragma once
 
 #include <array>
@@ -63,6 +63,7 @@ inline constexpr Set anything = 0xff;  // Which includes calling, yielding, inpu
   X(string_char,   nothing,             nothing)    \
   X(string_length, nothing,             nothing)    \
   X(string_sub,    nothing,             nothing)    \
+  X(string_unpack, nothing,             nothing)    /* It charges for each byte of the format. */ \
   X(table_insert,  tables,              items | fields) \
   X(table_remove,  tables,              items | fields)
 // clang-format on

@@ -73,7 +73,7 @@ inline bool less_equal(Thread& thread, Value left, Value right) {
 void concatenate(Thread& thread, std::size_t slot);
 
 // Lookups this deep through `__index` are free, so caches may stand in for them.
-inline constexpr int free_index_depth = 8;
+inline constexpr int free_index_depth = 24;
 
 bool raw_equal(State& state, const Value& left, const Value& right);
 // Bytewise, and charged.

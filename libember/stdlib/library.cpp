@@ -45,6 +45,7 @@ Environment::~Environment() {
 }
 
 void Environment::trace(Marker& marker) {
+  marker.mark_object(chunk_cache);
   marker.mark_object(full_message);
   for (Table* table : {loaded, preload, package, file_metatable}) marker.mark_object(table);
   for (File* file : {standard_output, standard_error, default_input, default_output}) {

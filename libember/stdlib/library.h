@@ -55,7 +55,8 @@ public:
   File* standard_error = nullptr;
   File* default_input = nullptr;
   File* default_output = nullptr;
-  String* full_message = nullptr;  // The latest error message to have stopped gaining positions.
+  Resource* chunk_cache = nullptr;  // The loader's own.
+  String* full_message = nullptr;   // The latest error message to have stopped gaining positions.
   std::optional<GrantedPaths> granted_paths;
   // The latest files that were empty when the script opened them to write, so hold nothing secret.
   std::vector<FileIdentity> own_files;

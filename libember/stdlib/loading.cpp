@@ -22,12 +22,19 @@ std::size_t count_possible_tokens(std::string_view text) {
     return (static_cast<std::uint8_t>((byte | 0x20) - 'a') < 26) |
            (static_cast<std::uint8_t>(byte - '0') < 10) | (byte == '_') | (byte >> 7);
   };
-  std::size_t count = 1;
-  for (std::size_t index = 1; index < text.size(); ++index) {
+  const auto starts_token = [&](std::size_t index) -> std::uint8_t {
     const auto byte = static_cast<std::uint8_t>(text[index]);
-    const std::uint8_t continues = is_word(byte) & is_word(text[index - 1]);
-    count += static_cast<std::uint8_t>((byte > ' ') & (continues ^ 1));
+    return (byte > ' ') & ((is_word(byte) & is_word(text[index - 1])) ^ 1);
+  };
+  constexpr std::size_t block_size = 64;
+  std::size_t count = 1;
+  std::size_t index = 1;
+  for (; index + block_size <= text.size(); index += block_size) {
+    std::uint8_t in_block = 0;
+    for (std::size_t step = 0; step < block_size; ++step) in_block += starts_token(index + step);
+    count += in_block;
   }
+  for (; index < text.size(); ++index) count += starts_token(index);
   return count;
 }
 

@@ -85,12 +85,33 @@ void to_upper_case(char* begin, const char* end) {
   }
 }
 
+// The offset of the first '%', or else the size. It is mostly too near to be worth calling memchr.
+std::size_t find_mark(std::string_view text) {
+  const std::size_t near = std::min<std::size_t>(text.size(), 8);
+  for (std::size_t offset = 0; offset < near; ++offset) {
+    if (text[offset] == '%') return offset;
+  }
+  return std::min(text.find('%', near), text.size());
+}
+
+// Widths and precisions have two digits, and for so few bytes memset costs more than the work.
+template <char Byte>
+char* fill(char* to, std::size_t count) {
+  static constexpr auto bytes = [] {
+    std::array<char, 100> filled{};
+    filled.fill(Byte);
+    return filled;
+  }();
+  assert(count <= bytes.size());
+  return copy_bytes(to, {bytes.data(), count});
+}
+
 class Formatter {
 public:
   explicit Formatter(const NativeCall& call) : call_(call), result_(call.state()) {}
 
   String* run(std::string_view text) {
-    for (std::size_t mark = 0; (mark = text.find('%')) != std::string_view::npos;) {
+    for (std::size_t mark = 0; (mark = find_mark(text)) != text.size();) {
       call_.state().charge(1);
       result_.append(text.substr(0, mark));
       text.remove_prefix(mark + 1);
@@ -157,19 +178,17 @@ private:
 
   void add_padded(std::string_view prefix, std::size_t zeros, std::string_view body) {
     const std::size_t length = prefix.size() + zeros + body.size();
-    std::size_t padding = conversion_.width > length ? conversion_.width - length : 0;
-    if (!conversion_.has(Conversion::left)) {
-      if (conversion_.has(Conversion::zeros)) {
-        zeros += padding;
-      } else {
-        result_.append_repeated(' ', padding);
-      }
-      padding = 0;
+    const std::size_t padding = conversion_.width > length ? conversion_.width - length : 0;
+    const bool pads_left = !conversion_.has(Conversion::left);
+    char* next = result_.reserve(length + padding);
+    if (pads_left && conversion_.has(Conversion::zeros)) {
+      zeros += padding;
+    } else if (pads_left) {
+      next = fill<' '>(next, padding);
     }
-    result_.append(prefix);
-    result_.append_repeated('0', zeros);
-    result_.append(body);
-    result_.append_repeated(' ', padding);
+    next = copy_bytes(fill<'0'>(copy_bytes(next, prefix), zeros), body);
+    if (!pads_left) fill<' '>(next, padding);
+    result_.advance(length + padding);
   }
 
   void add_integer(int base, unsigned extra_features) {

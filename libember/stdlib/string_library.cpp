@@ -157,7 +157,7 @@ constexpr LibraryFunction functions[] = {
     {"rep", string_rep, Intrinsic::read_only},
     {"reverse", string_reverse, Intrinsic::read_only},
     {"sub", string_sub, Intrinsic::string_sub},
-    {"unpack", string_unpack, Intrinsic::read_only},
+    {"unpack", string_unpack, Intrinsic::string_unpack},
     {"upper", change_case<'a'>, Intrinsic::read_only},
 };
 

@@ -2,172 +2,101 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/pack_format.h"
 #include "stdlib/string_library.h"
 #include "stdlib/substring.h"
-#include "support/characters.h"
 #include "support/format.h"
 
 namespace ember {
 namespace {
 
-constexpr std::size_t word_size = sizeof(Integer);
-constexpr std::size_t max_integer_size = 16;
+using Kind = PackField::Kind;
+constexpr std::size_t word_size = PackFormat::word_size;
 
-struct Field {
-  enum class Kind : std::uint8_t {
-    signed_integer,
-    unsigned_integer,
-    floating,
-    fixed_string,
-    counted_string,  // `size` is that of the count.
-    terminated_string,
-    padding,
-    alignment,
-    setting,
-  };
+PackFormat check_format(const NativeCall& call) {
+  const std::string_view text = call.check_string(1)->view();
+  call.state().charge(static_cast<Integer>(text.size()));
+  return PackFormat(text);
+}
 
-  Kind kind;
-  std::size_t size = 0;
-  std::size_t gap = 0;  // The bytes before it that align it.
-};
-using Kind = Field::Kind;
-
-class Layout {
-public:
-  explicit Layout(const NativeCall& call) : call_(call), rest_(call.check_string(1)->view()) {
-    call.state().charge(static_cast<Integer>(rest_.size()));
+[[noreturn]] void report_mistake(const NativeCall& call, Kind kind, std::size_t size) {
+  switch (kind) {
+    case Kind::nothing_to_align_to: call.argument_error(1, "invalid next option for option 'X'");
+    case Kind::odd_alignment: call.argument_error(1, "format asks for alignment not power of 2");
+    case Kind::missing_size: call.fail("missing size for format option 'c'");
+    case Kind::size_out_of_limits:
+      call.fail(
+          formatted("integral size ({}) out of limits [1,{}]", size, PackFormat::max_integer_size));
+    default: call.fail(formatted("invalid format option '{}'", static_cast<char>(size)));
   }
+}
 
-  bool at_end() const { return rest_.empty() || rest_[0] == '\0'; }
+[[gnu::always_inline]] inline PackField next_field(const NativeCall& call, PackFormat& format,
+                                                   std::size_t offset) {
+  const PackField field = format.next(offset);
+  if (field.is_mistake()) report_mistake(call, field.kind, field.size);
+  return field;
+}
 
-  // The next field, given that it comes `offset` bytes into the record.
-  Field next(std::size_t offset) {
-    Field field = read_option();
-    std::size_t alignment = field.size;
-    if (field.kind == Kind::alignment) {
-      const Field model = at_end() ? field : read_option();
-      if (model.kind == Kind::fixed_string || model.size == 0) {
-        call_.argument_error(1, "invalid next option for option 'X'");
-      }
-      alignment = model.size;
-    }
-    alignment = std::min(alignment, max_alignment_);
-    if (alignment > 1 && field.kind != Kind::fixed_string) {
-      if (!std::has_single_bit(alignment)) {
-        call_.argument_error(1, "format asks for alignment not power of 2");
-      }
-      field.gap = (0 - offset) & (alignment - 1);
-    }
-    return field;
-  }
-
-  // Where the byte of weight 256^`rank` lies in a number of `size` bytes.
-  std::size_t place(std::size_t rank, std::size_t size) const {
-    return order_ == std::endian::little ? rank : size - 1 - rank;
-  }
-
-private:
-  Field read_option() {
-    const char letter = rest_[0];
-    rest_.remove_prefix(1);
-    const Kind integer = letter >= 'a' ? Kind::signed_integer : Kind::unsigned_integer;
-    switch (letter) {
-      case 'b':
-      case 'B': return {integer, 1};
-      case 'h':
-      case 'H': return {integer, sizeof(short)};
-      case 'i':
-      case 'I': return {integer, read_integer_size(sizeof(int))};
-      case 'l':
-      case 'L':
-      case 'j':
-      case 'J':
-      case 'T': return {integer, word_size};
-      case 'f': return {Kind::floating, sizeof(float)};
-      case 'd':
-      case 'n': return {Kind::floating, sizeof(double)};
-      case 'c':
-        if (!at_digit()) call_.fail("missing size for format option 'c'");
-        return {Kind::fixed_string, read_number()};
-      case 's': return {Kind::counted_string, read_integer_size(word_size)};
-      case 'z': return {Kind::terminated_string};
-      case 'x': return {Kind::padding, 1};
-      case 'X': return {Kind::alignment};
-      case ' ': break;
-      case '<': order_ = std::endian::little; break;
-      case '>': order_ = std::endian::big; break;
-      case '=': order_ = std::endian::native; break;
-      case '!': max_alignment_ = read_integer_size(word_size); break;
-      default: call_.fail(formatted("invalid format option '{}'", letter));
-    }
-    return {Kind::setting};
-  }
-
-  bool at_digit() const { return !rest_.empty() && characters::is_digit(rest_[0]); }
-
-  // It stops before a digit that could overflow, which then fails as an option.
-  std::size_t read_number() {
-    std::size_t number = 0;
-    for (; at_digit() && number <= (String::max_length - 9) / 10; rest_.remove_prefix(1)) {
-      number = number * 10 + (rest_[0] - '0');
-    }
-    return number;
-  }
-
-  std::size_t read_integer_size(std::size_t otherwise) {
-    const std::size_t size = at_digit() ? read_number() : otherwise;
-    if (size < 1 || size > max_integer_size) {
-      call_.fail(formatted("integral size ({}) out of limits [1,{}]", size, max_integer_size));
-    }
-    return size;
-  }
-
-  const NativeCall& call_;
-  std::string_view rest_;
-  std::endian order_ = std::endian::native;
-  std::size_t max_alignment_ = 1;
-};
+// Where the byte of weight 256^`rank` lies in a number of `size` bytes.
+std::size_t place_of(std::size_t rank, std::size_t size, bool is_big_endian) {
+  return is_big_endian ? size - 1 - rank : rank;
+}
 
 bool fits(Unsigned number, std::size_t size) {
   return size >= word_size || number >> (8 * size) == 0;
 }
 
 // The bytes beyond the eighth repeat the sign.
-void write_bits(StringBuilder& record, const Layout& layout, Unsigned bits, std::size_t size,
+void write_bits(StringBuilder& record, const PackFormat& format, Unsigned bits, std::size_t size,
                 bool negative = false) {
   char* bytes = record.reserve(size);
   for (std::size_t rank = 0; rank < size; ++rank) {
-    bytes[layout.place(rank, size)] = static_cast<char>(bits);
+    bytes[place_of(rank, size, format.is_big_endian())] = static_cast<char>(bits);
     bits = bits >> 8 | (negative ? Unsigned{0xFF} << 56 : 0);
   }
   record.advance(size);
 }
 
-Unsigned read_bits(const NativeCall& call, const Layout& layout, std::string_view bytes,
-                   const Field& field) {
+// For any size, a byte at a time.
+Unsigned read_bytes(const NativeCall& call, const char* bytes, std::size_t size, bool is_signed,
+                    bool is_big_endian) {
   const auto byte = [&](std::size_t rank) -> Unsigned {
-    return static_cast<unsigned char>(bytes[layout.place(rank, field.size)]);
+    return static_cast<unsigned char>(bytes[place_of(rank, size, is_big_endian)]);
   };
-  const std::size_t size = std::min(field.size, word_size);
-  const bool negative = field.kind == Kind::signed_integer && byte(size - 1) >= 0x80;
+  const std::size_t kept = std::min(size, word_size);
+  const bool negative = is_signed && byte(kept - 1) >= 0x80;
   Unsigned bits = negative ? ~Unsigned{0} : 0;
-  for (std::size_t rank = size; rank-- > 0;) bits = bits << 8 | byte(rank);
-  for (std::size_t rank = size; rank < field.size; ++rank) {
+  for (std::size_t rank = kept; rank-- > 0;) bits = bits << 8 | byte(rank);
+  for (std::size_t rank = kept; rank < size; ++rank) {
     if (byte(rank) != (negative ? 0xFF : 0)) {
-      call.fail(formatted("{}-byte integer does not fit into Lua Integer", field.size));
+      call.fail(formatted("{}-byte integer does not fit into Lua Integer", size));
     }
   }
   return bits;
 }
 
-void pack_number(const NativeCall& call, int argument, const Layout& layout, const Field& field,
-                 StringBuilder& record) {
+[[gnu::always_inline]] inline Unsigned read_bits(const NativeCall& call, const PackFormat& format,
+                                                 std::string_view bytes, const PackField& field) {
+  const bool is_signed = field.kind == Kind::signed_integer;
+  if (field.size > word_size || bytes.size() < word_size)
+    return read_bytes(call, bytes.data(), field.size, is_signed, format.is_big_endian());
+  // A whole word is read, and the field is put at its top and shifted down from there.
+  const std::size_t spare_bits = 8 * (word_size - field.size);
+  const Unsigned word = read_word<Unsigned>(bytes.data());
+  const Unsigned top = format.is_big_endian() ? __builtin_bswap64(word) : word << spare_bits;
+  return is_signed ? static_cast<Unsigned>(static_cast<Integer>(top) >> spare_bits)
+                   : top >> spare_bits;
+}
+
+void pack_number(const NativeCall& call, int argument, const PackFormat& format,
+                 const PackField& field, StringBuilder& record) {
   if (field.kind == Kind::floating) {
     const double number = call.check_float(argument);
     const Unsigned bits = field.size == sizeof(float)
                               ? std::bit_cast<std::uint32_t>(static_cast<float>(number))
                               : std::bit_cast<Unsigned>(number);
-    return write_bits(record, layout, bits, field.size);
+    return write_bits(record, format, bits, field.size);
   }
   const Integer number = call.check_integer(argument);
   const bool is_signed = field.kind == Kind::signed_integer;
@@ -177,11 +106,11 @@ void pack_number(const NativeCall& call, int argument, const Layout& layout, con
   if (!fits(needed, field.size)) {
     call.argument_error(argument, is_signed ? "integer overflow" : "unsigned overflow");
   }
-  write_bits(record, layout, number, field.size, is_signed && number < 0);
+  write_bits(record, format, number, field.size, is_signed && number < 0);
 }
 
-void pack_string(const NativeCall& call, int argument, const Layout& layout, const Field& field,
-                 StringBuilder& record) {
+void pack_string(const NativeCall& call, int argument, const PackFormat& format,
+                 const PackField& field, StringBuilder& record) {
   const std::string_view text = call.check_string(argument)->view();
   std::size_t zeros = 0;
   if (field.kind == Kind::fixed_string) {
@@ -191,7 +120,7 @@ void pack_string(const NativeCall& call, int argument, const Layout& layout, con
     if (!fits(text.size(), field.size)) {
       call.argument_error(argument, "string length does not fit in given size");
     }
-    write_bits(record, layout, text.size(), field.size);
+    write_bits(record, format, text.size(), field.size);
   } else {
     call.state().charge_bytes(text.size());
     if (text.find('\0') != std::string_view::npos) {
@@ -204,23 +133,26 @@ void pack_string(const NativeCall& call, int argument, const Layout& layout, con
 }
 
 // Pushes the field that begins `data`, if it is a value, and gives its length.
-std::size_t unpack_field(const NativeCall& call, const Layout& layout, const Field& field,
-                         std::string_view data) {
-  const auto bits = [&] { return read_bits(call, layout, data, field); };
+[[gnu::always_inline]] inline std::size_t unpack_field(const NativeCall& call,
+                                                       const PackFormat& format,
+                                                       const PackField& field,
+                                                       std::string_view data) {
+  const bool has_bits = field.kind <= Kind::floating || field.kind == Kind::counted_string;
+  const Unsigned bits = has_bits ? read_bits(call, format, data, field) : 0;
   const auto push_text = [&](std::string_view text) {
     call.push(new_substring(call.state(), text));
   };
   switch (field.kind) {
     case Kind::signed_integer:
-    case Kind::unsigned_integer: call.push(Value::integer(static_cast<Integer>(bits()))); break;
+    case Kind::unsigned_integer: call.push(Value::integer(static_cast<Integer>(bits))); break;
     case Kind::floating:
       call.push(Value::floating(field.size == sizeof(float)
-                                    ? std::bit_cast<float>(static_cast<std::uint32_t>(bits()))
-                                    : std::bit_cast<double>(bits())));
+                                    ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
+                                    : std::bit_cast<double>(bits)));
       break;
     case Kind::fixed_string: push_text(data.substr(0, field.size)); break;
     case Kind::counted_string: {
-      const Unsigned length = bits();
+      const Unsigned length = bits;
       if (length > data.size() - field.size) call.argument_error(2, "data string too short");
       push_text(data.substr(field.size, length));
       return field.size + length;
@@ -242,10 +174,10 @@ std::size_t unpack_field(const NativeCall& call, const Layout& layout, const Fie
 }  // namespace
 
 Outcome string_pack(NativeCall call) {
-  Layout layout(call);
+  PackFormat format = check_format(call);
   StringBuilder record(call.state());
-  for (int argument = 1; !layout.at_end();) {
-    const Field field = layout.next(record.size());
+  for (int argument = 1; !format.at_end();) {
+    const PackField field = next_field(call, format, record.size());
     record.append_repeated('\0', field.gap);
     if (field.kind >= Kind::padding) {
       record.append_repeated('\0', field.size);
@@ -256,15 +188,15 @@ Outcome string_pack(NativeCall call) {
       call.argument_error(argument,
                           is_number ? "number expected, got nil" : "string expected, got nil");
     }
-    (is_number ? pack_number : pack_string)(call, argument, layout, field, record);
+    (is_number ? pack_number : pack_string)(call, argument, format, field, record);
   }
   return call.result(record.finish());
 }
 
 Outcome string_packsize(NativeCall call) {
   std::size_t total = 0;
-  for (Layout layout(call); !layout.at_end();) {
-    const Field field = layout.next(total);
+  for (PackFormat format = check_format(call); !format.at_end();) {
+    const PackField field = next_field(call, format, total);
     if (field.kind == Kind::counted_string || field.kind == Kind::terminated_string) {
       call.argument_error(1, "variable-length format");
     }
@@ -275,23 +207,23 @@ Outcome string_packsize(NativeCall call) {
 }
 
 Outcome string_unpack(NativeCall call) {
-  Layout layout(call);
+  PackFormat format = check_format(call);
   const std::string_view data = call.check_string(2)->view();
   std::size_t offset = start_position(call.optional_integer(3, 1), data.size()) - 1;
   if (offset > data.size()) call.argument_error(3, "initial position out of string");
-  const std::size_t first_result = call.thread().size();
-  const auto result_count = [&] { return static_cast<int>(call.thread().size() - first_result); };
-  while (!layout.at_end()) {
-    const Field field = layout.next(offset);
+  int result_count = 1;
+  while (!format.at_end()) {
+    const PackField field = next_field(call, format, offset);
     if (field.gap + field.size > data.size() - offset) {
       call.argument_error(2, "data string too short");
     }
-    if (result_count() + 2 > Thread::max_values) call.fail("stack overflow (too many results)");
+    if (result_count >= Thread::max_values) call.fail("stack overflow (too many results)");
+    if (field.kind < Kind::padding) ++result_count;
     offset += field.gap;
-    offset += unpack_field(call, layout, field, data.substr(offset));
+    offset += unpack_field(call, format, field, {data.data() + offset, data.size() - offset});
   }
   call.push(Value::integer(static_cast<Integer>(offset) + 1));
-  return Outcome::values(result_count());
+  return Outcome::values(result_count);
 }
 
 }  // namespace ember

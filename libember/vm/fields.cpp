@@ -29,7 +29,7 @@ EMBER_QUICK_HANDLER(get_from_string) {
 }
 
 template <Access Kind>
-EMBER_QUICK_HANDLER(get_polymorphic) {
+[[gnu::noinline]] EMBER_HANDLER(get_polymorphic) {
   const Value& object = object_at<Kind>(base, pc->b);
   EMBER_EXPECT(object.is_table());
   const Table* table = object.as_table();
@@ -51,6 +51,21 @@ EMBER_QUICK_HANDLER(get_polymorphic) {
     if (holder != nullptr && is_current(entry, holder, thread)) EMBER_DELIVER(entry.inherited);
   }
   EMBER_DEFER(generic_handler);
+}
+
+// For a table with a shape and a metatable, but without the field.
+template <Access Kind>
+[[gnu::noinline]] EMBER_HANDLER(inherit_polymorphic) {
+  const Value& object = object_at<Kind>(base, pc->b);
+  const Table* table = object.as_table();
+  for (const CacheEntry& entry : pc->cache->entries) {
+    // Both are tested at once, so that the loop has one branch to mispredict.
+    const bool matches = (entry.metatable == table->metatable) & (entry.shape == table->shape);
+    if (!matches) continue;
+    if (entry.is_by_parent || entry.epoch != thread->state.watch_epoch) break;
+    EMBER_DELIVER(entry.inherited);
+  }
+  EMBER_DEFER(get_polymorphic<Kind>);
 }
 
 template <Store Kind>
@@ -204,7 +219,20 @@ const Variants& variants_of() {
 }
 
 template <Access Kind>
-void install_read(const Site& site, const FieldCache& cache) {
+void install_polymorphic_read(const Site& site, FieldCache& cache) {
+  SlotsByShape* slots = site.function.slots_of(site.thread.state, cache);
+  site.pc->slots = slots;
+  for (const CacheEntry& entry : cache.entries) {
+    if (entry.shape != nullptr) slots->note(entry.shape, entry.slot);
+  }
+  site.thread.state.heap.remember(&site.function);
+  install(
+      site,
+      fusible_with_copies<get_by_shape<Kind, get_polymorphic<Kind>, inherit_polymorphic<Kind>>>);
+}
+
+template <Access Kind>
+void install_read(const Site& site, FieldCache& cache) {
   VmInstruction& pc = *site.pc;
   const CacheEntry& entry = cache.latest;
   if (cache.megamorphic) return specialize_megamorphic_read(site, Kind);
@@ -219,7 +247,7 @@ void install_read(const Site& site, const FieldCache& cache) {
       entry.is_by_parent || cache.entries[0].is_by_parent ||
       (entry.slot >= 0 && cache.entries[0].metatable != nullptr) ||
       entry.metatable != cache.entries[0].metatable) {
-    return install(site, fusible_with_copies<get_polymorphic<Kind>>);
+    return install_polymorphic_read<Kind>(site, cache);
   }
   pc.shape = entry.shape;
   pc.c = static_cast<std::int16_t>(entry.slot * sizeof(Value));

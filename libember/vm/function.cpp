@@ -31,11 +31,26 @@ std::int16_t linked_operand(OperandKind kind, std::int32_t operand) {
   return 0;
 }
 
+void forget_dead_shapes_and_parents(FieldCache& cache, const Marker& marker) {
+  if (!cache.slots) return;
+  for (SlotsByShape::Place& place : cache.slots->places) {
+    if (marker.is_dead(place.shape())) place = {};
+  }
+  ResultsByParent& inherited = cache.inherited;
+  const auto is_stale = [&](const ResultsByParent::Result& result) {
+    return marker.is_dead(result.parent) || marker.is_dead(result.value);
+  };
+  if (std::ranges::none_of(inherited.places, is_stale)) return;
+  std::ranges::fill(inherited.places, ResultsByParent::Result());
+  inherited.count = 0;
+}
+
 }  // namespace
 
 Module::Module(std::shared_ptr<const Program> program, std::shared_ptr<const void> attachment)
     : program(std::move(program)),
       attachment(std::move(attachment)),
+      assigned_upvalues(ember::assigned_upvalues(this->program->main)),
       strings_(this->program->strings.size()) {}
 
 String* Module::string(State& state, StringIndex index) {
@@ -173,6 +188,14 @@ FieldCache* Function::new_cache(State& state, String* key) {
   return cache;
 }
 
+SlotsByShape* Function::slots_of(State& state, FieldCache& cache) {
+  if (!cache.slots) {
+    state.heap.resize_resource(*this, charged_bytes + sizeof(SlotsByShape));
+    cache.slots = std::make_unique<SlotsByShape>();
+  }
+  return cache.slots.get();
+}
+
 void Function::note_metatable(State& state, const VmInstruction* pc, Table* metatable) {
   if (machine.optimizer != nullptr && metatables_met_.emplace(pc, metatable).second) {
     state.heap.remember(this);
@@ -207,10 +230,7 @@ void Function::forget_dead(const Marker& marker) {
   };
   for (const auto& cache : caches_) {
     std::erase_if(cache->entries, is_stale);
-    if (std::any_of(cache->hashed.begin(), cache->hashed.end(), is_stale)) {
-      std::fill(cache->hashed.begin(), cache->hashed.end(), CacheEntry{});
-      cache->hashed_count = 0;
-    }
+    forget_dead_shapes_and_parents(*cache, marker);
     if (is_stale(cache->latest))
       cache->latest = {cache->latest.shape, -1, false, nullptr, nullptr, 0, {}};
   }

@@ -26,6 +26,7 @@ public:
 
   const std::shared_ptr<const Program> program;
   const std::shared_ptr<const void> attachment;
+  const RegisterSet assigned_upvalues;  // Of the main function.
 
 private:
   std::vector<String*> strings_;
@@ -43,6 +44,7 @@ public:
   // A second copy of the code, which a thread runs while it is traced or hooked.
   VmInstruction* observed_code(State& state);
   FieldCache* new_cache(State& state, String* key);
+  SlotsByShape* slots_of(State& state, FieldCache& cache);
 
   bool is_linked() const { return !code.empty(); }
   bool is_observed(const VmInstruction* pc) const {

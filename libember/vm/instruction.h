@@ -18,6 +18,7 @@ class Resource;
 struct FieldCache;
 struct VmInstruction;
 struct Shape;
+class SlotsByShape;
 
 // The four arguments stay in machine registers from one handler to the next.
 using Handler = VmInstruction* (*)(VmInstruction* pc, Thread* thread, Value* base,
@@ -95,6 +96,7 @@ struct VmInstruction {
     std::uint64_t payload = 0;  // Of a constant.
     bool is_warm;               // Of a prologue or a back edge, once the optimizer has heard of it.
     Shape* shape;
+    SlotsByShape* slots;
     String* key;
     ItemSite item;
     Object* target;           // Of a call. Weak.

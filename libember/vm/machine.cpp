@@ -132,15 +132,18 @@ Closure* Machine::instantiate(Thread& thread, std::shared_ptr<const Program> pro
   const std::size_t bytes = size_of(*program);
   auto* module = heap.make_resource<Module>(bytes, std::move(program), std::move(attachment));
   const Pin pin(heap, module);
-  Closure* closure = new_closure(
-      state_,
-      heap.make_resource<Function>(main.children.size() * sizeof(void*), *this, module, main));
+  return instantiate(thread, *heap.make_resource<Function>(main.children.size() * sizeof(void*),
+                                                           *this, module, main));
+}
+
+Closure* Machine::instantiate(Thread& thread, Function& main) {
+  Closure* closure = new_closure(state_, &main);
   thread.push(closure);
-  static_cast<Function*>(closure->code)->note_closure(state_, closure);
-  const RegisterSet assigned = optimizer != nullptr ? assigned_upvalues(main) : ~RegisterSet();
+  main.note_closure(state_, closure);
+  const RegisterSet& assigned = main.module->assigned_upvalues;
   for (int index = 0; index < closure->upvalue_count; ++index) {
     Upvalue* upvalue = new_closed_upvalue(state_);
-    if (!assigned[index]) upvalue->flags |= Upvalue::never_assigned;
+    if (optimizer != nullptr && !assigned[index]) upvalue->flags |= Upvalue::never_assigned;
     closure->join_upvalue(state_, index, upvalue);
   }
   return closure;

@@ -41,6 +41,8 @@ public:
   // lives as long as any of the program's code does.
   Closure* instantiate(Thread& thread, std::shared_ptr<const Program> program,
                        std::shared_ptr<const void> attachment = {});
+  // The same for a main function that has had a closure before.
+  Closure* instantiate(Thread& thread, Function& main);
   static const void* attachment_of(const Code& code);
 
   void call(Thread& thread, std::size_t slot, int wanted, std::uint16_t frame_flags) override;

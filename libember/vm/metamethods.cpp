@@ -160,7 +160,15 @@ EMBER_HANDLER(binary_by_metamethod) {
   const Value& left = function_of(base).operand(instruction.b, base);
   const Value& right = function_of(base).operand(instruction.c, base);
   EMBER_EXPECT(has_seen_kinds(pc, left, right));
-  const Value* function = find_metamethod(thread->state, left, right, event_of(instruction.opcode));
+  const State& state = thread->state;
+  const Metamethod event = event_of(instruction.opcode);
+  const Value& owner = lacks(state.metatable_of(left), event) ? right : left;
+  // Unlike other operations, arithmetic has no meaning of its own for a string.
+  const Table* for_string = owner.is_string() && !is_bitwise(*arithmetic_of(instruction.opcode))
+                                ? state.metatable_of(owner)
+                                : nullptr;
+  const Value* function = for_string != nullptr ? for_string->find_field(state.name_of(event))
+                                                : find_metamethod(state, owner, event);
   EMBER_CALL_METAMETHOD(function, then_keep, left, right);
 }
 

@@ -74,6 +74,24 @@ EMBER_QUICK_HANDLER(get_inherited) {
   EMBER_THEN();
 }
 
+// For a read that has met several shapes. `Search` is for what SlotsByShape does not hold, and
+// `Inherit` for a field that is missing from a table with a metatable.
+template <Access Kind, Handler Search, Handler Inherit>
+EMBER_QUICK_HANDLER(get_by_shape) {
+  const Value& object = object_at<Kind>(base, pc->b);
+  if (!object.is_table()) EMBER_DEFER(Search);
+  const Table* table = object.as_table();
+  const SlotsByShape::Place place = pc->slots->place_of(table->shape);
+  if (!place.holds(table->shape)) EMBER_DEFER(Search);
+  if (place.slot() != SlotsByShape::absent && !table->slots[place.slot()].is_nil()) {
+    deliver_field<Kind>(pc, base, object, table->slots[place.slot()]);
+    EMBER_NEXT();
+  }
+  if (table->metatable != nullptr) EMBER_DEFER(Inherit);
+  deliver_field<Kind>(pc, base, object, Value());
+  EMBER_NEXT();
+}
+
 // Operand C holds the number of the entry in which this last found the key.
 template <Access Kind>
 [[gnu::noinline]] EMBER_HANDLER(search_dictionary) {

@@ -63,9 +63,8 @@ void make_closure(Thread& thread, const Instruction& instruction) {
     } else if (function.captures().shared[capture.index]) {
       *next = share_register(thread, function, base, capture.index);
     } else {
-      Upvalue* copy = *next = new_closed_upvalue(state);
-      copy->flags = Upvalue::never_assigned;
-      copy->closed = capture.index == instruction.a ? closure : base[capture.index];
+      void* cell = state.heap.allocate(sizeof(Upvalue));
+      *next = construct_copy(cell, capture.index == instruction.a ? closure : base[capture.index]);
     }
     ++next;
     state.heap.remember(closure);

@@ -15,6 +15,13 @@ void copy_varargs(Thread& thread, int first_register, int count);
 // The operands reach up to the top.
 VmInstruction* run_concatenate(Thread& thread, VmInstruction* pc);
 
+// Makes a fresh cell the upvalue of a variable that is copied; see captures.h.
+inline Upvalue* construct_copy(void* cell, const Value& value) {
+  auto* copy = new (cell) Upvalue;
+  copy->flags = Upvalue::never_assigned;
+  copy->closed = value;
+  return copy;
+}
 // The open upvalue for a register of a running function.
 Upvalue* share_register(Thread& thread, Function& function, Value* base, int register_index);
 
@@ -75,9 +82,7 @@ bool get_inherited(const State& state, const Table* metatable, Value key, Value&
                                                                  FieldCache& cache,
                                                                  const Table& metatable) {
   const Table* parent = parent_named_by(state, metatable);
-  if (parent == nullptr || cache.hashed.empty()) return nullptr;
-  const CacheEntry* entry = cache.find_hashed(parent);
-  return entry->epoch == state.watch_epoch ? &entry->inherited : nullptr;
+  return parent != nullptr ? cache.inherited.value_for(state, parent) : nullptr;
 }
 
 inline bool is_intrinsic(const Value& value, Intrinsic intrinsic) {

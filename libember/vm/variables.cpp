@@ -44,6 +44,28 @@ VmInstruction* closure(Thread& thread, VmInstruction* pc) {
   return pc + 1;
 }
 
+// For a closure that shares none of the frame's registers, and is not charged for. If the cells run
+// out part way, those already taken are garbage.
+EMBER_HANDLER(closure_of_copies) {
+  auto* child = static_cast<Function*>(pc->code);
+  Allocator& allocator = thread->state.heap.allocator;
+  void* cell = allocator.try_allocate(Closure::allocation_size(child->upvalue_count));
+  EMBER_EXPECT_OR(slow_handler<closure>, cell != nullptr);
+  auto* made = new (cell) Closure(child, child->upvalue_count);
+  Upvalue** next = made->upvalues();
+  at(base, pc->a) = made;  // A local function captures itself.
+  for (const Capture& capture : child->prototype.captures) {
+    if (!capture.from_register) {
+      *next++ = upvalue_at(base, capture.index);
+      continue;
+    }
+    cell = allocator.try_allocate(sizeof(Upvalue));
+    EMBER_EXPECT_OR(slow_handler<closure>, cell != nullptr);
+    *next++ = construct_copy(cell, base[capture.index]);
+  }
+  EMBER_NEXT();
+}
+
 EMBER_QUICK_HANDLER(all_varargs) {
   const int count = thread->frame->vararg_count;
   Value* first = &at(base, pc->a);
@@ -73,9 +95,18 @@ void specialize_move(const Site& site) {
 void specialize_clear(const Site& site) { install(site, clear); }
 void specialize_get_upvalue(const Site& site) { install(site, fusible<copy_upvalue<dispatch>>); }
 void specialize_set_upvalue(const Site& site) { install(site, fusible<set_upvalue>); }
-void specialize_closure(const Site& site) { install(site, slow_handler<closure>); }
 void specialize_mark_close(const Site& site) { install(site, mark_close); }
 void specialize_close(const Site& site) { install(site, close); }
+
+void specialize_closure(const Site& site) {
+  // The generic handler makes the first two, which are counted for the optimizer.
+  Function* child = site.function.children[site.instruction.b];
+  if (child == nullptr || child->closure_count < 2) return;
+  site.pc->code = child;
+  const bool shares =
+      (captured_registers(child->prototype) & site.function.captures().shared).any();
+  install(site, shares || child->closure_charge > 0 ? slow_handler<closure> : closure_of_copies);
+}
 
 void specialize_varargs(const Site& site) {
   site.instruction.b == all_values ? install(site, fusible_with_copies<all_varargs>)

@@ -36,6 +36,7 @@ ResultCount choose_lowering(const IntrinsicCall& call) {
     case Intrinsic::string_char: return lower_char(call);
     case Intrinsic::string_length: return lower_string_length(call);
     case Intrinsic::string_sub: return lower_sub(call);
+    case Intrinsic::string_unpack: return lower_unpack(call);
     case Intrinsic::table_insert: return lower_insert(call);
     case Intrinsic::table_remove: return lower_remove(call);
     // See generic_for.cpp and inlining.cpp for the last four.

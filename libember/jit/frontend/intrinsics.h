@@ -61,5 +61,6 @@ ResultCount lower_byte(const IntrinsicCall& call);
 ResultCount lower_char(const IntrinsicCall& call);
 ResultCount lower_string_length(const IntrinsicCall& call);
 ResultCount lower_sub(const IntrinsicCall& call);
+ResultCount lower_unpack(const IntrinsicCall& call);
 
 }  // namespace ember::jit

@@ -1,7 +1,9 @@
 // The functions on strings.
 #include <cstring>
 
+#include "jit/frontend/instructions.h"
 #include "jit/frontend/intrinsics.h"
+#include "runtime/pack_format.h"
 
 namespace ember::jit {
 namespace {
@@ -92,6 +94,63 @@ void compare_substring(const IntrinsicCall& call, Ref string, Ref start, Ref end
   walk.flow.or_else(different, [&] { call.give(walk.constants.value(other)); });
 }
 
+// A number at a fixed place in a record.
+struct PackedNumber {
+  PackField::Kind kind;
+  int offset;
+  int size;
+  bool is_big_endian;
+};
+
+// Gives the size of the record, if the format has only numbers that one load can read, and padding.
+std::optional<int> find_packed_numbers(std::string_view text, List<PackedNumber>& numbers) {
+  using Kind = PackField::Kind;
+  int offset = 0;
+  for (PackFormat format(text); !format.at_end();) {
+    const PackField field = format.next(offset);
+    const bool is_integer =
+        field.kind == Kind::signed_integer || field.kind == Kind::unsigned_integer;
+    const bool is_number = is_integer
+                               ? std::has_single_bit(field.size) && field.size <= sizeof(Integer)
+                               : field.kind == Kind::floating && field.size == sizeof(double);
+    if (format.aligns() ||
+        (!is_number && field.kind != Kind::padding && field.kind != Kind::setting))
+      return std::nullopt;
+    if (is_number)
+      numbers.push_back({field.kind, offset, static_cast<int>(field.size), format.is_big_endian()});
+    offset += static_cast<int>(field.size);
+  }
+  return offset;
+}
+
+Ref swap_bytes(Builder& ir, Ref word) {
+  for (const auto& [shift, mask] :
+       {std::pair(8, 0x00ff'00ff'00ff'00ff), {16, 0x0000'ffff'0000'ffff}, {32, 0xffff'ffff}}) {
+    const Ref low = ir.binary(Operation::bit_and, word, ir.word(mask));
+    const Ref high = ir.binary(
+        Operation::bit_and, ir.binary(Operation::shift_right, word, ir.word(shift)), ir.word(mask));
+    word =
+        ir.binary(Operation::bit_or, ir.binary(Operation::shift_left, low, ir.word(shift)), high);
+  }
+  return word;
+}
+
+Tagged load_packed_number(Builder& ir, Ref record, const PackedNumber& number) {
+  const bool is_signed = number.kind == PackField::Kind::signed_integer;
+  const Ref spare_bits = ir.word(64 - 8 * number.size);
+  // Loads of two bytes extend the sign, and the others fill with zeros.
+  Ref bits = ir.load({record, number.offset}, number.size);
+  const bool is_reversed = number.is_big_endian && number.size > 1;
+  if (is_reversed || is_signed || number.size == 2) {
+    bits = is_reversed ? swap_bytes(ir, bits) : ir.binary(Operation::shift_left, bits, spare_bits);
+    bits =
+        ir.binary(is_signed ? Operation::shift_signed : Operation::shift_right, bits, spare_bits);
+  }
+  return number.kind == PackField::Kind::floating
+             ? tagged(Tag::floating, ir.as_type(Type::floating, bits))
+             : tagged(Tag::integer, bits);
+}
+
 }  // namespace
 
 ResultCount lower_byte(const IntrinsicCall& call) {
@@ -155,6 +214,37 @@ ResultCount lower_sub(const IntrinsicCall& call) {
   call.give(tagged(Tag::string, character));
   walk.flow.or_else(others, by_helper);
   return 1;
+}
+
+ResultCount lower_unpack(const IntrinsicCall& call) {
+  constexpr std::size_t longest_format = 80;
+  if (call.count < 2 || call.count > 3) return declined;
+  Walk& walk = call.walk;
+  Builder& ir = walk.ir;
+  const String* format = known_tag(walk, call.argument(1)) == Tag::string
+                             ? walk.constants.known_string(call.argument(1).payload)
+                             : nullptr;
+  List<PackedNumber> numbers;
+  const auto size = format != nullptr && format->length <= longest_format
+                        ? find_packed_numbers(format->view(), numbers)
+                        : std::nullopt;
+  if (!size || *size == 0) return declined;
+
+  const Ref string = call.expect(2, Tag::string);
+  const Ref start = call.count == 3 ? call.expect(3, Tag::integer) : ir.word(1);
+  call.require(is_inside(walk, string, start));
+  call.require(is_inside(walk, string, ir.add(start, *size - 1)));
+  const Ref bytes = load_member(walk, Memory::immutable, string, offsetof(String, bytes));
+  const Ref record = ir.binary(Operation::add, bytes, ir.add(start, -1));
+  const int all = static_cast<int>(numbers.size()) + 1;
+  const int count = call.wanted == all_results ? all : std::min(all, call.wanted);
+  for (int index = 0; index < count; ++index) {
+    walk.frame.write(call.slot + index, index + 1 < all
+                                            ? load_packed_number(ir, record, numbers[index])
+                                            : tagged(Tag::integer, ir.add(start, *size)));
+  }
+  count_instructions(walk, static_cast<int>(format->length));
+  return count;
 }
 
 }  // namespace ember::jit
