@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "capi/stack.h"
+#include "runtime/count_hook.h"
 #include "runtime/inspect.h"
 
 using namespace ember;
@@ -237,14 +238,14 @@ void lua_sethook(lua_State* handle, lua_Hook function, int mask, int count) {
   hook.on_return = (mask & LUA_MASKRET) != 0;
   hook.on_line = (mask & LUA_MASKLINE) != 0;
   hook.count = hook.countdown = (mask & LUA_MASKCOUNT) != 0 ? std::max(count, 0) : 0;
-  thread.hooked = hook.has_events() && (hook.c_function != nullptr || !hook.function.is_nil());
+  thread.hooked = has_hook(thread);
   if (thread.hooked) thread.state.meter.request_interpreter();
 }
 
 lua_Hook lua_gethook(lua_State* handle) {
   const Thread& thread = thread_of(handle);
   if (thread.hook.c_function != nullptr) return thread.hook.c_function;
-  return thread.hooked ? script_hook : nullptr;
+  return has_hook(thread) ? script_hook : nullptr;
 }
 
 int lua_gethookmask(lua_State* handle) {

@@ -46,20 +46,20 @@ ChunkCache::Lookup ChunkCache::look_up(const Key& key) {
   }
   if (history.loads <= unshared_loads) {
     ++history.loads;
-    return {nullptr, false};
+    return {};
   }
   const Kept* kept = history.kept.get();
   const bool is_same = kept != nullptr && kept->chunk == key.chunk && kept->name == key.name &&
                        kept->from_file == key.from_file;
-  return {is_same ? kept->main : nullptr, true};
+  return is_same ? Lookup{kept->main, kept->cost} : Lookup{.is_worth_keeping = true};
 }
 
-void ChunkCache::keep(const Key& key, Function& main) {
+void ChunkCache::keep(const Key& key, Function& main, Integer cost) {
   const std::size_t bytes = sizeof(Kept) + key.chunk.size() + key.name.size();
   // A cache must never be what exhausts the budget.
   if (state_.heap.bytes_in_use() + 2 * bytes > state_.heap.limit() / 2) return;
   auto kept = std::make_unique<Kept>(
-      Kept{&main, std::string(key.chunk), std::string(key.name), key.from_file});
+      Kept{&main, cost, std::string(key.chunk), std::string(key.name), key.from_file});
   state_.heap.add_external(kept->bytes());
   History& history = history_of(key);
   drop(history);

@@ -25,13 +25,14 @@ public:
   explicit ChunkCache(State& state) : state_(state) {}
 
   struct Lookup {
-    Function* main;         // Null if the chunk has to be compiled,
-    bool is_worth_keeping;  // and then whether to `keep` the result.
+    Function* main = nullptr;  // Null if the chunk has to be compiled.
+    Integer cost = 0;  // What was charged for compiling it.
+    bool is_worth_keeping = false;
   };
   // Counts one more load of the chunk.
   Lookup look_up(const Key& key);
   // Holds the function weakly. It may collect.
-  void keep(const Key& key, Function& main);
+  void keep(const Key& key, Function& main, Integer cost);
 
   void trace(Marker& marker) override;
   void forget_dead(const Marker& marker) override;
@@ -43,6 +44,7 @@ private:
     std::size_t bytes() const { return sizeof *this + chunk.size() + name.size(); }
 
     Function* main;
+    Integer cost;
     std::string chunk;
     std::string name;
     bool from_file;

@@ -30,11 +30,18 @@ Closure* Session::load(Thread& thread, std::string_view chunk, std::string_view 
   const ChunkCache::Key key{chunk, chunk_name, from_file};
   const bool may_share = backend_ == BackendKind::vm && !keeps_trees_;
   const auto found = may_share ? chunk_cache_of(*state_).look_up(key) : ChunkCache::Lookup{};
-  if (found.main != nullptr) return machine_->instantiate(thread, *found.main);
+  if (found.main != nullptr) {
+    state_->charge(found.cost);
+    return machine_->instantiate(thread, *found.main);
+  }
+  constexpr Integer cost_per_token = 4;
+  const WorkingMemory memory(state_->heap, chunk, chunk_name);
+  const Integer cost = cost_per_token * static_cast<Integer>(memory.possible_tokens);
+  state_->charge(cost);
   try {
     Closure* closure = instantiate(thread, chunk, chunk_name, backend_, form);
     if (found.is_worth_keeping && closure->code->backend.runs_bytecode)
-      chunk_cache_of(*state_).keep(key, static_cast<Function&>(*closure->code));
+      chunk_cache_of(*state_).keep(key, static_cast<Function&>(*closure->code), cost);
     return closure;
   } catch (DiagnosticError& error) {
     // The text that a dump carries need not be what it was made from.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/count_hook.h"
 #include "runtime/c_function.h"
 #include "runtime/native.h"
 #include "runtime/state.h"
@@ -203,7 +204,7 @@ void Thread::set_hook(const Hook& new_hook) {
   hook.on_return = new_hook.on_return;
   hook.on_line = new_hook.on_line;
   hook.count = hook.countdown = new_hook.count;
-  hooked = (!hook.function.is_nil() || hook.c_function != nullptr) && hook.has_events();
+  hooked = has_hook(*this);
   state.heap.remember(this);
   if (backend != nullptr && hooked) backend->debugger_intervened(*this);
 }

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "runtime/count_hook.h"
 #include "runtime/native.h"
 
 namespace ember {
@@ -34,6 +35,7 @@ inline void move_values(Thread& from, Thread& to, int count) {
 inline void switch_into(Thread& resumer, Thread& coroutine) {
   State& state = resumer.state;
   assert(state.current == &resumer && coroutine.resumer == nullptr);
+  if (has_sleeping_hook(resumer)) [[unlikely]] wake_hook(resumer);
   resumer.status = Thread::Status::normal;
   coroutine.status = Thread::Status::running;
   coroutine.resumer = &resumer;
@@ -45,6 +47,7 @@ inline void switch_into(Thread& resumer, Thread& coroutine) {
 
 inline Thread& switch_out_of(Thread& coroutine, Thread::Status status) {
   Thread& resumer = *std::exchange(coroutine.resumer, nullptr);
+  if (has_sleeping_hook(coroutine)) [[unlikely]] wake_hook(coroutine);
   coroutine.status = status;
   resumer.status = Thread::Status::running;
   resumer.state.current = &resumer;

@@ -8,6 +8,7 @@ runtime_library = static_library(
     'calls.cpp',
     'conversions.cpp',
     'coroutine.cpp',
+    'count_hook.cpp',
     'error.cpp',
     'function.cpp',
     'heap/allocator.cpp',

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/count_hook.h"
 #include "runtime/running_task.h"
 
 namespace ember {
@@ -92,6 +93,10 @@ void State::refill() {
 }
 
 void State::poll() {
+  if (!meter.has_alarm() || meter.until_alarm() < 0) {
+    if (has_sleeping_hook(*current)) wake_hook(*current);
+    meter.clear_alarm();
+  }
   meter.refill();
   if (at_next_refill != nullptr) std::exchange(at_next_refill, nullptr)();
   meter.forget_interpreter_request();

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "runtime/count_hook.h"
 #include "runtime/inspect.h"
 #include "runtime/operations.h"
 #include "stdlib/access.h"
@@ -166,7 +167,7 @@ Outcome set_hook(NativeCall call) {
 
 Outcome get_hook(NativeCall call) {
   const Thread& thread = ThreadArgument(call).thread;
-  if (!thread.hooked || !Access(call).may_debug()) return call.result({});
+  if (!has_hook(thread) || !Access(call).may_debug()) return call.result({});
   const Hook& hook = thread.hook;
   call.push(hook.c_function != nullptr ? new_string(call.state(), "external hook") : hook.function);
   call.push_text(formatted("{}{}{}", hook.on_call ? "c" : "", hook.on_return ? "r" : "",

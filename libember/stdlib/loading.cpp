@@ -107,8 +107,6 @@ WorkingMemory::WorkingMemory(Heap& heap, std::string_view chunk, std::string_vie
 
 bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view chunk_name,
                 std::string_view mode, bool from_file) {
-  constexpr Integer cost_per_token = 4;
-
   State& state = call.state();
   mode = excerpt_of(mode);
   state.charge(load_cost + static_cast<Integer>((chunk.size() + chunk_name.size()) / 4));
@@ -119,8 +117,6 @@ bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view
     return false;
   }
 
-  const WorkingMemory memory(state.heap, chunk, chunk_name);
-  state.charge(cost_per_token * static_cast<Integer>(memory.possible_tokens));
   try {
     Closure* closure = state.loader->load(call.thread(), chunk, chunk_name, from_file);
     set_first_upvalue(state, *closure, state.globals);

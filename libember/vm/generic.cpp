@@ -78,6 +78,12 @@ VmInstruction* after_fuel_check(Thread& thread, Step step) {
   return polls && state.meter.wants_pause() ? pause_before(state, next) : next;
 }
 
+// The check may have woken a count hook, or a signal handler may have set one.
+VmInstruction* observed_if_hooked(Thread& thread, VmInstruction* next) {
+  const bool switches = thread.hooked && !function_of(thread.frame->base).is_observed(next);
+  return switches ? enter_observed_code(thread, next) : next;
+}
+
 std::size_t slot_of(const Thread& thread, int register_index) {
   return thread.frame->base - thread.stack + register_index;
 }
@@ -123,7 +129,7 @@ VmInstruction* run_each_call(Thread& thread, VmInstruction* pc, const Instructio
   Value* control = thread.frame->base + instruction.a;
   if (is_traversal(control)) {
     advance_traversal(thread.state, control, instruction.b);
-    return pc + 1;
+    return observed_if_hooked(thread, pc + 1);
   }
   thread.top = std::copy_n(control, 3, control + 4);
   return start_call(thread, slot_of(thread, instruction.a + 4), instruction.b, pc + 1);
@@ -178,12 +184,7 @@ VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction
   Value* a = base + instruction.a;  // Meaningless where A is no register.
   const auto go_back_if = [&](bool again) {
     if (!again) return pc + 1;
-    return after_fuel_check(thread, [&] {
-      // A signal handler may have set a hook.
-      if (thread.hooked && !function.is_observed(pc))
-        return enter_observed_code(thread, branch_target(pc));
-      return branch_target(pc);
-    });
+    return after_fuel_check(thread, [&] { return observed_if_hooked(thread, branch_target(pc)); });
   };
   switch (instruction.opcode) {
     case Opcode::move: *a = function.operand(instruction.b, base); break;

@@ -25,10 +25,7 @@ void run_hooks(Thread& thread, const Function& function, VmInstruction* pc) {
   if (!takes_all_values(function.prototype.code[offset]))
     thread.top = frame_end(thread.frame->base);
   Hook& hook = thread.hook;
-  if (hook.count > 0 && --hook.countdown == 0) {
-    hook.countdown = hook.count;
-    thread.run_hook(HookEvent::count);
-  }
+  if (count_toward_hook(hook)) thread.run_hook(HookEvent::count);
   if (hook.on_line && new_line) {
     thread.run_hook(HookEvent::line, static_cast<int>(line_at(function, offset)));
   }
@@ -104,6 +101,7 @@ VmInstruction* run_observed(Thread& thread, VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
   const bool had_hooks = (thread.frame->flags & Frame::yielded_in_hook) != 0;
   thread.frame->flags &= ~Frame::yielded_in_hook;
+  if (thread.hooked && !thread.hook.running && !had_hooks) let_hook_sleep_if_idle(thread);
   if (!is_observed(thread)) return &function.code[function.offset_of(pc)];
   if (thread.hooked && !thread.hook.running && !had_hooks) {
     run_hooks(thread, function, pc);
