@@ -18,12 +18,16 @@ enum class Positions : std::uint8_t { none, lines, spans };
 
 constexpr int origin_kind_bits = 4;
 
+Prototype unpack(const Prototype& function);
+
+// With no strings, the writer and the reader take each string's index for its number.
 class BinaryWriter {
 public:
-  BinaryWriter(StreamWriter& out, const Program& program)
-      : out_(out), strings_(program.strings), string_numbers_(strings_.size()) {}
+  BinaryWriter(StreamWriter& out, const std::vector<std::string>* strings)
+      : out_(out), strings_(strings), string_numbers_(strings != nullptr ? strings->size() : 0) {}
 
   void function(const Prototype& prototype) {
+    if (!prototype.packed.empty()) return function(unpack(prototype));
     out_.string(prototype.name);
     out_.byte(prototype.parameter_count);
     out_.byte(prototype.register_count);
@@ -65,11 +69,12 @@ private:
   }
 
   void string(StringIndex index) {
+    if (strings_ == nullptr) return out_.varint(static_cast<std::size_t>(index));
     std::uint32_t& number = string_numbers_[static_cast<std::size_t>(index)];
     out_.varint(number);
     if (number != 0) return;
     number = ++strings_written_;
-    out_.string(strings_[static_cast<std::size_t>(index)]);
+    out_.string((*strings_)[static_cast<std::size_t>(index)]);
   }
 
   void constant(const Constant& constant) {
@@ -130,7 +135,7 @@ private:
   }
 
   StreamWriter& out_;
-  const std::vector<std::string>& strings_;
+  const std::vector<std::string>* strings_;
   std::vector<std::uint32_t> string_numbers_;  // From 1; 0 until the string has been written.
   std::uint32_t strings_written_ = 0;
   Span previous_span_;
@@ -140,7 +145,7 @@ private:
 // Sums may wrap around on damaged input, which the verifier then rejects.
 class BinaryReader {
 public:
-  BinaryReader(StreamReader& in, std::vector<std::string>& strings) : in_(in), strings_(strings) {}
+  BinaryReader(StreamReader& in, std::vector<std::string>* strings) : in_(in), strings_(strings) {}
 
   Prototype function(int depth) {
     if (depth > max_function_depth) in_.fail("functions are nested too deeply");
@@ -191,10 +196,11 @@ private:
   }
 
   StringIndex string() {
-    const std::uint32_t number = in_.bounded(strings_.size());
+    if (strings_ == nullptr) return StringIndex{in_.bounded()};
+    const std::uint32_t number = in_.bounded(strings_->size());
     if (number != 0) return StringIndex{number - 1};
-    strings_.emplace_back(in_.string());
-    return static_cast<StringIndex>(strings_.size() - 1);
+    strings_->emplace_back(in_.string());
+    return static_cast<StringIndex>(strings_->size() - 1);
   }
 
   Constant constant() {
@@ -247,21 +253,34 @@ private:
   }
 
   StreamReader& in_;
-  std::vector<std::string>& strings_;
+  std::vector<std::string>* strings_;
   std::uint32_t functions_read_ = 0;
   Span previous_span_;
   Span previous_origin_;
 };
 
+Prototype unpack(const Prototype& function) {
+  StreamReader reader(StreamReader::Bare(), {function.packed.data(), function.packed.size()});
+  return BinaryReader(reader, nullptr).function(1);
+}
+
 }  // namespace
 
+void PrototypePacker::pack(Prototype& function) {
+  bytes_.clear();
+  BinaryWriter(writer_, nullptr).function(function);
+  writer_.flush();
+  function = {};
+  function.packed.assign(bytes_.begin(), bytes_.end());
+}
+
 void write_binary(StreamWriter& writer, const Program& program, const Prototype& main) {
-  BinaryWriter(writer, program).function(main);
+  BinaryWriter(writer, &program.strings).function(main);
 }
 
 Program read_binary(StreamReader& reader, SourcePointer source) {
   Program program{std::move(source), {}, {}};
-  program.main = BinaryReader(reader, program.strings).function(1);
+  program.main = BinaryReader(reader, &program.strings).function(1);
   return program;
 }
 

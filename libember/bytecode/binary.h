@@ -10,6 +10,17 @@ namespace ember {
 // Writes `main`, the functions inside it, and only those of the program's strings that they use.
 void write_binary(StreamWriter& writer, const Program& program, const Prototype& main);
 
+// Shrinks a function, with those inside it, to a third of its size. After that only `write_binary`
+// can take it.
+class PrototypePacker {
+public:
+  void pack(Prototype& function);
+
+private:
+  std::string bytes_;
+  StreamWriter writer_{bytes_, StreamForm::text};  // That form adds no framing.
+};
+
 // The result is not yet verified.
 Program read_binary(StreamReader& reader, SourcePointer source);
 

@@ -54,6 +54,7 @@ RegisterUse register_use(const Prototype& prototype, const Instruction& instruct
     case Opcode::call: return {head_and_run(a, b), registers_from(a)};
     case Opcode::return_values: use.reads = run_of(a, b); break;
     case Opcode::init_field:
+    case Opcode::init_data:
     case Opcode::mark_close:
     case Opcode::close:
     EMBER_CASE_SIMPLE:

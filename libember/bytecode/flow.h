@@ -53,6 +53,7 @@ constexpr std::optional<Arithmetic> arithmetic_of(Opcode opcode) {
     case Opcode::method:
     case Opcode::new_table:
     case Opcode::init_field:
+    case Opcode::init_data:
     case Opcode::init_items:
     case Opcode::concatenate:
     case Opcode::for_prepare:

@@ -79,7 +79,8 @@ enum class OperandKind : std::uint8_t {
   X(tail_call,      window,   count,    unused,   "close the frame's upvalues; return R[A](B arguments from R[A+1])") \
   X(return_values,  window,   count,    unused,   "close the frame's upvalues and variables; return B values from R[A]") \
   X(mark_close,     input,    unused,   unused,   "mark R[A] as a to-be-closed variable") \
-  X(close,          window,   unused,   unused,   "close the upvalues and to-be-closed variables from R[A] up")
+  X(close,          window,   unused,   unused,   "close the upvalues and to-be-closed variables from R[A] up") \
+  X(init_data,      input,    constant, unused,   "add to table R[A] the constant items that string B encodes")
 // clang-format on
 
 enum class Opcode : std::uint8_t {

@@ -42,6 +42,8 @@ public:
   StringIndex add_in_place(std::string_view text) {
     return text.size() < long_string ? add(text) : add_long(text);
   }
+  // For when such text is gone.
+  void forget_addresses() { by_address_.clear(); }
   std::vector<std::string> take() { return std::move(strings_); }
 
 private:

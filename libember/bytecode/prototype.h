@@ -62,6 +62,8 @@ struct Prototype {
   std::vector<Span> spans;  // One for each instruction, or none.
   std::vector<LocalVariable> locals;
   std::vector<OperandOrigin> origins;  // Sorted by offset.
+
+  std::vector<char> packed;  // Empty, or in place of all the rest; see PrototypePacker.
 };
 
 struct Program {

@@ -69,6 +69,7 @@ void RegisterFlow::apply(const Instruction& instruction, RegisterState& state) c
       break;
     case Opcode::new_table:
     case Opcode::init_field:
+    case Opcode::init_data:
     case Opcode::init_items:
     case Opcode::for_prepare:
     case Opcode::for_loop:

@@ -30,6 +30,7 @@ inline std::optional<int> first_discarded(const Instruction& instruction) {
     case Opcode::clear:
     case Opcode::method:
     case Opcode::init_field:
+    case Opcode::init_data:
     case Opcode::init_items:
     case Opcode::for_prepare:
     case Opcode::for_loop:

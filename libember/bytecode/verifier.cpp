@@ -38,6 +38,7 @@ int window_read(const Instruction& instruction) {
     case Opcode::method:
     case Opcode::new_table:
     case Opcode::init_field:
+    case Opcode::init_data:
     case Opcode::each_loop:
     case Opcode::closure:
     case Opcode::varargs:
@@ -206,8 +207,10 @@ private:
       case Opcode::varargs:
         return require(prototype_.has_varargs, "the function does not take varargs");
       case Opcode::init_field:
+      case Opcode::init_data:
         return require(std::holds_alternative<StringIndex>(prototype_.constants[constant_index(b)]),
-                       "the key must be a string");
+                       opcode == Opcode::init_field ? "the key must be a string"
+                                                    : "the data must be a string");
       case Opcode::closure:
         return require(registers_captured_[b] <= a + 1,
                        "the closure captures a register that it discards");
@@ -264,6 +267,7 @@ private:
       case Opcode::method:
       case Opcode::new_table:
       case Opcode::init_field:
+      case Opcode::init_data:
       case Opcode::init_items:
       case Opcode::concatenate:
       case Opcode::for_prepare:
@@ -325,6 +329,7 @@ private:
       case Opcode::method:
       case Opcode::new_table:
       case Opcode::init_field:
+      case Opcode::init_data:
       case Opcode::init_items:
       case Opcode::concatenate:
       case Opcode::for_prepare:
@@ -379,6 +384,7 @@ std::int64_t registers_needed(const Instruction& instruction) {
     case Opcode::return_values: return b == 0 ? a : run_of(b);
     case Opcode::new_table:
     case Opcode::init_field:
+    case Opcode::init_data:
     case Opcode::closure:
     case Opcode::mark_close:
     case Opcode::close:

@@ -3,10 +3,12 @@
 
 #include "bytecode/verifier.h"
 #include "compiler/function_compiler.h"
+#include "syntax/packer.h"
 
 namespace ember {
 
-Prototype FunctionCompiler::compile(const ast::Function& function) {
+Prototype FunctionCompiler::compile(const ast::Function& function, int depth) {
+  depth_ = depth;
   if (depth_ > max_function_depth) code_.fail(function.span, "too many nested functions");
   const std::uint32_t end_line = function.body->end_line;
 
@@ -33,17 +35,47 @@ Prototype FunctionCompiler::compile(const ast::Function& function) {
 }
 
 FunctionCompiler::Operand FunctionCompiler::closure(const ast::Function& function) {
-  if (!inner_) inner_ = std::make_unique<FunctionCompiler>(strings_, source_, depth_ + 1);
-  const std::int32_t child = code_.add_child(inner_->compile(function));
+  const bool is_compiled = function.body->packed != nullptr;
+  if (!is_compiled && !inner_) inner_ = std::make_unique<FunctionCompiler>(shared_);
+  const std::int32_t child = code_.add_child(
+      is_compiled ? std::move(shared_.compiled_early.extract(function.ordinal).mapped())
+                  : inner_->compile(function, depth_ + 1));
   const int result = code_.reserve(function.span);
   code_.emit(on_line(function.span, function.body->end_line), Opcode::closure, result, child);
   return {result};
 }
 
+namespace {
+
+Program compile_main(ChunkCompilation& shared, const ast::Chunk& chunk) {
+  shared.source = chunk.source;
+  Prototype main = FunctionCompiler(shared).compile(*chunk.main, 1);
+  return {chunk.source, shared.strings.take(), std::move(main)};
+}
+
+}  // namespace
+
 Program compile(const ast::Chunk& chunk) {
-  StringPool strings;
-  Prototype main = FunctionCompiler(strings, chunk.source).compile(*chunk.main);
-  return {chunk.source, strings.take(), std::move(main)};
+  assert(chunk.packer == nullptr);
+  ChunkCompilation shared;
+  return compile_main(shared, chunk);
+}
+
+Program compile_in_pieces(Packer& packer, const std::function<ast::Chunk()>& read,
+                          const std::function<void(Prototype&)>& on_compiled) {
+  ChunkCompilation shared{nullptr, &packer};
+  std::optional<FunctionCompiler> compiler;
+  const auto compile_early = [&](const ast::Chunk& chunk, const ast::Function& function,
+                                 int depth) {
+    shared.source = chunk.source;
+    if (!compiler) compiler.emplace(shared);
+    Prototype& prototype = shared.compiled_early[function.ordinal] =
+        compiler->compile(function, depth);
+    shared.strings.forget_addresses();
+    if (on_compiled) on_compiled(prototype);
+  };
+  packer.on_resolved = std::cref(compile_early);
+  return compile_main(shared, read());
 }
 
 }  // namespace ember

@@ -10,9 +10,6 @@
 namespace ember {
 namespace {
 
-// A constructor's items wait in registers, and are stored this many at a time.
-constexpr int items_per_batch = 50;
-
 Opcode opcode_of(Arithmetic operation) {
   switch (operation) {
 #define X(name, metamethod, symbol) \
@@ -221,51 +218,6 @@ FunctionCompiler::Operand FunctionCompiler::concatenation(const ast::Concat& con
   }
   code_.free_from(base + 1);
   return {base};
-}
-
-FunctionCompiler::Operand FunctionCompiler::table(const ast::Table& table) {
-  const auto& items = table.items;
-  const bool ends_open = !items.empty() && items.back().key == nullptr &&
-                         ast::has_multiple_values(*items.back().value);
-  std::int32_t keyed = 0;
-  for (const ast::Item& item : items) keyed += item.key != nullptr ? 1 : 0;
-  const int result = code_.reserve(table.span);
-  code_.emit(table.span, Opcode::new_table, result, items.size() - keyed - (ends_open ? 1 : 0),
-             keyed);
-
-  std::int32_t stored = 0;
-  const auto waiting = [&] { return code_.top() - result - 1; };
-  const auto store_items = [&](int count) {
-    code_.emit(code_.continuing(table.span), Opcode::init_items, result, count, stored);
-    stored += count;
-    code_.free_from(result + 1);
-  };
-  for (const ast::Item& item : items) {
-    if (item.key != nullptr) {
-      keyed_item(result, item);
-    } else if (ends_open && &item == &items.back()) {
-      push_values(*item.value, all_values);
-      store_items(all_values);
-    } else {
-      push(*item.value);
-      if (waiting() == items_per_batch) store_items(items_per_batch);
-    }
-  }
-  if (waiting() > 0) store_items(waiting());
-  return {result};
-}
-
-void FunctionCompiler::keyed_item(int table, const ast::Item& item) {
-  const int base = code_.top();
-  const Operand key = evaluate(*item.key);
-  const Operand value = evaluate(*item.value);
-  const std::int32_t b = encode(key);
-  if (key.holds<StringIndex>()) {
-    code_.emit(code_.continuing(item.span), Opcode::init_field, table, b, encode(value));
-  } else {
-    code_.emit(item.span, Opcode::set, table, b, encode(value));
-  }
-  code_.free_from(base);
 }
 
 // The value after the first `steps` suffixes.

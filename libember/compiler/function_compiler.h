@@ -2,7 +2,8 @@
 //
 //   compiler.cpp     functions and closures
 //   statements.cpp   blocks, loops and jumps
-//   expressions.cpp  operators, calls and constructors
+//   expressions.cpp  operators and calls
+//   constructors.cpp table constructors
 //   conditions.cpp   comparisons, `and`, `or` and `not`, as jumps
 //   places.cpp       reading and assigning variables and fields
 //
@@ -11,6 +12,7 @@
 // instructions use those where they are.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -20,12 +22,22 @@
 
 namespace ember {
 
+// What the functions of one chunk share.
+struct ChunkCompilation {
+  SourcePointer source;
+  Packer* packer = nullptr;
+  StringPool strings{};
+  // Those whose bodies are packed are compiled first, and wait here by ordinal.
+  std::map<std::uint32_t, Prototype> compiled_early{};
+};
+
 class FunctionCompiler {
 public:
-  FunctionCompiler(StringPool& strings, const SourcePointer& source, int depth = 1)
-      : code_(strings, source), strings_(strings), source_(source), depth_(depth) {}
+  explicit FunctionCompiler(ChunkCompilation& shared)
+      : code_(shared.strings, shared.source), shared_(shared) {}
 
-  Prototype compile(const ast::Function& function);
+  // The main function has depth 1.
+  Prototype compile(const ast::Function& function, int depth);
 
 private:
   static constexpr int no_register = -1;
@@ -109,8 +121,6 @@ private:
   Operand arithmetic(const ast::Binary& chain, std::size_t step, Operand left, int base,
                      int target);
   Operand concatenation(const ast::Concat& concat);
-  Operand table(const ast::Table& table);
-  void keyed_item(int table, const ast::Item& item);
   Operand suffixed(const ast::Suffixed& chain, std::size_t steps, int target);
   void call(const ast::Suffixed& chain, std::size_t step, Operand callee, int base, Opcode opcode,
             int results);
@@ -128,6 +138,11 @@ private:
     code_.free_from(base);
     return target == no_register ? code_.reserve(span) : target;
   }
+
+  // constructors.cpp
+  Operand table(const ast::Table& table);
+  std::int32_t data_items(int table, std::int32_t stored, const ast::List<ast::Item>& items);
+  void keyed_item(int table, const ast::Item& item);
 
   // conditions.cpp
   //
@@ -156,9 +171,8 @@ private:
   std::vector<Loop> loops_;
   std::vector<LabelState> labels_;
 
-  StringPool& strings_;
-  const SourcePointer& source_;
-  int depth_;
+  ChunkCompilation& shared_;
+  int depth_ = 0;
   // Compiles each of this function's children in turn, and those of its siblings.
   std::unique_ptr<FunctionCompiler> inner_;
 };

@@ -4,6 +4,8 @@ compiler_library = static_library(
     'code_builder.cpp',
     'compiler.cpp',
     'conditions.cpp',
+    'constructors.cpp',
+    'data_encoder.cpp',
     'expressions.cpp',
     'places.cpp',
     'statements.cpp',

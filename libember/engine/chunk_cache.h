@@ -26,7 +26,7 @@ public:
 
   struct Lookup {
     Function* main = nullptr;  // Null if the chunk has to be compiled.
-    Integer cost = 0;  // What was charged for compiling it.
+    Integer cost = 0;          // What was charged for compiling it.
     bool is_worth_keeping = false;
   };
   // Counts one more load of the chunk.

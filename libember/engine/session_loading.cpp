@@ -53,7 +53,9 @@ Closure* Session::load(Thread& thread, std::string_view chunk, std::string_view 
 
 Closure* Session::instantiate(Thread& thread, std::string_view chunk, std::string_view name,
                               BackendKind backend, SourceForm form) {
-  AnyChunk read = read_any_chunk(chunk, std::string(name), form);
+  const bool needs_tree = backend == BackendKind::walker || keeps_trees_;
+  AnyChunk read = read_any_chunk(chunk, std::string(name), form,
+                                 needs_tree ? SourceBecomes::tree : SourceBecomes::bytecode);
   if (auto* tree = std::get_if<ast::Chunk>(&read)) {
     return instantiate(thread, std::move(*tree), backend);
   }

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/count_hook.h"
 #include "runtime/c_function.h"
+#include "runtime/count_hook.h"
 #include "runtime/native.h"
 #include "runtime/state.h"
 

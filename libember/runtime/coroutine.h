@@ -35,7 +35,8 @@ inline void move_values(Thread& from, Thread& to, int count) {
 inline void switch_into(Thread& resumer, Thread& coroutine) {
   State& state = resumer.state;
   assert(state.current == &resumer && coroutine.resumer == nullptr);
-  if (has_sleeping_hook(resumer)) [[unlikely]] wake_hook(resumer);
+  if (has_sleeping_hook(resumer)) [[unlikely]]
+    wake_hook(resumer);
   resumer.status = Thread::Status::normal;
   coroutine.status = Thread::Status::running;
   coroutine.resumer = &resumer;
@@ -47,7 +48,8 @@ inline void switch_into(Thread& resumer, Thread& coroutine) {
 
 inline Thread& switch_out_of(Thread& coroutine, Thread::Status status) {
   Thread& resumer = *std::exchange(coroutine.resumer, nullptr);
-  if (has_sleeping_hook(coroutine)) [[unlikely]] wake_hook(coroutine);
+  if (has_sleeping_hook(coroutine)) [[unlikely]]
+    wake_hook(coroutine);
   coroutine.status = status;
   resumer.status = Thread::Status::running;
   resumer.state.current = &resumer;

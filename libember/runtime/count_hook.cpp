@@ -15,7 +15,8 @@ constexpr std::int32_t shortest_sleep = 8;
 
 void let_hook_sleep_if_idle(Thread& thread) {
   const Hook& hook = thread.hook;
-  if (hook.count < least_sleeping_count || hook.countdown < shortest_sleep || hook.on_call || hook.on_return || hook.on_line) {
+  if (hook.count < least_sleeping_count || hook.countdown < shortest_sleep || hook.on_call ||
+      hook.on_return || hook.on_line) {
     return;
   }
   thread.hooked = false;
@@ -28,7 +29,8 @@ void wake_hook(Thread& thread) {
   Hook& hook = thread.hook;
   // The alarm is gone if a halt or a host switched threads while the hook slept.
   const std::int64_t left = meter.has_alarm() ? meter.until_alarm() + 1 : 1;
-  hook.countdown = static_cast<std::int32_t>(std::clamp<std::int64_t>(left, 2 - hook.count, hook.count));
+  hook.countdown =
+      static_cast<std::int32_t>(std::clamp<std::int64_t>(left, 2 - hook.count, hook.count));
   meter.clear_alarm();
   thread.hooked = true;
 }

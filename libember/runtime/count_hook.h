@@ -10,7 +10,8 @@ namespace ember {
 
 // Whether a hook is set, asleep or not.
 inline bool has_hook(const Thread& thread) {
-  return (!thread.hook.function.is_nil() || thread.hook.c_function != nullptr) && thread.hook.has_events();
+  return (!thread.hook.function.is_nil() || thread.hook.c_function != nullptr) &&
+         thread.hook.has_events();
 }
 inline bool has_sleeping_hook(const Thread& thread) {
   return thread.hook.count > 0 && !thread.hooked && has_hook(thread);

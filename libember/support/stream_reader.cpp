@@ -132,6 +132,7 @@ std::string_view StreamReader::take(std::size_t size) {
 // Returns false at the end mark.
 bool StreamReader::next_block() {
   in_blocks_ = false;
+  ++block_number_;
   std::array<std::uint32_t, 2> header{};
   std::memcpy(header.data(), take(sizeof header).data(), sizeof header);
   const auto [length, checksum] = header;

@@ -23,6 +23,10 @@ public:
   StreamReader(int descriptor, std::string name);
   // The bytes must outlive the reader.
   StreamReader(std::string_view bytes, std::string name);
+  // For bytes that are a piece of a binary body, with no framing.
+  struct Bare {};
+  StreamReader(Bare, std::string_view bytes)
+      : form_(StreamForm::binary), next_(bytes.data()), limit_(next_ + bytes.size()) {}
   StreamReader(const StreamReader&) = delete;
   StreamReader& operator=(const StreamReader&) = delete;
 
@@ -69,6 +73,10 @@ public:
   // The result is valid until the next read.
   std::string_view string();
 
+  // What is left of the current block, and that block's number.
+  std::string_view at_hand() const { return {next_, limit_}; }
+  std::size_t block_number() const { return block_number_; }
+
   // Throws "damaged stream: MESSAGE".
   [[noreturn]] void fail(std::string_view message) const;
 
@@ -90,6 +98,7 @@ private:
   std::string_view unread_;  // The part beyond the current block.
   const char* next_ = nullptr;
   const char* limit_ = nullptr;
+  std::size_t block_number_ = 0;
   std::uint32_t checksum_ = 0;
   bool in_blocks_ = false;
   bool blames_writer_ = false;

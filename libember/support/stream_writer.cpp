@@ -16,18 +16,20 @@ constexpr std::size_t headroom = framing::binary_header_size + framing::block_he
 
 }  // namespace
 
-StreamWriter::StreamWriter(int descriptor, StreamForm form, bool strip)
-    : descriptor_(descriptor),
+StreamWriter::StreamWriter(Sink sink, StreamForm form, bool strip)
+    : sink_(std::move(sink)),
       form_(form),
       strip_(strip),
       buffer_(std::make_unique_for_overwrite<char[]>(headroom + framing::max_block_size)),
       next_(block()),
       limit_(next_ + framing::max_block_size) {}
 
+StreamWriter::StreamWriter(int descriptor, StreamForm form, bool strip)
+    : StreamWriter([descriptor](std::string_view bytes) { write_all(descriptor, bytes); }, form,
+                   strip) {}
+
 StreamWriter::StreamWriter(std::string& destination, StreamForm form, bool strip)
-    : StreamWriter(-1, form, strip) {
-  destination_ = &destination;
-}
+    : StreamWriter([&destination](std::string_view bytes) { destination += bytes; }, form, strip) {}
 
 char* StreamWriter::block() const { return buffer_.get() + headroom; }
 
@@ -80,7 +82,7 @@ void StreamWriter::write_source_lines() {
   } while (!text.empty());
 }
 
-void StreamWriter::write(std::string_view bytes) {
+void StreamWriter::write_in_parts(std::string_view bytes) {
   while (!bytes.empty()) {
     if (next_ == limit_) flush();
     const std::size_t size = std::min(bytes.size(), static_cast<std::size_t>(limit_ - next_));
@@ -123,11 +125,7 @@ void StreamWriter::send_block(std::uint32_t length, std::uint32_t checksum) {
 
 void StreamWriter::send(std::string_view bytes) {
   sent_anything_ = true;
-  if (destination_ != nullptr) {
-    destination_->append(bytes);
-  } else {
-    write_all(descriptor_, bytes);
-  }
+  sink_(bytes);
 }
 
 }  // namespace ember

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "support/arithmetic.h"
+#include "support/bytes.h"
 #include "support/format.h"
 #include "support/source.h"
 #include "support/stream.h"
@@ -17,6 +19,8 @@ namespace ember {
 class StreamWriter {
 public:
   // `strip` leaves the source text out, and asks the format to leave debug names out.
+  using Sink = std::function<void(std::string_view bytes)>;
+  StreamWriter(Sink sink, StreamForm form, bool strip = false);
   StreamWriter(int descriptor, StreamForm form, bool strip = false);
   StreamWriter(std::string& destination, StreamForm form, bool strip = false);
 
@@ -38,7 +42,12 @@ public:
     if (next_ == limit_) flush();
     *next_++ = static_cast<char>(value);
   }
-  void write(std::string_view bytes);
+  void write(std::string_view bytes) {
+    if (bytes.size() > static_cast<std::size_t>(limit_ - next_)) return write_in_parts(bytes);
+    next_ = copy_bytes(next_, bytes);
+  }
+  // Only the binary form frames what this sends, so another form can write a bare piece of a body.
+  void flush();
 
   // For the binary form.
   void varint(std::uint64_t value) {
@@ -70,13 +79,12 @@ private:
   static constexpr int max_varint_size = 10;
 
   char* block() const;
-  void flush();
+  void write_in_parts(std::string_view bytes);
   void send_block(std::uint32_t length, std::uint32_t checksum);
   void send(std::string_view bytes);
   void write_source_lines();
 
-  int descriptor_ = -1;
-  std::string* destination_ = nullptr;
+  Sink sink_;
   StreamForm form_;
   bool strip_;
   bool sent_anything_ = false;

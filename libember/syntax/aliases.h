@@ -13,6 +13,7 @@ namespace ember {
 
 class Aliases {
 public:
+  Aliases() = default;
   // The names in the body must be resolved. Without `strip`, every name stays as it is.
   Aliases(const ast::Block& body, bool strip);
 

@@ -36,6 +36,19 @@ public:
     return memory;
   }
 
+  // Rewinding to a mark frees whatever was allocated since, and keeps the memory for reuse.
+  struct Mark {
+    std::size_t blocks_in_use;
+    std::byte* next;
+    std::size_t room;
+  };
+  Mark mark() const { return {blocks_in_use_, next_, room_}; }
+  void rewind(const Mark& mark) {
+    blocks_in_use_ = mark.blocks_in_use;
+    next_ = mark.next;
+    room_ = mark.room;
+  }
+
   // All the bytes held, for whoever charges a tree to a memory budget.
   std::size_t size() const { return size_; }
 
@@ -45,10 +58,16 @@ private:
   struct Free {
     void operator()(std::byte* block) const { std::free(block); }
   };
+  struct Block {
+    std::unique_ptr<std::byte, Free> bytes;
+    std::size_t size;
+  };
 
   void grow(std::size_t needed);
+  Block new_block(std::size_t needed) const;
 
-  std::vector<std::unique_ptr<std::byte, Free>> blocks_;
+  std::vector<Block> blocks_;
+  std::size_t blocks_in_use_ = 0;
   std::byte* next_ = nullptr;
   std::size_t room_ = 0;
   std::size_t size_ = 0;

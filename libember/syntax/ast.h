@@ -16,6 +16,10 @@
 #include "syntax/arena.h"
 #include "syntax/node.h"
 
+namespace ember {
+class Packer;
+}
+
 namespace ember::ast {
 
 // Source nests 200 levels at most, as in Lua, and one level takes fewer than ten nodes.
@@ -44,6 +48,7 @@ enum class UnaryOperator : std::uint8_t { negate, bit_not, logical_not, length }
 enum class Attribute : std::uint8_t { none, constant, close };
 
 struct Block;
+struct PackedNodes;  // See packer.h.
 
 // The declaration of a local variable or parameter.
 struct Variable : NodeOf<Kind::variable, Node> {
@@ -110,8 +115,10 @@ struct Function : NodeOf<Kind::function, Expression> {
 
 // `value`, `[key] = value`, or `name = value`, whose key is a String.
 struct Item : NodeOf<Kind::item, Node> {
-  Expression* key = nullptr;  // Null for a positional item.
+  std::uint16_t data_size = 0;  // Resolved; see table_data.h.
+  Expression* key = nullptr;    // Null for a positional item.
   Expression* value = nullptr;
+  const PackedNodes* packed = nullptr;  // If set, this stands for several items, and has no value.
 };
 struct Table : NodeOf<Kind::table, Expression> {
   List<Item> items;
@@ -177,6 +184,7 @@ struct Block : NodeOf<Kind::block, Node> {
   std::uint32_t open_line = 0;  // Of the `then`, `do` or other token that opens it.
   std::uint32_t end_line = 0;   // Of the closing `end`, `else`, `elseif` or `until`.
   List<Statement> statements;
+  const PackedNodes* packed = nullptr;  // If set, the statements are there instead.
   // Resolved:
   std::uint8_t level = 0;    // The slots that are active outside it.
   bool needs_close = false;  // One of its own variables is captured or to be closed.
@@ -280,8 +288,9 @@ struct Chunk {
   SourcePointer source;
   Arena arena;
   Function* main = nullptr;
+  Packer* packer = nullptr;  // Null unless parts of the tree may be packed.
   // Resolved:
-  std::vector<const Function*> functions;  // By ordinal.
+  std::vector<const Function*> functions;  // By ordinal. Empty with a packer.
 };
 
 inline const Expression& without_parentheses(const Expression& expression) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "syntax/arena.h"
@@ -17,6 +18,10 @@ public:
   std::size_t mark() const { return nodes_.size(); }
   void add(ast::Node* node) { nodes_.push_back(node); }
   std::size_t count_since(std::size_t mark) const { return nodes_.size() - mark; }
+  std::span<ast::Node* const> since(std::size_t mark) const {
+    return {nodes_.data() + mark, count_since(mark)};
+  }
+  void drop_since(std::size_t mark) { nodes_.resize(mark); }
 
   template <typename T>
   ast::List<T> finish(std::size_t mark) {

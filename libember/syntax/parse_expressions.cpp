@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "syntax/grammar.h"
+#include "syntax/packer.h"
 
 namespace ember {
 
@@ -263,9 +264,9 @@ List<Expression> Parser::arguments() {
 Expression* Parser::table() {
   auto* node = begin<Table>();
   const Opener opener = open();
-  const std::size_t mark = lists_.mark();
+  Packer::Items items(chunk_.packer, chunk_.arena, lists_);
   while (!at(TokenKind::close_brace)) {
-    lists_.add(item());
+    items.add(item());
     if (accept(TokenKind::comma) || accept(TokenKind::semicolon) || at(TokenKind::close_brace)) {
       continue;
     }
@@ -273,7 +274,7 @@ Expression* Parser::table() {
     if (!skip_to_next_item()) break;
   }
   accept(TokenKind::close_brace);
-  node->items = lists_.finish<Item>(mark);
+  node->items = items.finish();
   return finish(node);
 }
 
@@ -320,9 +321,12 @@ Function* Parser::function_body(Opener opener, bool is_method) {
   }
   node->parameters = lists_.finish<Variable>(mark);
   expect(TokenKind::close_paren);
+  const Arena::Mark before_body = chunk_.arena.mark();
   node->body = block();
   expect_closing(TokenKind::end, opener);
   node->has_syntax_error = panic_count_ != earlier_panics;
+  if (chunk_.packer != nullptr && panic_count_ == 0)
+    node->body = chunk_.packer->finish_body(chunk_.arena, before_body, node->body);
   return finish(node);
 }
 

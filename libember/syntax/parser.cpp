@@ -9,13 +9,14 @@
 
 namespace ember {
 
-ast::Chunk parse(SourcePointer source, SourceForm form) {
+ast::Chunk parse(SourcePointer source, SourceForm form, Packer* packer) {
   Lexer lexer(std::move(source), form);
-  return parse(lexer);
+  return parse(lexer, packer);
 }
 
-ast::Chunk parse(TokenSource& tokens) {
+ast::Chunk parse(TokenSource& tokens, Packer* packer) {
   ast::Chunk chunk;
+  chunk.packer = packer;
   std::vector<Diagnostic> syntax_errors = Parser(tokens, chunk, false).parse_chunk();
   // The tree stops at a syntax error, so whatever the resolver finds in it comes earlier.
   std::vector<Diagnostic> errors = resolve(chunk);

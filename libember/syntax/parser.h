@@ -11,8 +11,9 @@
 namespace ember {
 
 // Both throw DiagnosticError for the first error. The source must have its text.
-ast::Chunk parse(SourcePointer source, SourceForm form = SourceForm::string);
-ast::Chunk parse(TokenSource& tokens);
+ast::Chunk parse(SourcePointer source, SourceForm form = SourceForm::string,
+                 Packer* packer = nullptr);
+ast::Chunk parse(TokenSource& tokens, Packer* packer = nullptr);
 
 // Gives an error that has a lookahead the line and the words that Lua's `load` has for it. Throws
 // instead, as Lua would, if the token there is malformed.

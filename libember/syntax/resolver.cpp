@@ -6,7 +6,9 @@
 #include "support/format.h"
 #include "syntax/constants.h"
 #include "syntax/lexer.h"
+#include "syntax/packer.h"
 #include "syntax/scopes.h"
+#include "syntax/table_data.h"
 
 namespace ember {
 
@@ -16,18 +18,35 @@ namespace {
 
 class Resolver {
 public:
-  Resolver(Chunk& chunk, std::vector<Diagnostic>& errors) : chunk_(chunk), scopes_(chunk, errors) {}
+  Resolver(Chunk& chunk, std::vector<Diagnostic>& errors)
+      : chunk_(chunk), errors_(errors), scopes_(chunk, errors) {}
 
   void function(Function& node) {
     if (node.name.empty()) node.name = "anonymous";
-    node.ordinal = static_cast<std::uint32_t>(chunk_.functions.size());
-    chunk_.functions.push_back(&node);
+    node.ordinal = function_count_++;
+    if (chunk_.packer == nullptr) chunk_.functions.push_back(&node);
+    node.body->packed != nullptr ? packed_function(node) : body_of(node);
+  }
+
+private:
+  void body_of(Function& node) {
     scopes_.open_function(node);
     block(*node.body, node.parameters);
     scopes_.close_function();
   }
 
-private:
+  void packed_function(Function& node) {
+    Packer& packer = *chunk_.packer;
+    const Arena::Mark start = chunk_.arena.mark();
+    node.body->statements = packer.unpack_statements(*node.body->packed, chunk_);
+    body_of(node);
+    if (packer.on_resolved && errors_.empty() && !chunk_.main->has_syntax_error)
+      packer.on_resolved(chunk_, node, scopes_.function_depth() + 1);
+    node.body->statements = {};
+    node.captures = {};
+    chunk_.arena.rewind(start);
+  }
+
   void block(Block& node, const List<Variable>& variables = {}, Expression* until = nullptr) {
     scopes_.open_block(node);
     for (Variable& variable : variables) scopes_.declare(variable);
@@ -215,6 +234,7 @@ private:
 
   void table(Table& node) {
     for (Item& item : node.items) {
+      if (item.packed != nullptr) continue;  // Data has no names.
       if (item.key != nullptr) {
         expression(*item.key);
         const auto* key = item.key->try_as<String>();
@@ -223,11 +243,14 @@ private:
         }
       }
       expression(*item.value);
+      measure_data(item);
     }
   }
 
   Chunk& chunk_;
+  const std::vector<Diagnostic>& errors_;
   Scopes scopes_;
+  std::uint32_t function_count_ = 0;
 };
 
 }  // namespace

@@ -45,7 +45,7 @@ void Scopes::report_limit(OpenFunction& function, Span span, std::string_view wh
 }
 
 void Scopes::open_function(Function& function) {
-  functions_.push_back({.node = &function});
+  functions_.push_back({.node = &function, .declarations_before = declarations_.size()});
   if (&function == chunk_.main) functions_.back().captures.push_back({"_ENV", true, 0, nullptr});
   function.slot_count = 0;
   function.label_count = 0;
@@ -57,6 +57,7 @@ void Scopes::close_function() {
   auto* kept = static_cast<Capture*>(chunk_.arena.allocate(captures.size() * sizeof(Capture)));
   std::uninitialized_copy(captures.begin(), captures.end(), kept);
   functions_.back().node->captures = {kept, captures.size()};
+  declarations_.resize(functions_.back().declarations_before);
   functions_.pop_back();
 }
 

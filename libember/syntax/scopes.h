@@ -31,6 +31,7 @@ public:
   ast::Variable* bind(ast::Name& name);
 
   const ast::Function& function() const { return *functions_.back().node; }
+  int function_depth() const { return static_cast<int>(functions_.size()); }
   bool has_variable_to_close() const;
   Diagnostic& report(Span span, std::string message, std::optional<Lookahead> lookahead = {});
 
@@ -71,6 +72,7 @@ private:
   };
   struct OpenFunction {
     ast::Function* node = nullptr;
+    std::size_t declarations_before = 0;
     std::int32_t innermost = none;
     std::vector<ast::Capture> captures{};
     std::vector<std::int32_t> loops{};  // The innermost declaration outside each open loop.

@@ -35,6 +35,7 @@ void specialize(const Site& site) {
     case Opcode::set_global:
     case Opcode::set:
     case Opcode::init_field: return index_by(instruction.b);
+    case Opcode::init_data: return;
     case Opcode::new_table:
     case Opcode::init_items: return specialize_constructor(site);
 #define X(name, metamethod, symbol) case Opcode::name: return specialize_arithmetic(site, Arithmetic::name);
@@ -201,6 +202,10 @@ VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction
                              function.operand(instruction.c, base));
       break;
     case Opcode::init_items: store_items(thread, instruction); break;
+    case Opcode::init_data:
+      store_data(thread, *constructed_table(thread, *a),
+                 function.constant(instruction.b).as_string()->view());
+      break;
     case Opcode::concatenate: thread.top = a + instruction.b; return run_concatenate(thread, pc);
     case Opcode::closure: make_closure(thread, instruction); break;
     case Opcode::varargs: copy_varargs(thread, instruction.a, instruction.b); break;

@@ -52,7 +52,7 @@ template <Access Kind>
   const Table* table = object.as_table();
   const Value* found = table->find_field(pc->cache->key);
   if (!table->is_dictionary()) {
-    if (table->shape->mark == 0) thread->state.heap.remember(&function_of(base));
+    thread->state.heap.remember(&function_of(base));
     pc->slots->note(table->shape, found != nullptr ? static_cast<int>(found - table->slots)
                                                    : SlotsByShape::absent);
   }

@@ -6,7 +6,7 @@ vm_library = static_library(
     'arithmetic.cpp',
     'branches.cpp',
     'calls.cpp',
-  'captures.cpp',
+    'captures.cpp',
     'control.cpp',
     'fields.cpp',
     'function.cpp',
@@ -24,6 +24,7 @@ vm_library = static_library(
     'protection.cpp',
     'returns.cpp',
     'semantics.cpp',
+    'table_data.cpp',
     'variables.cpp',
   ),
   cpp_args: cpp.get_supported_arguments(

@@ -23,5 +23,5 @@
   case Opcode::if_false: case Opcode::for_prepare: case Opcode::for_loop: \
   case Opcode::each_prepare: case Opcode::each_call: case Opcode::each_loop: \
   case Opcode::closure: case Opcode::varargs: case Opcode::call: case Opcode::tail_call: \
-  case Opcode::mark_close:
+  case Opcode::mark_close: case Opcode::init_data:
 // clang-format on

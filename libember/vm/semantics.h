@@ -28,6 +28,8 @@ Upvalue* share_register(Thread& thread, Function& function, Value* base, int reg
 // Only hand-written bytecode can initialise something that is not a table.
 Table* constructed_table(Thread& thread, const Value& value);
 void store_items(Thread& thread, const Instruction& instruction);
+// See bytecode/data_steps.h.
+void store_data(Thread& thread, Table& table, std::string_view data);
 
 // How many slots a constructor's tables should have inline.
 inline std::size_t expected_slots(const State& state, const VmInstruction& pc) {

@@ -27,6 +27,7 @@ local forms = {
     "(INTEGER % (INTEGER | 1))", "(INTEGER % 7)", "(INTEGER // 10)", "(INTEGER & INTEGER)", "(INTEGER ~ INTEGER)",
     "(INTEGER << INDEX)", "(INTEGER >> INTEGER)", "(-INTEGER)", "(~INTEGER)", "#STRING", "#TABLE", "rawlen(TABLE)", "INDEX",
     "(STRING:byte(INDEX) or 0)", "(STRING .. '\\250'):byte()", "math.abs(INTEGER)", "math.max(INTEGER, INTEGER)",
+    "(string.unpack('<i2', STRING .. '\\250\\251cdefgh', INDEX % 6 + 1))", "(string.unpack('>I4', '\\250bcd' .. STRING))",
     "math.floor(INDEX / 2)", "select('#', MANY)", "math.random(INDEX, 20)", "(TEST and INTEGER or INTEGER)" },
   index = { "(INTEGER % 5)", "(INDEX + 1)", "(#TABLE + 1)", "(INDEX - 1)" },
   float = { "(FLOAT + NUMBER)", "(NUMBER - FLOAT)", "(FLOAT * NUMBER)", "(NUMBER / NUMBER)", "(FLOAT % NUMBER)",
@@ -46,6 +47,7 @@ local forms = {
     "rawget(TABLE, KEY)", "(ANY or ANY)", "(MANY)", "(function() return ANY end)()", "table.remove(TABLE)" },
   many = { "ANY", "same(ANY, ANY)", "pass(same, MANY)", "pass(type, ANY)", "pcall(same, ANY)", "select(2, 0, ANY, MANY)",
     "pcall(function() return ANY + 1 end)", "xpcall(function(x) return x + 1, ANY end, type, ANY)", "STRING:byte(INDEX, INDEX)",
+    "string.unpack('>bxh<I4j', STRING .. '\\250\\251cdefghijklmn\\252p')", "load('return ...')(MANY)",
     "STRING:find('b')", "new(NUMBER, 1):sum()",
     "proxy()(ANY)" },
 }

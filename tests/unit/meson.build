@@ -4,6 +4,7 @@ unit_test_sources = files(
   'bytecode/bytecode_format_test.cpp',
   'bytecode/verifier_test.cpp',
   'compiler/compiler_test.cpp',
+  'compiler/packing_test.cpp',
   'engine/session_test.cpp',
   'main.cpp',
   'repl/repl_test.cpp',

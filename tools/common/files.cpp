@@ -37,9 +37,10 @@ mode_t file_type(int descriptor) {
   return fstat(descriptor, &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
-void write_and_close(int descriptor, std::string_view bytes, std::string_view path) {
+void write_and_close(int descriptor, std::span<const std::string_view> pieces,
+                     std::string_view path) {
   try {
-    write_all(descriptor, bytes);
+    for (const std::string_view piece : pieces) write_all(descriptor, piece);
   } catch (const DiagnosticError&) {
     close(descriptor);
     throw;
@@ -145,11 +146,12 @@ void close_output(int descriptor, std::string_view path) {
   if (close(descriptor) != 0) fail(DiagnosticKind::output, "write", path, errno);
 }
 
-void replace_file(const std::string& path, std::string_view bytes, FileKind kind) {
+void replace_file(const std::string& path, std::span<const std::string_view> pieces,
+                  FileKind kind) {
   struct stat status{};
   const bool exists = stat(path.c_str(), &status) == 0;
   if (exists && (!S_ISREG(status.st_mode) || path.starts_with("/dev/"))) {
-    return write_and_close(open_for_writing(path), bytes, path);
+    return write_and_close(open_for_writing(path), pieces, path);
   }
   if (exists && access(path.c_str(), W_OK) != 0) fail(DiagnosticKind::usage, "write", path, errno);
   // A link stays a link: it is the file behind it that is replaced.
@@ -161,7 +163,7 @@ void replace_file(const std::string& path, std::string_view bytes, FileKind kind
   try {
     const mode_t mode = exists ? status.st_mode & ACCESSPERMS : masked(new_file_mode);
     fchmod(descriptor, mode | (kind == FileKind::executable ? masked(0111) : 0));
-    write_and_close(descriptor, bytes, path);
+    write_and_close(descriptor, pieces, path);
     if (std::rename(temporary.c_str(), target.c_str()) != 0) {
       fail(DiagnosticKind::output, "replace", path, errno);
     }

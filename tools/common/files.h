@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -52,6 +53,11 @@ void close_output(int descriptor, std::string_view path);
 enum class FileKind : bool { data, executable };
 
 // The file keeps its old contents unless all of the new ones could be written.
-void replace_file(const std::string& path, std::string_view bytes, FileKind kind = FileKind::data);
+void replace_file(const std::string& path, std::span<const std::string_view> pieces,
+                  FileKind kind = FileKind::data);
+inline void replace_file(const std::string& path, std::string_view bytes,
+                         FileKind kind = FileKind::data) {
+  replace_file(path, std::span(&bytes, 1), kind);
+}
 
 }  // namespace ember::tools

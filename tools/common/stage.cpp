@@ -135,7 +135,8 @@ void Stage::open_output() {
                                                   : StreamForm::text;
   if (const auto path = line_.value(Flag::output_file); path && *path != "-") {
     output_path_ = path;
-    writer_.emplace(output_, form, line_.has(Flag::strip));
+    writer_.emplace([this](std::string_view bytes) { output_.emplace_back(bytes); }, form,
+                    line_.has(Flag::strip));
   } else if (form == StreamForm::binary && isatty(STDOUT_FILENO) != 0) {
     usage_error("binary output would garble the terminal", "name a file with `-o FILE`");
   } else {
@@ -144,13 +145,13 @@ void Stage::open_output() {
 }
 
 void Stage::write_picture(std::string picture) {
-  output_ = std::move(picture);
-  if (!output_path_) write_all(STDOUT_FILENO, output_);
+  output_.push_back(std::move(picture));
+  if (!output_path_) write_all(STDOUT_FILENO, output_.back());
 }
 
 void Stage::finish() {
   if (output_path_) {
-    replace_file(*output_path_, output_);
+    replace_file(*output_path_, std::vector<std::string_view>(output_.begin(), output_.end()));
   } else {
     close_output(STDOUT_FILENO, "stdout");
   }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/command_line.h"
 #include "common/files.h"
@@ -54,7 +55,7 @@ private:
   std::optional<StreamReader> reader_;
   std::optional<StreamWriter> writer_;
   std::optional<std::string> output_path_;
-  std::string output_;
+  std::vector<std::string> output_;  // In pieces, so that it never has to be moved.
 };
 
 // Tells the stage that reads stdout, if there is one, to exit with `status` in silence.

@@ -35,7 +35,8 @@ std::string as_binary(const Program& program, const CommandLine& line) {
 
 Program compile_module(const std::string& path) {
   const InputFile file(path);
-  AnyChunk chunk = read_any_chunk(file.read_all(), file.chunk_name(), SourceForm::file);
+  AnyChunk chunk =
+      read_any_chunk(file.read_all(), file.chunk_name(), SourceForm::file, SourceBecomes::bytecode);
   const auto* tree = std::get_if<ast::Chunk>(&chunk);
   return tree != nullptr ? compile(*tree) : std::get<Program>(std::move(chunk));
 }

@@ -1,6 +1,7 @@
 // ember-parse: tokens to a syntax tree.
 #include "common/stage.h"
 #include "syntax/formats/ast_stream.h"
+#include "syntax/formats/binary_packer.h"
 #include "syntax/formats/token_stream.h"
 #include "syntax/parser.h"
 
@@ -14,8 +15,11 @@ Reads tokens from FILE or stdin, and writes the syntax tree.
 )";
 
 int parse_tokens(Stage& stage) {
-  const ast::Chunk chunk = stage.line().has(Flag::reformat) ? read_ast(stage.reader())
-                                                            : parse(*read_tokens(stage.reader()));
+  BinaryPacker packer;
+  const bool may_pack = stage.writer().is_binary() && !stage.writer().strips();
+  const ast::Chunk chunk = stage.line().has(Flag::reformat)
+                               ? read_ast(stage.reader())
+                               : parse(*read_tokens(stage.reader()), may_pack ? &packer : nullptr);
   if (stage.line().has(Flag::dot)) {
     stage.write_picture(ast_as_dot(chunk, stage.writer().strips()));
   } else {

@@ -30,6 +30,7 @@ void lower_instruction(Walk& walk) {
     case Opcode::set_global:
     case Opcode::set:
     case Opcode::init_field: return lower_set(walk);
+    case Opcode::init_data: return leave_to_interpreter(walk);
     case Opcode::new_table: return lower_new_table(walk);
     case Opcode::init_items: return lower_init_items(walk);
     case Opcode::logical_not:

@@ -19,8 +19,11 @@ void write_ast(StreamWriter& writer, const ast::Chunk& chunk, KeptPositions kept
   writer.finish();
 }
 
-ast::Chunk read_ast(StreamReader& reader) {
+ast::Chunk read_ast(StreamReader& reader) { return read_packed_ast(reader, nullptr); }
+
+ast::Chunk read_packed_ast(StreamReader& reader, Packer* packer) {
   ast::Chunk chunk;
+  chunk.packer = packer;
   chunk.source = reader.begin(StreamKind::ast);
   chunk.main = chunk.arena.make<ast::Function>();
   switch (reader.form()) {

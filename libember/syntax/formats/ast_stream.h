@@ -20,6 +20,8 @@ void write_ast(StreamWriter& writer, const ast::Chunk& chunk,
 
 // Whatever the bytes, the result is a resolved tree that keeps every promise in ast.h.
 ast::Chunk read_ast(StreamReader& reader);
+// The same, but parts of a binary stream may stay packed.
+ast::Chunk read_packed_ast(StreamReader& reader, Packer* packer);
 
 // A graph for Graphviz.
 std::string ast_as_dot(const ast::Chunk& chunk, bool strip = false);

@@ -29,6 +29,9 @@ inline Span fitted(Span span, std::uint32_t extent) {
 // In binary, each span is written as its difference from the one before, which is mostly small.
 class BinaryPositions {
 public:
+  explicit BinaryPositions(Span previous = {}) : previous_(previous) {}
+  Span previous() const { return previous_; }
+
   void write(StreamWriter& writer, Span span) {
     writer.signed_varint(std::int64_t{span.begin} - previous_.begin);
     writer.varint(span.end - span.begin);

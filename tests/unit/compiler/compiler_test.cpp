@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(records_lines_and_origins) {
 }
 
 BOOST_AUTO_TEST_CASE(compiles_generated_code) {
-  const Program table = compiled("return {" + repeated("{},", 100'000) + "}");
+  const Program table = compiled("return {" + repeated("({}),", 100'000) + "}");
   BOOST_TEST(table.main.constants.size() == 100'000);
   BOOST_TEST(table.main.register_count == 51);
   for (const char* term : {" + x", " and x", " or x", " == x", ".x", "()"}) {

@@ -10,6 +10,7 @@ jit_tests = executable(
     'passes_test.cpp',
     'register_allocator_test.cpp',
     'runtime_rules_test.cpp',
+    'string_intrinsics_test.cpp',
   ),
   objects: test_main,
   dependencies: [api_layer, boost_test, dependency('threads')],
