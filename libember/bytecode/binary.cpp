@@ -261,13 +261,25 @@ private:
 
 Prototype unpack(const Prototype& function) {
   StreamReader reader(StreamReader::Bare(), {function.packed.data(), function.packed.size()});
+  reader.byte();
   return BinaryReader(reader, nullptr).function(1);
 }
 
 }  // namespace
 
+int format_version(const Prototype& function) {
+  if (!function.packed.empty()) return function.packed.front();
+  const bool has_data = std::ranges::find(function.code, Opcode::init_data, &Instruction::opcode) !=
+                        function.code.end();
+  int version = has_data ? bytecode_version_with_data : stream_version;
+  for (const Prototype& child : function.children)
+    version = std::max(version, format_version(child));
+  return version;
+}
+
+// The first byte is the version.
 void PrototypePacker::pack(Prototype& function) {
-  bytes_.clear();
+  bytes_.assign(1, static_cast<char>(format_version(function)));
   BinaryWriter(writer_, nullptr).function(function);
   writer_.flush();
   function = {};

@@ -10,6 +10,9 @@ namespace ember {
 // Writes `main`, the functions inside it, and only those of the program's strings that they use.
 void write_binary(StreamWriter& writer, const Program& program, const Prototype& main);
 
+// The lowest version of the format that can hold the function and those inside it.
+int format_version(const Prototype& function);
+
 // Shrinks a function, with those inside it, to a third of its size. After that only `write_binary`
 // can take it.
 class PrototypePacker {

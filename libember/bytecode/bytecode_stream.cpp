@@ -10,7 +10,7 @@ namespace {
 
 void write_stream(StreamWriter& writer, const SourcePointer& source, const Program& program,
                   const Prototype& main) {
-  writer.begin(StreamKind::bytecode, source);
+  writer.begin(StreamKind::bytecode, source, format_version(main));
   if (writer.is_binary()) {
     write_binary(writer, program, main);
   } else {

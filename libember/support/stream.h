@@ -30,7 +30,12 @@ namespace ember {
 enum class StreamKind : std::uint8_t { source, tokens, ast, bytecode };
 enum class StreamForm : std::uint8_t { text, binary, json };
 
+// A stream names the lowest version that can hold it, so that an older Ember reads all that it can.
 inline constexpr int stream_version = 1;
+inline constexpr int bytecode_version_with_data = 2;  // It adds the opcode `init_data`.
+constexpr int latest_version(StreamKind kind) {
+  return kind == StreamKind::bytecode ? bytecode_version_with_data : stream_version;
+}
 
 struct StreamType {
   StreamKind kind = StreamKind::source;

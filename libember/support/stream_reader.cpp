@@ -33,7 +33,7 @@ SourcePointer StreamReader::begin_binary(StreamKind kind) {
       header[framing::binary_signature.size()] != static_cast<char>(found)) {
     fail("bad header");
   }
-  check_version(static_cast<std::uint8_t>(header.back()));
+  check_version(found, static_cast<std::uint8_t>(header.back()));
   in_blocks_ = true;
   require_stream_kind(found, kind);
   auto source = std::make_shared<Source>();
@@ -78,15 +78,16 @@ SourcePointer StreamReader::begin_text(StreamKind kind) {
   scanner.expect("ember");
   scanner.word();
   if (!scanner.accept_prefix('v')) scanner.fail_expected("a version, such as `v1`");
-  check_version(scanner.bounded());
+  check_version(kind, scanner.bounded());
   if (!scanner.at_line_end()) source->name = scanner.quoted();
   return source;
 }
 
-void StreamReader::check_version(std::uint64_t version) const {
-  if (version == stream_version) return;
-  fail(formatted("it has format version {}, and this Ember reads version {}", version,
-                 stream_version));
+void StreamReader::check_version(StreamKind kind, std::uint64_t version) const {
+  const int latest = latest_version(kind);
+  if (version >= 1 && version <= static_cast<std::uint64_t>(latest)) return;
+  fail(formatted("it has format version {}, and this Ember reads up to version {}", version,
+                 latest));
 }
 
 void StreamReader::finish() {

@@ -83,7 +83,7 @@ public:
 private:
   SourcePointer begin_binary(StreamKind kind);
   SourcePointer begin_text(StreamKind kind);
-  void check_version(std::uint64_t version) const;
+  void check_version(StreamKind kind, std::uint64_t version) const;
   bool has_unread(std::size_t size);
   std::string_view take(std::size_t size);
   bool next_block();

@@ -39,11 +39,12 @@ std::string_view StreamWriter::chunk_name() const {
   return strip_ && !labelled ? "=?" : std::string_view(source_->name);
 }
 
-void StreamWriter::begin(StreamKind kind, SourcePointer source) {
+void StreamWriter::begin(StreamKind kind, SourcePointer source, int version) {
   kind_ = kind;
+  version_ = version;
   source_ = source ? std::move(source) : std::make_shared<Source>(Source{"=?", std::nullopt});
   if (form_ == StreamForm::text) {
-    print("ember {} v{} {}\n", stream_kind_name(kind), stream_version, quoted_string(chunk_name()));
+    print("ember {} v{} {}\n", stream_kind_name(kind), version, quoted_string(chunk_name()));
   } else if (is_binary()) {
     string(chunk_name());
     const bool has_text = source_->text && !strip_;
@@ -118,7 +119,7 @@ void StreamWriter::send_block(std::uint32_t length, std::uint32_t checksum) {
     char* after =
         std::copy_n(framing::binary_signature.begin(), framing::binary_signature.size(), begin);
     after[0] = static_cast<char>(kind_);
-    after[1] = stream_version;
+    after[1] = static_cast<char>(version_);
   }
   send({begin, next_});
 }

@@ -18,8 +18,8 @@ namespace ember {
 
 class StreamWriter {
 public:
-  // `strip` leaves the source text out, and asks the format to leave debug names out.
   using Sink = std::function<void(std::string_view bytes)>;
+  // `strip` leaves the source text out, and asks the format to leave debug names out.
   StreamWriter(Sink sink, StreamForm form, bool strip = false);
   StreamWriter(int descriptor, StreamForm form, bool strip = false);
   StreamWriter(std::string& destination, StreamForm form, bool strip = false);
@@ -32,7 +32,7 @@ public:
   std::string_view chunk_name() const;
 
   // In the JSON form these write nothing of their own, since the whole stream is one object.
-  void begin(StreamKind kind, SourcePointer source);
+  void begin(StreamKind kind, SourcePointer source, int version = stream_version);
   void finish();
   // Ends the stream at any point, even before `begin`, telling later stages to exit with `status`.
   void fail(int status);
@@ -86,6 +86,7 @@ private:
 
   Sink sink_;
   StreamForm form_;
+  int version_ = stream_version;
   bool strip_;
   bool sent_anything_ = false;
   StreamKind kind_ = StreamKind::source;
