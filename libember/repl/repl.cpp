@@ -171,7 +171,8 @@ void Repl::Conversation::show(Diagnostic diagnostic) {
   });
   if (const SourcePointer& source = diagnostic.location.source;
       source && !source->text && source->name.starts_with("=<repl:")) {
-    diagnostic.notes.push_back({"location unavailable: that entry's text is no longer kept", {}});
+    diagnostic.notes.emplace_back().message =
+        "location unavailable: that entry's text is no longer kept";
   }
   // The line may hold the terminal's ^C; or a prompt, behind which a program would not look.
   if (kind == DiagnosticKind::interrupted || rendering_.format != ErrorFormat::human) {

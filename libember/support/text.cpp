@@ -161,7 +161,7 @@ std::optional<Number> parse_exact_numeral(std::string_view text) {
 
 std::string grouped_digits(Unsigned count) {
   std::string text = std::to_string(count);
-  for (std::size_t at = text.size(); at > 3;) text.insert(at -= 3, ",");
+  for (std::size_t at = text.size(); at > 3;) text.insert(at -= 3, 1, ',');
   return text;
 }
 
