@@ -1,9 +1,11 @@
 -- What scripts/bench can time. A group has a name, the engines that it compares by default, and
 -- cases. A case has a name and `command(engine)`, which gives nil for an engine that it does not suit.
 -- It may have the output that is `expected`, and an `obstacle`, which says why it cannot run.
+-- It may have an exit `status` other than 0, and `answer(output)`, which gives the part to compare.
 -- A group with `own_report` is one command that compares the engines itself.
 local applications = require "harness.applications"
 local native_cases = require "harness.native"
+local policy_cases = require "harness.policy"
 local shell = require "shell"
 local quote = shell.quote
 
@@ -15,7 +17,7 @@ local EMBER_FLAGS = " --max-instructions 1e15 --allow-read --allow-write"
 -- What a script needs besides, by its path under tests/bench.
 local GRANTS = { ["features/hooks"] = "--allow-debug" }
 
-return function(root, tools, scratch, applications_folder)
+return function(root, tools, scratch, options)
   local ember = quote(tools .. "/ember")
   local launchers = {
     ember = ember .. " run" .. EMBER_FLAGS,
@@ -113,12 +115,13 @@ return function(root, tools, scratch, applications_folder)
     { name = "control", engines = ALL_ENGINES, cases = scripts "control" },
     { name = "workloads", engines = ALL_ENGINES, cases = scripts "workloads" },
     { name = "libraries", engines = ALL_ENGINES, cases = scripts "libraries" },
-    { name = "applications", engines = ALL_ENGINES, cases = applications.cases(root, applications_folder, launch) },
+    { name = "applications", engines = ALL_ENGINES, cases = applications.cases(root, options.applications, launch) },
     { name = "features", engines = { "ember", "no-jit", "lua5.4" }, cases = scripts "features", self_timed = true },
     { name = "walker", engines = { "walker", "lua5.4" }, cases = scripts "programs" },
     { name = "stages", engines = { "ember", "lua5.4" }, cases = stages },
     { name = "repl", engines = { "ember", "lua5.4" }, cases = { repl_entries(10000), repl_entries(100000) } },
     { name = "native", engines = { "ember", "lua5.4" }, cases = native_cases(root, tools, scratch) },
+    { name = "policy", engines = { "ember", "conftest" }, cases = policy_cases(root, tools, scratch, options.conftest) },
     { name = "host", cases = { { name = "host" } }, own_report = quote(tools .. "/../tests/embedding-benchmark") },
     {
       name = "startup",

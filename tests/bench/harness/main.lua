@@ -11,17 +11,18 @@ local root = table.remove(arg, 1)
 local parser = argparse("scripts/bench", "Times Ember, with an instruction budget set, beside lua5.4 and luajit.", [[
 Groups: programs, control, workloads, libraries (these four by default),
 styles, kernels, unseen, unseen-kernels, applications, features,
-walker, stages, repl, native, host, startup.
+walker, stages, repl, native, host, startup, policy.
 Times are in milliseconds. A column A:B says how many times as fast A is as B.
 
 A quick look:  scripts/bench -n 1 -e ember,lua5.4 raytracer workloads/json
 
 ]] .. applications.help())
 parser:argument("selection", "GROUP, GROUP/CASE, CASE or all."):args("*")
-parser:option("-e --engines", "Some of ember,no-jit,walker,lua5.4,luajit,joff.")
+parser:option("-e --engines", "Some of ember,no-jit,walker,lua5.4,luajit,joff,conftest.")
 parser:option("-n --repeats", "Runs of each case; the best counts.", "3"):convert(tonumber)
 parser:option("--tools", "The folder of Ember's executables.", root .. "/build/tools")
 parser:option("--applications", "The folder of checkouts for the applications group."):argname("<folder>")
+parser:option("--conftest", "The conftest executable, for the policy group."):argname("<program>")
 local options = parser:parse()
 if #options.selection == 0 then options.selection = { "programs", "control", "workloads", "libraries" } end
 
@@ -29,7 +30,7 @@ local chosen_engines
 if options.engines then
   chosen_engines = {}
   for engine in options.engines:gmatch("[^,]+") do
-    if not (",ember,no-jit,walker,lua5.4,luajit,joff,"):find("," .. engine .. ",", 1, true) then
+    if not (",ember,no-jit,walker,lua5.4,luajit,joff,conftest,"):find("," .. engine .. ",", 1, true) then
       parser:error("unknown engine '" .. engine .. "'")
     end
     chosen_engines[#chosen_engines + 1] = engine
@@ -39,7 +40,7 @@ end
 local scratch <close> = shell.scratch()
 -- Some cases run in another folder.
 local tools = shell.capture("realpath -m -- " .. shell.quote(options.tools)):match("[^\n]+")
-local groups = make_groups(root, tools, scratch.path, options.applications)
+local groups = make_groups(root, tools, scratch.path, options)
 
 local function refuse(message)
   io.stderr:write("error: ", message, "\n")
@@ -51,7 +52,7 @@ for _, word in ipairs(options.selection) do
   local found = false
   for _, group in ipairs(groups) do
     for _, case in ipairs(group.cases) do
-      if word == "all" and case.obstacle and not options.applications then
+      if word == "all" and case.obstacle and not (group.name == "applications" and options.applications) then
         io.stderr:write("skipping ", group.name, "/", case.name, ": ", case.obstacle, "\n")
       elseif word == "all" or word == group.name or word == group.name .. "/" .. case.name
         or (word == case.name and not found) then
@@ -68,6 +69,7 @@ end
 local function rows_of(group, case, result)
   if not group.self_timed then
     result.name = case.name
+    if case.answer then result.output = case.answer(result.output) end
     return { result }
   end
   local rows = {}
@@ -86,7 +88,7 @@ local function time_case(group, case, engines, report)
   for _ = 1, options.repeats do
     for _, engine in ipairs(engines) do
       local command = not failed[engine] and case.command(engine)
-      local result = command and measure(command, scratch.path, case.runs or group.runs)
+      local result = command and measure(command, scratch.path, case.runs or group.runs, case.status or 0)
       if command and not result then
         io.stderr:write("failed: ", command, "\n")
         failed[engine], all_well = true, false

@@ -5,7 +5,7 @@ Report.__index = Report
 -- Each ratio says how many times as fast the first engine is as the second.
 local RATIOS = {
   { "ember", "lua5.4" }, { "ember", "luajit" }, { "ember", "no-jit" }, { "no-jit", "lua5.4" },
-  { "walker", "lua5.4" }, { "luajit", "lua5.4" }, { "joff", "lua5.4" },
+  { "walker", "lua5.4" }, { "luajit", "lua5.4" }, { "joff", "lua5.4" }, { "ember", "conftest" },
 }
 
 local function print_row(name, cells, note)
