@@ -14,7 +14,7 @@ if libyaml.found() and toml.found()
     override_options: get_option('optimization') in ['2', '3'] ? ['optimization=1'] : [],
     kwargs: layer_options,
   )
-  document_sources += files('yaml_reader.cpp', 'yaml_scalars.cpp')
+  document_sources += files('yaml_habits.cpp', 'yaml_reader.cpp', 'yaml_scalars.cpp')
   document_dependencies += [libyaml, declare_dependency(link_with: toml_library)]
 else
   document_dependencies += declare_dependency(compile_args: '-DEMBER_WITHOUT_YAML_AND_TOML')

@@ -91,11 +91,18 @@ void TreeBuilder::refuse_repeated_keys(std::span<const Node> members) const {
   }
 }
 
+std::uint32_t TreeBuilder::line_of(std::size_t offset) const {
+  const auto breaks = std::ranges::count(text_.substr(0, offset), '\n');
+  return section_.line + static_cast<std::uint32_t>(breaks);
+}
+
 Location TreeBuilder::locate(const Node& node) const {
-  const auto lines = std::ranges::count(text_.substr(0, offset_of(node)), '\n');
-  return {tree_.source,
-          {node.begin, node.begin + std::max<std::uint32_t>(node.width, 1),
-           section_.line + static_cast<std::uint32_t>(lines)}};
+  // What follows the section's end belongs to the next document.
+  const Node shown = offset_of(node) < text_.size()
+                         ? node
+                         : this->node(text_.find_last_not_of(" \t\r\n") + 1, text_.size());
+  const std::uint32_t end = shown.begin + std::max<std::uint32_t>(node.width, 1);
+  return {tree_.source, {shown.begin, end, line_of(offset_of(shown))}};
 }
 
 void TreeBuilder::fail(const Node& where, std::string_view message, std::string help) const {

@@ -20,6 +20,8 @@ public:
   const Tree& tree() const { return tree_; }
   std::size_t depth() const { return open_.size(); }
   std::size_t offset_of(const Node& node) const { return node.begin - section_.begin; }
+  // In the whole file. It counts, so it is for messages only.
+  std::uint32_t line_of(std::size_t offset) const;
 
   // A null that is written from `begin` to `end`. The caller may give it another kind.
   Node node(std::size_t begin, std::size_t end) const {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "document/tree_builder.h"
+#include "document/yaml_habits.h"
 #include "document/yaml_scalars.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -53,9 +54,16 @@ private:
                                    ? std::min(parser_.problem_offset, text.size())
                                    : offsets_.of_character(parser_.problem_mark.index);
     std::string message = parser_.problem;
-    if (parser_.context != nullptr) append_formatted(message, " {}", parser_.context);
-    const bool is_tab = text.substr(offset).starts_with('\t');
-    builder_.fail(builder_.node(offset, offset), message, is_tab ? "indent with spaces" : "");
+    if (const std::optional<YamlHabit> habit = find_yaml_habit(text, offset)) {
+      builder_.fail(builder_.node(habit->offset, habit->offset), message, std::string(habit->help));
+    }
+    if (parser_.context != nullptr) {
+      append_formatted(message, " {}", parser_.context);
+      // A quote or a bracket that is never closed shows only later.
+      const auto line = builder_.line_of(offsets_.of_character(parser_.context_mark.index));
+      if (line != builder_.line_of(offset)) append_formatted(message, " from line {}", line);
+    }
+    builder_.fail(builder_.node(offset, offset), message);
   }
 
   const TreeBuilder& builder_;
@@ -82,7 +90,10 @@ struct Merge {
 
 class YamlReader {
 public:
-  explicit YamlReader(TreeBuilder& builder) : builder_(builder), events_(builder) {}
+  explicit YamlReader(TreeBuilder& builder)
+      : builder_(builder),
+        events_(builder),
+        has_no_break_space_(builder.text().find("\u00A0") != std::string_view::npos) {}
 
   void read_documents() {
     events_.next();
@@ -156,9 +167,22 @@ private:
       return {string, string};
     }
     const std::string_view written = builder_.text().substr(begin, end - begin);
+    if (has_no_break_space_) refuse_false_space(written, begin);
     const Node spelling =
         builder_.string(written == scalar_text() ? written : scalar_text(), begin, end);
     return {needs_value ? resolve(spelling, tag) : spelling, spelling};
+  }
+
+  void refuse_false_space(std::string_view written, std::size_t begin) const {
+    if (events_->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) return;
+    // An anchor or a tag may come before the text.
+    const std::size_t start =
+        written.find(scalar_text().substr(0, scalar_text().find_first_of(" \n")));
+    if (start == written.npos) return;
+    if (const std::optional<YamlHabit> habit = find_false_space(builder_.text(), begin + start)) {
+      builder_.fail(builder_.node(habit->offset, habit->offset), "expected a space",
+                    std::string(habit->help));
+    }
   }
 
   Node resolve(const Node& spelling, std::string_view tag) const {
@@ -195,13 +219,12 @@ private:
   }
 
   Anchor read_mapping() {
-    const std::size_t begin = events_.begin();
-    builder_.open(Kind::object, begin);
+    builder_.open(Kind::object, events_.begin());
     std::size_t height = 0;
     std::optional<Merge> merge;
     while (events_.next() != YAML_MAPPING_END_EVENT) {
       const bool is_merge = is_merge_key();
-      const Node key = read_key(begin);
+      const Node key = read_key();
       events_.next();
       const Anchor value = read_node();
       height = std::max(height, value.height);
@@ -222,12 +245,12 @@ private:
            (events_->data.scalar.plain_implicit != 0 || standard_tag() == "merge");
   }
 
-  Node read_key(std::size_t mapping_begin) {
+  Node read_key() {
     const Anchor key = read_node(true);
     if (key.node.is_collection()) {
-      const bool is_template = builder_.text().substr(mapping_begin).starts_with("{{");
+      const auto habit = find_yaml_habit(builder_.text(), builder_.offset_of(key.node));
       builder_.fail(key.node, "a key must be text, not a list or a mapping",
-                    is_template ? "if this is a template, judge what it renders" : "");
+                    std::string(habit ? habit->help : ""));
     }
     // Some readers drop it, and would see a key that the policy did not.
     const std::string_view text = builder_.tree().text(key.spelling);
@@ -292,6 +315,7 @@ private:
 
   TreeBuilder& builder_;
   Events events_;
+  bool has_no_break_space_;
   std::unordered_map<std::string, std::shared_ptr<Anchor>> anchors_;
   std::size_t weight_ = 0;  // Of all that has been read; see Anchor::weight.
 };

@@ -39,18 +39,25 @@ SourcePointer read_text(const ListedFile& file, const Options& options) {
 
 }  // namespace
 
-FoundFiles find_files(const std::vector<std::string>& paths) {
+FoundFiles find_files(const std::vector<std::string>& paths,
+                      const std::vector<std::string>& excluded_patterns) {
   FoundFiles found;
   std::unordered_set<std::string> seen;
   const auto add = [&](ListedFile file) {
     if (seen.insert(file.path).second) found.files.push_back(std::move(file));
+  };
+  const auto is_excluded = [&](const std::string& path) {
+    const bool matches =
+        std::ranges::any_of(excluded_patterns, std::bind_front(path_matches, path));
+    found.excluded += matches ? 1 : 0;
+    return matches;
   };
   for (const std::string& path : paths) {
     if (path == "-" || !is_folder(path)) {
       add({tidy_path(path)});
       continue;
     }
-    std::vector<ListedFile> files = list_files(path);
+    std::vector<ListedFile> files = list_files(path, is_excluded);
     found.other_files += std::erase_if(files, [](const ListedFile& file) {
       return !file.is_folder && !document::format_of_path(file.path);
     });
@@ -72,6 +79,11 @@ DocumentFile::DocumentFile(const ListedFile& file, const Options& options)
   is_format_guessed_ = !named;
   format_ = named ? *named : document::guess_format(*source_->text);
   sections_ = document::split(*source_->text, format_);
+  // JSON has no empty document. Such a file is what `terraform show -json >plan.json` leaves when
+  // it fails.
+  if (sections_.empty() && named == Format::json) {
+    throw DiagnosticError({.message = "invalid JSON: the file is empty"});
+  }
 }
 
 std::vector<Document> DocumentFile::read_section(std::size_t index, Lists lists) const {
@@ -99,12 +111,16 @@ std::vector<Document> DocumentFile::read_section(std::size_t index, Lists lists)
 
 Finding DocumentFile::describe(const Diagnostic& diagnostic) const {
   const auto& [source, span] = diagnostic.location;
-  const bool may_be_other_format = is_format_guessed_ && diagnostic.help.empty();
   return {.message = diagnostic.message,
-          .help = may_be_other_format
-                      ? formatted("it was read as {}; {}", format_title(format_), format_help)
-                      : diagnostic.help,
+          .help = diagnostic.help.empty() ? help_with_format() : diagnostic.help,
           .place = source ? place_at(span.begin, span.end) : Place{name_}};
+}
+
+std::string DocumentFile::help_with_format() const {
+  if (is_format_guessed_)
+    return formatted("it was read as {}; {}", format_title(format_), format_help);
+  if (format_ == Format::json_lines) return "in JSON Lines, each line is a whole document";
+  return {};
 }
 
 Place DocumentFile::place_at(std::uint32_t begin, std::uint32_t end) const {

@@ -19,9 +19,12 @@ struct FoundFiles {
   // Folders that hold no document are among the files, each with a problem.
   std::size_t empty_folders = 0;
   std::size_t other_files = 0;  // Left out for their extensions.
+  std::size_t excluded = 0;     // Files and folders that were left out for a pattern.
 };
 
-FoundFiles find_files(const std::vector<std::string>& paths);
+// The patterns leave out only what is found in a folder, and never one of the paths.
+FoundFiles find_files(const std::vector<std::string>& paths,
+                      const std::vector<std::string>& excluded_patterns = {});
 
 class DocumentFile;
 
@@ -48,6 +51,8 @@ public:
   Place place_at(std::uint32_t begin, std::uint32_t end) const;
 
 private:
+  std::string help_with_format() const;
+
   SourcePointer source_;
   std::string name_;
   document::Format format_;

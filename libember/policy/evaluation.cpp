@@ -1,6 +1,8 @@
 // Findings are kept outside the Lua state, so nothing that a policy does later can take one back.
 #include "policy/evaluation.h"
 
+#include <algorithm>
+
 #include "policy/given_tables.h"
 #include "policy/sandbox.h"
 #include "runtime/inspect.h"
@@ -24,6 +26,16 @@ std::size_t size_of(std::span<const Document> documents) {
 std::string message_of(const Value& string) {
   const std::string_view text = string.as_string()->view();
   return std::string(excerpt_of(text)) + (excerpt_of(text).size() < text.size() ? "..." : "");
+}
+
+// Whether the program names the global `data`, or a way to reach the table of globals.
+bool may_read_data(const Program& program) {
+  const auto is_way = [](const std::string& name) {
+    return name == "data" || name == "_G" || name == "load" || name == "package";
+  };
+  return !program.source || !program.source->text ||
+         program.source->text->find("_ENV") != std::string::npos ||
+         std::ranges::any_of(program.strings, is_way);
 }
 
 class Evaluation {
@@ -74,8 +86,8 @@ private:
     options_.combines ? push_combined() : given_.push(thread_, subject_.documents.front());
     pop_into(state_.globals, "input");
     if (subject_.data.empty()) return;
-    push_data();
-    pop_into(state_.globals, "data");
+    sandbox_.on_helper = std::bind_front(&Evaluation::offer_data, this);
+    offer_data(thread_, *policy_.program);
   }
 
   void pop_into(Table* table, std::string_view name) {
@@ -95,20 +107,32 @@ private:
     }
   }
 
-  // The first document takes the members of the others.
-  void push_data() {
-    given_.push(thread_, subject_.data.front());
-    Table* data = thread_.top[-1].as_table();
-    for (const Document& document : subject_.data.subspan(1)) {
-      given_.push(thread_, document);
+  // Copying large data would take most of a run's time, so it waits for code that could read it.
+  void offer_data(Thread& thread, const Program& program) {
+    if (!data_parts_.empty() || !may_read_data(program)) return;
+    for (const Document& document : subject_.data) {
+      given_.push(thread, document);
+      data_parts_.push_back(thread.pop().as_table());
+    }
+    Table* data = data_parts_.front();
+    for (Table* part : std::span(data_parts_).subspan(1)) {
       Value key;
       Value value;
-      for (Integer position = 0;
-           thread_.top[-1].as_table()->advance(state_, position, key, value);) {
+      for (Integer position = 0; part->advance(state_, position, key, value);) {
         data->set(state_, key, value);
       }
-      thread_.pop();
     }
+    state_.globals->set_named(state_, "data", data);
+  }
+
+  // A member of `data` is shown in the document that it came from.
+  Value origin_of(const Value& table, const Value& key) const {
+    if (data_parts_.empty() || !table.is_table() || table.as_table() != data_parts_.front())
+      return table;
+    for (Table* part : std::span(data_parts_).subspan(1)) {
+      if (!part->get(state_, key).is_nil()) return part;
+    }
+    return table;
   }
 
   // It raises no script error, which `pcall` could turn into a pass.
@@ -129,7 +153,7 @@ private:
         call[3].is_string() ? excerpt_of(call[3].as_string()->view()).size() : 0;
     const std::size_t bytes = sizeof finding + finding.message.size() + key_size;
     findings_.push_back(std::move(finding));
-    given_.point(state_, findings_.size() - 1, call[2], call[3]);
+    given_.point(state_, findings_.size() - 1, origin_of(call[2], call[3]), call[3]);
     state_.charge(finding_charge);
     state_.charge_bytes(bytes);
     state_.heap.add_external(bytes);
@@ -170,6 +194,8 @@ private:
                                                     ? formatted("a {}", type_name(result.tag))
                                                     : brief_text(result));
         finding.help = "call `deny` for each violation, and return nothing, true or false";
+        if (result.is_table() || result.is_function())
+          finding.help += "; a helper's name begins with `_`";
       }
       return;
     }
@@ -194,6 +220,9 @@ private:
   Thread& thread_;
   State& state_;
   GivenTables given_;
+  // The table of each data document, which `given_` keeps alive. The first is the global `data`,
+  // and has the members of the others too.
+  std::vector<Table*> data_parts_;
   std::vector<Finding> findings_;
 };
 

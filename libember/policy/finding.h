@@ -58,6 +58,8 @@ struct Report {
   std::vector<Judgement> judgements{};
   std::size_t combined_documents = 0;  // How many were judged at once, if any.
   std::size_t other_files = 0;         // Those in a folder that are not documents.
+  std::size_t excluded = 0;            // Files and folders that a pattern left out.
+  std::size_t empty_files = 0;         // Those that were read, and held no document.
   std::optional<std::size_t> tests{};  // How many ran, if this is a report of tests.
   bool fails_on_warning = false;
 };

@@ -1,6 +1,8 @@
 // Whatever cannot be listed is reported, since it may hold a bad document, or a rule against one.
 #include "policy/folders.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -10,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void add_files(const fs::path& folder, std::set<fs::path>& entered,
+void add_files(const fs::path& folder, const PathFilter& is_excluded, std::set<fs::path>& entered,
                std::vector<ListedFile>& files) {
   std::error_code error;
   const fs::path real = fs::canonical(folder, error);
@@ -26,13 +28,14 @@ void add_files(const fs::path& folder, std::set<fs::path>& entered,
   };
   std::ranges::sort(entries, {}, name);
   for (const fs::directory_entry& entry : entries) {
+    if (is_excluded && is_excluded(name(entry))) continue;
     if (entry.is_regular_file(error)) {
       files.push_back({tidy_path(name(entry))});
     } else if (!entry.is_directory(error)) {
       // Opening a pipe could wait for ever.
       files.push_back({tidy_path(name(entry)), error ? error.message() : "Not a regular file"});
     } else if (entry.path().filename() != ".git") {
-      add_files(entry.path(), entered, files);
+      add_files(entry.path(), is_excluded, entered, files);
     }
   }
 }
@@ -44,11 +47,21 @@ bool is_folder(const std::string& path) {
   return fs::is_directory(path, error);
 }
 
-std::vector<ListedFile> list_files(const std::string& folder) {
+std::vector<ListedFile> list_files(const std::string& folder, const PathFilter& is_excluded) {
   std::set<fs::path> entered;
   std::vector<ListedFile> files;
-  add_files(folder, entered, files);
+  add_files(folder, is_excluded, entered, files);
   return files;
+}
+
+bool path_matches(const std::string& path, std::string pattern) {
+  pattern = tidy_path(std::move(pattern));
+  if (pattern.ends_with('/')) pattern.pop_back();
+  for (std::size_t begin = 0;; ++begin) {
+    if (fnmatch(pattern.c_str(), path.c_str() + begin, FNM_PATHNAME) == 0) return true;
+    begin = path.find('/', begin);
+    if (begin == std::string::npos) return false;
+  }
 }
 
 std::string tidy_path(std::string path) {

@@ -26,10 +26,12 @@ struct Results {
   void add(Results&& more) {
     append(judgements, std::move(more.judgements));
     append(documents, std::move(more.documents));
+    empty_files += more.empty_files;
   }
 
   std::vector<Judgement> judgements{};
   std::vector<Document> documents{};  // Those that are kept for later.
+  std::size_t empty_files = 0;
 };
 
 Results gather(Workers& workers, std::size_t count,
@@ -66,6 +68,7 @@ Results read_file(const ListedFile& listed, Lists lists, const Options& options,
     }
     return handle(std::move(documents));
   });
+  if (results.judgements.empty() && results.documents.empty()) ++results.empty_files;
   for (std::size_t number = 0; Judgement & judgement : results.judgements) {
     const bool is_alone = results.judgements.size() == 1 || options.combines;
     judgement.subject =
@@ -87,7 +90,7 @@ public:
       ++progress_.files;
       return of_file;
     });
-    Report report{.judgements = std::move(results.judgements)};
+    Report report{.judgements = std::move(results.judgements), .empty_files = results.empty_files};
     for (const Script& policy : given_.policies) report.policies.push_back(policy.name);
     if (!results.documents.empty()) {
       report.combined_documents = results.documents.size();

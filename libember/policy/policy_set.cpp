@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iterator>
 
 #include "compiler/compiler.h"
 #include "engine/any_chunk.h"
@@ -78,8 +79,10 @@ void PolicySet::add_script_and_tests(const std::string& path, bool wants_tests) 
 }
 
 void PolicySet::add(const std::string& path, std::string name, bool wants_tests) {
-  if (is_test(name) ? !wants_tests : is_helper(name)) return;
-  std::vector<Script>& scripts = is_test(name) ? tests : policies;
+  std::vector<Script>& scripts = is_test(name)     ? tests
+                                 : is_helper(name) ? listed_helpers_
+                                                   : policies;
+  if (&scripts != &policies && !wants_tests) return;
   try {
     SharedProgram program = compile_file(path);
     scripts.push_back({path, std::move(name), folder_of(path), std::move(program)});
@@ -122,6 +125,7 @@ SharedProgram PolicySet::find_helper(const Script& script, std::string_view name
 std::vector<SharedProgram> PolicySet::helpers() const {
   const std::lock_guard lock(mutex_);
   std::vector<SharedProgram> programs;
+  std::ranges::transform(listed_helpers_, std::back_inserter(programs), &Script::program);
   for (const auto& [path, folder] : helper_folders_) {
     for (const auto& [name, program] : folder.found) programs.push_back(program);
   }

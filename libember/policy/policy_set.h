@@ -35,7 +35,8 @@ public:
   // What `require(name)` loads for the script: a file under its own folder, or under POLICY's. It
   // is null if there is none, and a DiagnosticError if that does not compile. Any thread may ask.
   SharedProgram find_helper(const Script& script, std::string_view name) const;
-  // Those that have been required so far.
+  // Those that have been required so far and, if tests are wanted, all in the folder. One may come
+  // twice.
   std::vector<SharedProgram> helpers() const;
 
   std::vector<Script> policies;
@@ -55,6 +56,7 @@ private:
 
   std::string root_;
   FileReader read_file_;
+  std::vector<Script> listed_helpers_;
   mutable std::mutex mutex_;  // For the next.
   mutable std::map<std::string, HelperFolder> helper_folders_;
 };

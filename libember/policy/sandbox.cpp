@@ -102,6 +102,7 @@ Outcome Sandbox::search_helpers(NativeCall call) {
   call.state().charge(search_charge);
   SharedProgram program = sandbox.set_.find_helper(sandbox.script_, name);
   if (!program) return call.text_result(formatted("no helper '{}' in the policy's folder", name));
+  if (sandbox.on_helper) sandbox.on_helper(call.thread(), *program);
   sandbox.session_.push_program(std::move(program));
   return Outcome::values(1);
 }

@@ -39,6 +39,9 @@ public:
   // Adds what the script has printed since the last time.
   void take_printout(std::vector<Printout>& printouts);
 
+  // If set, is shown each helper before it runs, on the thread that requires it.
+  std::function<void(Thread&, const Program&)> on_helper;
+
 private:
   static Outcome search_helpers(NativeCall call);
 

@@ -63,6 +63,7 @@ inline constexpr FlagGroups script_flags =
   X(trace,            "trace",            "",         vm,         "show each instruction as it runs") \
   X(format,           "format",           "FORMAT",   policy,     "report as human, json, github, sarif or junit") \
   X(data,             "data",             "PATH",     policy,     "add these documents' members to the global `data`") \
+  X(exclude,          "exclude",          "PATTERN",  policy,     "leave out what matches in a folder of documents") \
   X(combine,          "combine",          "",         policy,     "judge all the documents at once") \
   X(fail_on_warn,     "fail-on-warn",     "",         policy,     "exit with 1 for a warning too") \
   X(test,             "test",             "",         policy,     "run the policies' _test files") \

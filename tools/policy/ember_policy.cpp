@@ -86,7 +86,8 @@ SharedData read_data(const CommandLine& line, Options options) {
 
 Report judge_operands(const CommandLine& line, const PolicySet& set, const SharedData& data,
                       const Options& options) {
-  const FoundFiles found = find_files({line.operands.begin() + 1, line.operands.end()});
+  const FoundFiles found =
+      find_files({line.operands.begin() + 1, line.operands.end()}, line.values(Flag::exclude));
   if (found.files.size() == found.empty_folders) {
     usage_error(formatted("no documents in '{}'", line.operands[1]),
                 "a folder's documents end in .json, .jsonl, .ndjson, .yaml, .yml or .toml");
@@ -97,6 +98,7 @@ Report judge_operands(const CommandLine& line, const PolicySet& set, const Share
   Report report =
       judge({set, set.policies, found.files, data.documents}, options, workers, progress);
   if (report.judgements.empty()) usage_error("no documents: every one that was given is empty");
+  report.excluded = found.excluded;
   report.other_files = found.other_files;
   return report;
 }

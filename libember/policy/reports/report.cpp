@@ -28,6 +28,8 @@ std::string summary(const Report& report, bool uses_color) {
   add(report.count(Severity::denial), "denial", "denials");
   add(report.count(Severity::warning), "warning", "warnings");
   add(report.count(Severity::error), "error", "errors");
+  add(report.empty_files, "empty file", "empty files");
+  add(report.excluded, "path excluded", "paths excluded");
   add(report.other_files, "file of another kind not read", "files of other kinds not read");
   return text + "\n";
 }
@@ -75,11 +77,12 @@ void append_finding(std::string& text, const Judgement& judgement, const Finding
 
 std::string render_json(const Report& report) {
   std::string text = formatted(
-      R"({{"passed":{},"{}":{},"policies":{},"denials":{},"warnings":{},"errors":{},"findings":[)",
+      R"({{"passed":{},"{}":{},"policies":{},"denials":{},"warnings":{},"errors":{},)"
+      R"("empty_files":{},"excluded":{},"other_files":{},"findings":[)",
       report.passed(), report.tests ? "tests" : "documents",
       report.tests.value_or(report.documents()), report.policies.size(),
       report.count(Severity::denial), report.count(Severity::warning),
-      report.count(Severity::error));
+      report.count(Severity::error), report.empty_files, report.excluded, report.other_files);
   for (const Judgement& judgement : report.judgements) {
     for (const Finding& finding : judgement.findings) {
       text += text.back() == '[' ? "\n" : ",\n";
