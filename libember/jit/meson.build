@@ -54,6 +54,7 @@ if host_machine.cpu_family() == 'x86_64'
     'frontend/table_intrinsics.cpp',
     'frontend/tables.cpp',
     'frontend/translate.cpp',
+    'frontend/userdata_fields.cpp',
     'frontend/values.cpp',
     'frontend/varargs.cpp',
     'function_analysis.cpp',

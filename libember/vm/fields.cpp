@@ -303,8 +303,10 @@ void specialize_field(const Site& site, String* key) {
                            ? *upvalue_at(site.thread.frame->base, operand)->location
                            : site.operand(operand);
   site.pc->seen |= seen::kind_of(object.tag);
-  // Much code runs only once, and a cache would be wasted on it.
   State& state = site.thread.state;
+  if (object.is_userdata())
+    site.function.note_metatable(state, site.pc, state.metatable_of(object));
+  // Much code runs only once, and a cache would be wasted on it.
   if (site.first_run) return;
   if (site.pc->cache == nullptr) site.pc->cache = site.function.new_cache(state, key);
   FieldCache& cache = *site.pc->cache;

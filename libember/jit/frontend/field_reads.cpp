@@ -1,6 +1,7 @@
 // Reading a field that the table has itself. What it inherits is in inheritance.cpp.
 #include "jit/frontend/fields.h"
 #include "jit/frontend/metamethods.h"
+#include "jit/frontend/userdata_fields.h"
 
 namespace ember::jit {
 namespace {
@@ -102,6 +103,7 @@ List<Shape*> expected_shapes(Walk& walk, Ref table) {
 }
 
 void lower_get_field(Walk& walk, Tagged object, String* name) {
+  if (get_userdata_field(walk, object, name)) return;
   const Kinds kinds = first_kinds(walk, object);
   if (walk.here.feedback().has_seen(seen::metamethod) ||
       walk.here.has_failed(Speculation::fast_path))

@@ -1,6 +1,7 @@
 // Writing a field with a constant name, in an assignment or in a constructor.
 #include "jit/frontend/fields.h"
 #include "jit/frontend/metamethods.h"
+#include "jit/frontend/userdata_fields.h"
 
 namespace ember::jit {
 namespace {
@@ -93,6 +94,7 @@ bool expects_only_dictionaries(const Walk& walk, Ref table) {
 }  // namespace
 
 void lower_set_field(Walk& walk, Tagged object, String* name, Tagged value) {
+  if (!initializes(walk) && set_userdata_field(walk, object, name, value)) return;
   if (!initializes(walk) &&
       (walk.here.has_failed(Speculation::fast_path) || first_kinds(walk, object) != seen::table ||
        walk.here.feedback().has_seen(seen::metamethod))) {

@@ -31,6 +31,8 @@ constexpr std::array cases = {
          "local t, n = {x = 1}, 0 for i = 1, 99 do local u = {x = i} n = n + t.x + u.x end return n", "load", 0},
     Case{"watched-constants",
          "scale = 4 local n = 0 for i = 1, 99 do n = n + i * scale end return n", "multiply", 0},
+    Case{"watched-constants",
+         "local file, n = io.stdout, 0 for i = 1, 99 do n = n + (file.write and 1 or 2) end return n", "call", 0},
     Case{"barrier-elimination",
          "local all, name = {}, 'x' for i = 1, 99 do all = {name .. i} end return #all", "branch equal [", 0},
     Case{"typed-items",
