@@ -31,7 +31,7 @@ input_layer = declare_dependency(link_with: input_library, dependencies: documen
 # What needs the engine stays apart, so that the other stages link without it.
 runner_library = static_library(
   'runner',
-  files('common/interrupts.cpp', 'common/runner.cpp'),
+  files('common/deadline.cpp', 'common/interrupts.cpp', 'common/runner.cpp'),
   dependencies: [tools_layer, input_layer, engine_layer],
   kwargs: layer_options,
 )

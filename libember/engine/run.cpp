@@ -5,6 +5,7 @@
 
 #include "bytecode/prototype.h"
 #include "engine/session.h"
+#include "engine/traceback.h"
 #include "runtime/operations.h"
 #include "stdlib/document_tables.h"
 #include "stdlib/json.h"
@@ -72,7 +73,7 @@ bool was_halted(const Completion& end) {
   if (!end.diagnostic) return false;
   const DiagnosticKind kind = end.diagnostic->kind;
   return kind == instruction_budget || kind == memory_budget || kind == interrupted ||
-         kind == output || kind == internal;
+         kind == timeout || kind == output || kind == internal;
 }
 
 void add_budget_help(Diagnostic& diagnostic) {
@@ -80,6 +81,8 @@ void add_budget_help(Diagnostic& diagnostic) {
     diagnostic.help = "raise it with `--max-instructions`";
   } else if (diagnostic.kind == DiagnosticKind::memory_budget) {
     diagnostic.help = "raise it with `--max-memory`";
+  } else if (diagnostic.kind == DiagnosticKind::timeout) {
+    diagnostic.help = "raise it with `--timeout`";
   }
 }
 
@@ -94,6 +97,7 @@ RunResult run_script(Session& session, const RunOptions& options, auto push_main
     const Closure* main = push_main();
     push_arguments(thread, script_name(options, *main->code->source), options);
     session.reset_budgets();
+    options.on_budgets_started();
     if (options.read_input) {
       const Heap& heap = state.heap;
       set_input(thread,
@@ -131,6 +135,12 @@ RunResult run_script(Session& session, const RunOptions& options, auto push_main
 }
 
 }  // namespace
+
+Diagnostic timeout_error() {
+  Diagnostic diagnostic{DiagnosticKind::timeout, halt_message(DiagnosticKind::timeout)};
+  add_budget_help(diagnostic);
+  return diagnostic;
+}
 
 RunResult run(Program program, const RunOptions& options) {
   Session session(options, BackendKind::vm);

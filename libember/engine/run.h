@@ -29,6 +29,8 @@ struct RunOptions : SessionOptions {
   // If set, gives the global `input`. It must refuse more bytes than there is room for.
   std::function<document::Input(std::uint64_t room)> read_input;
   bool output_json = false;  // Print the returned value as JSON.
+  // Called once the deadline has been set, before the input is read.
+  std::function<void()> on_budgets_started = [] {};
   // Given the session when the script starts, and again if it ends without an error, before the
   // finalizers run. Given null before the session is destroyed.
   std::function<void(Session*)> on_interruptible = [](Session*) {};
@@ -42,6 +44,9 @@ struct RunResult {
   bool output_line_is_open = false;
   bool error_line_is_open = false;
 };
+
+// What a run gives when its time is up, less the place.
+Diagnostic timeout_error();
 
 // Both print the values that the chunk returns, run the finalizers, and flush and check stdout.
 // The program must have been verified, and the tree resolved.

@@ -14,12 +14,6 @@ namespace {
 // Nobody reads more of a message than this, and a script can make it as long as it likes.
 constexpr std::size_t longest_message = std::size_t{64} * 1024;
 
-std::string halt_message(DiagnosticKind kind) {
-  if (kind == DiagnosticKind::instruction_budget) return "instruction budget exhausted";
-  if (kind == DiagnosticKind::timeout) return "time limit exceeded";
-  return kind == DiagnosticKind::memory_budget ? "memory budget exhausted" : "interrupted";
-}
-
 // An error that names no place is shown at the innermost line of script.
 Diagnostic with_frames(Diagnostic diagnostic, const Thread& thread, std::size_t depth) {
   const std::vector<TracebackEntry> entries = traceback_of(thread, depth);

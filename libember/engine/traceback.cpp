@@ -54,4 +54,10 @@ std::vector<TracebackEntry> traceback_of(const Thread& outermost, std::size_t de
   return entries;
 }
 
+std::string halt_message(DiagnosticKind kind) {
+  if (kind == DiagnosticKind::instruction_budget) return "instruction budget exhausted";
+  if (kind == DiagnosticKind::timeout) return "time limit exceeded";
+  return kind == DiagnosticKind::memory_budget ? "memory budget exhausted" : "interrupted";
+}
+
 }  // namespace ember

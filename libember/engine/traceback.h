@@ -15,4 +15,7 @@ std::vector<TracebackEntry> traceback_of(const Thread& outermost, std::size_t de
 // The function of the frame under a main chunk, which tracebacks leave out. It does nothing.
 Outcome main_chunk_caller(NativeCall call);
 
+// For a Halt of that kind.
+std::string halt_message(DiagnosticKind kind);
+
 }  // namespace ember

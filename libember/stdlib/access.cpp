@@ -323,6 +323,8 @@ int Access::run_command(std::optional<std::string_view> command) const {
   environment_.command_ended = std::chrono::steady_clock::time_point::max();
   const int status = std::system(command ? text.c_str() : nullptr);
   environment_.command_ended = std::chrono::steady_clock::now();
+  thread_.state.meter.check_clock();
+  thread_.state.charge(0);
   return status;
 }
 

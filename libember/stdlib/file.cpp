@@ -132,7 +132,10 @@ int File::close(State& state) {
     return flush_standard(state, stream()) ? 0 : EOF;
   }
   if (__fwritable(stream()) != 0 || kind == Kind::process) before_system_call(state);
-  return release();
+  const int status = release();
+  state.meter.check_clock();  // It may have waited for a command.
+  state.charge(0);
+  return status;
 }
 
 int File::release() {

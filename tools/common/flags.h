@@ -71,6 +71,7 @@ inline constexpr FlagGroups script_flags =
   X(max_instructions, "max-instructions", "N",        work,       "stop after N instructions (default: none for a script)") \
   X(max_memory,       "max-memory",       "BYTES",    memory,     "stop at this much memory (default: 2G for a script)") \
   X(max_depth,        "max-depth",        "N",        work,       "allow N nested calls (default: 200_000)") \
+  X(timeout,          "timeout",          "TIME",     work,       "stop after TIME, like 5s or 200ms (default: none)") \
   X(allow_read,       "allow-read",       "[=PATHS]", permission, "read files (under PATHS, split by commas)") \
   X(allow_write,      "allow-write",      "[=PATHS]", permission, "write, rename and remove files") \
   X(allow_env,        "allow-env",        "[=NAMES]", permission, "read environment variables") \

@@ -6,12 +6,14 @@
 
 #include <utility>
 
+#include "common/deadline.h"
 #include "common/freed_pages.h"
 #include "common/input_flags.h"
 #include "common/interrupts.h"
 #include "common/script_options.h"
 #include "common/tool.h"
 #include "support/descriptor.h"
+#include "support/render.h"
 
 namespace ember::tools {
 namespace {
@@ -45,7 +47,15 @@ RunOptions read_run_flags(const CommandLine& line) {
   if (line.has(Flag::input)) {
     options.read_input = [&line](std::uint64_t room) { return read_input_flag(line, room); };
   }
-  options.on_interruptible = send_interrupts_to;
+  if (const auto timeout = options.budgets.timeout) {
+    options.on_budgets_started = [&line, timeout] {
+      start_deadline_timer(*timeout, render(timeout_error(), render_options(line, STDERR_FILENO)));
+    };
+  }
+  options.on_interruptible = [](Session* session) {
+    allow_script_to_stop();
+    send_interrupts_to(session);
+  };
   return options;
 }
 

@@ -48,7 +48,8 @@ void take_words_after_text(CommandLine& line, const Words& words, FlagGroups gro
 
 void refuse_late_budgets(const Words& operands) {
   for (std::size_t index = 1; index < operands.size() && operands[index] != "--"; ++index) {
-    if (const auto flag = flag_in(operands[index], budget_flags)) {
+    // Many scripts have a `--timeout` of their own.
+    if (const auto flag = flag_in(operands[index], budget_flags); flag && flag != Flag::timeout) {
       usage_error(formatted("{} comes after the script, where it sets no budget", spelling(*flag)),
                   formatted("put it before '{0}'; if it is the script's own, put `--` before '{0}'",
                             operands[0]));

@@ -13,6 +13,25 @@ void read_limit(const CommandLine& line, Flag flag, LimitUnit unit,
   if (const auto text = line.value(flag)) limit = parse_limit(spelling(flag), *text, unit);
 }
 
+// A bare number is seconds.
+std::optional<std::chrono::nanoseconds> parse_timeout(std::string_view text) {
+  if (text == "none") return std::nullopt;
+  constexpr double longest_seconds = 1e9;
+  for (const auto& [unit, scale] : {std::pair<std::string_view, double>("", 1),
+                                    {"ms", 1e-3},
+                                    {"s", 1},
+                                    {"m", 60},
+                                    {"h", 3600}}) {
+    if (!text.ends_with(unit)) continue;
+    const auto number = parse_number(text.substr(0, text.size() - unit.size()));
+    const std::chrono::duration<double> time(number ? scale * as_float(*number) : 0);
+    if (time.count() > 0 && time.count() <= longest_seconds)
+      return std::chrono::ceil<std::chrono::nanoseconds>(time);
+  }
+  usage_error(formatted("'{}' is not a value for --timeout", text),
+              "write a time above zero, like 200ms, 1.5s, 2m or 1h; or none");
+}
+
 Grant read_grant(const CommandLine& line, Flag flag) {
   Grant grant;
   for (const std::string& list : line.values(flag)) {
@@ -53,6 +72,7 @@ void read_script_flags(const CommandLine& line, SessionOptions& options) {
   read_limit(line, Flag::max_instructions, LimitUnit::count, options.budgets.instructions);
   read_limit(line, Flag::max_memory, LimitUnit::bytes, options.budgets.memory);
   read_limit(line, Flag::max_depth, LimitUnit::count, options.budgets.depth);
+  if (const auto text = line.value(Flag::timeout)) options.budgets.timeout = parse_timeout(*text);
   options.grants = read_grants(line);
   options.seed = read_integer(line, Flag::seed);
   options.traces.gc = line.has(Flag::trace_gc);
