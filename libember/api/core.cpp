@@ -88,6 +88,7 @@ void EngineCore::enter(std::size_t handle_index, void (*work)(void*, Stack&, Sta
   }
   const ArgumentsInUse in_use(thread);
   run(thread, handle_index, work, data);
+  in_use.check_still_alive();
 }
 
 [[gnu::always_inline]] inline void EngineCore::run(Thread& thread, std::size_t handle_index,

@@ -61,7 +61,7 @@ Engine Engine::fresh() const {
   library.modules = core.session->library_options().modules;
   engine.capture_output(core.definitions.output, core.definitions.errors);
   engine.core_->definitions.enums = core.definitions.enums;
-  for (const auto& definition : core.definitions.classes) engine.define_class(definition);
+  for (const auto& definition : core.definitions.classes) engine.add_class(definition);
   for (const auto& [name, members] : core.definitions.modules) engine.define_module(name, members);
   for (const auto& [name, global] : core.definitions.globals) engine.define_global(global);
   // It may replace what it has inherited.
@@ -119,7 +119,11 @@ void Engine::define_global(Member global) {
   });
 }
 
-void Engine::define_class(std::shared_ptr<const ClassDefinition> definition) {
+void Engine::define_class(ClassDefinition definition) {
+  add_class(std::make_shared<const ClassDefinition>(std::move(definition)));
+}
+
+void Engine::add_class(std::shared_ptr<const ClassDefinition> definition) {
   globals_.with_value<void>([&](Stack& stack, Stack::Slot) {
     if (core_->own_classes.contains(definition->type))
       fail_usage(formatted("the class {} is already defined", name_of(definition->type)));

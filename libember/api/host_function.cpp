@@ -100,7 +100,7 @@ Outcome HostClosure::invoke(Thread& thread, std::size_t first) {
   try {
     const int count = function->call(stack, first);
     State& state = thread.state;
-    if (property.empty()) state.meter.check_clock();
+    if (!function->only_reads) state.meter.check_clock();
     // The host may have caught the error for a budget that ran out inside it.
     state.charge(0);
     return count != HostFunction::waits ? Outcome::values(count)

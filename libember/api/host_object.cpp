@@ -171,9 +171,18 @@ bool HostObject::is_same_as(const HostObject& other) const {
 
 ArgumentsInUse::ArgumentsInUse(Thread& thread) {
   for (const Value& argument : arguments_of(thread)) {
-    if (HostObject* object = HostObject::from(argument)) objects_.push_back(&object->owner());
+    HostObject* object = HostObject::from(argument);
+    if (object != nullptr && object->owner().is_alive()) objects_.push_back(&object->owner());
   }
   for (HostObject* object : objects_) ++object->users;
+}
+
+void ArgumentsInUse::check_still_alive() const {
+  for (const HostObject* object : objects_) {
+    if (!object->is_alive())
+      fail_usage(formatted("the loan of the {} ended while a host function was using it",
+                           object->type->name));
+  }
 }
 
 bool Stack::has_class(std::type_index type) const { return core_.classes.find(type) != nullptr; }

@@ -56,6 +56,9 @@ public:
     for (HostObject* object : objects_) --object->users;
   }
 
+  // Throws a usage error if the loan of one has ended since, so that the function does not go on.
+  void check_still_alive() const;
+
 private:
   boost::container::small_vector<HostObject*, 2> objects_;
 };

@@ -114,7 +114,7 @@ TaskStatus TaskCore::run(const Slice& slice) {
   const std::int64_t used = used_of(account_);
   account_.pause_count =
       used + std::min(count_or_unlimited(slice.instructions), Meter::unlimited - used);
-  account_.pause_time = Meter::from_now(slice.time);
+  account_.pause_time = slice.time ? Meter::from_now(slice.time) : Meter::never;
   if (engine.depth == 0) state().meter.forget_interrupt();
 
   const EngineCore::Visit visit(engine);
@@ -208,8 +208,9 @@ void TaskCore::detach() {
     core().replace(value_.index_, is_done ? Value() : Value(&innermost));
 }
 
-// Only getting a stack can throw, and then nothing has changed.
-void TaskCore::take_turn() {
+// Only getting a stack can throw, and then nothing has changed. It is inlined because, after a
+// switch of stacks, the processor mispredicts every return.
+[[gnu::always_inline]] inline void TaskCore::take_turn() {
   EngineCore& engine = core();
   State& state = this->state();
   const ArgumentsInUse in_use(*state.current);

@@ -5,9 +5,19 @@
 #include "runtime/c_function.h"
 #include "runtime/count_hook.h"
 #include "runtime/native.h"
+#include "runtime/running_task.h"
 #include "runtime/state.h"
 
 namespace ember {
+namespace {
+
+// A callback may have no loop or call of its own to pause at. The end of a budget is left for the
+// place where a run without pauses would notice it.
+[[gnu::cold, gnu::noinline]] void pause_before_callback(State& state) {
+  if (state.meter.wants_pause() && state.meter.remaining() >= 0) state.task->pause_in_place();
+}
+
+}  // namespace
 
 void Thread::arrange_arguments(std::size_t frame_size) {
   const Code& code = *frame->code();
@@ -81,6 +91,8 @@ void Thread::call(std::size_t slot, int wanted, std::uint16_t frame_flags) {
     throw Retry{.will_recur = true};
   if (is_nested_too_deeply()) [[unlikely]]
     raise_error(*this, "C stack overflow");
+  if (state.meter.fuel < 0) [[unlikely]]
+    pause_before_callback(state);
   ++unyieldable_calls;
   call_yieldable(slot, wanted, frame_flags);
   --unyieldable_calls;

@@ -1,6 +1,7 @@
 // Slices of fuel, readings of the clock, and the end of a budget.
 #include "runtime/meter.h"
 
+#include <cstring>
 #include <utility>
 
 #include "runtime/error.h"
@@ -27,8 +28,12 @@ Meter::Clock::time_point Meter::from_now(std::optional<Clock::duration> duration
 
 void Meter::reset(std::int64_t limit, Clock::time_point deadline) {
   used_before_ += used();
-  limit = std::min(limit, unlimited);
-  account_ = {.limit = limit, .reserve = limit, .deadline = deadline};
+  // Member by member: copying a new Account would stall, and double the cost of a host's call.
+  account_.limit = account_.reserve = std::min(limit, unlimited);
+  account_.deadline = deadline;
+  account_.pause_count = unlimited;
+  account_.pause_time = never;
+  account_.halted.reset();
   fuel = 0;
   start_account();
   forget_interrupt();
@@ -37,8 +42,11 @@ void Meter::reset(std::int64_t limit, Clock::time_point deadline) {
 
 void Meter::exchange(Account& other) {
   const std::uint64_t total = used_ever();
-  set_fuel(0);
-  std::swap(account_, other);
+  // With the padding, or the copies would overlap and stall: a tenth of the cost of a pause.
+  const Account mine = account_;
+  std::memcpy(&account_, &other, sizeof other);
+  std::memcpy(&other, &mine, sizeof other);
+  other.reserve += std::exchange(fuel, 0);
   used_before_ = total - used();
   start_account();
   if (must_halt()) request_poll();

@@ -104,12 +104,11 @@ public:
   template <typename Class, typename... Bases>
   void define_class(std::string name, Members members) {
     static_assert(std::is_class_v<Class>, "define_class needs a class");
-    define_class(
-        std::make_shared<const ClassDefinition>(ClassDefinition{typeid(Class),
-                                                                sizeof(Class),
-                                                                std::move(name),
-                                                                {BaseClass::of<Class, Bases>()...},
-                                                                std::move(members)}));
+    define_class({typeid(Class),
+                  sizeof(Class),
+                  std::move(name),
+                  {BaseClass::of<Class, Bases>()...},
+                  std::move(members)});
   }
   // A global table of the names. From now on, a script can give only these values, or their names.
   template <typename Enum>
@@ -137,7 +136,8 @@ public:
 
 private:
   void define_global(Member global);
-  void define_class(std::shared_ptr<const ClassDefinition> definition);
+  void define_class(ClassDefinition definition);
+  void add_class(std::shared_ptr<const ClassDefinition> definition);
   void define_enum(std::type_index type, EnumDefinition definition);
 
   std::shared_ptr<EngineCore> core_;

@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(a_task_pauses_anywhere) {
     for (const char* place : places) {
       BOOST_TEST_INFO_SCOPE(place);
       const Handle function = load_in_place(
-          engine, "local t = {0} for i = 1, 2000 do t = {t[1] + i} end result = t[1]", place);
+          engine, "local t = {0} for i = 1, 6000 do t = {t[1] + i} end result = t[1]", place);
       const Task straight(function);
       BOOST_TEST(count_pauses(straight, {}) == 0);
       const Task task(function);
@@ -66,9 +66,22 @@ BOOST_AUTO_TEST_CASE(a_task_pauses_anywhere) {
         BOOST_TEST(task.instructions() - before < 300);
         engine.evaluate("collectgarbage() pcall(error, 'between slices')");
       }
-      count_pauses(task, {.instructions = 700});
-      BOOST_TEST(task.result<int>() == 2001000);
+      count_pauses(task, {.instructions = 9000});  // Enough for compiled code to run.
+      BOOST_TEST(task.result<int>() == 18003000);
       BOOST_TEST(task.instructions() == straight.instructions());
+    }
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_task_pauses_between_callbacks_that_have_no_loop) {
+  on_each_runner([](Engine& engine) {
+    engine.evaluate("list = {} for i = 1, 500 do list[i] = -i end");
+    for (const char* source : {"table.sort(list, function(a, b) return a < b end)",
+                               "string.gsub(('a'):rep(5000), '.', function(c) return c end)",
+                               "string.gsub(('a'):rep(5000), '.', string.upper)"}) {
+      const Task task(engine.load(source));
+      const int pauses = count_pauses(task, {.instructions = 100});
+      BOOST_TEST(task.instructions() / (pauses + 1) < 200, source);
     }
   });
 }
@@ -131,6 +144,27 @@ BOOST_AUTO_TEST_CASE(cancelling_unwinds_the_hosts_functions) {
   BOOST_TEST(witness.use_count() == 1);
   BOOST_TEST((outlives_engine.status() == TaskStatus::cancelled));
   BOOST_TEST(misuse([&] { outlives_engine.run(); }).ends_with("engine has been destroyed"));
+}
+
+BOOST_AUTO_TEST_CASE(a_paused_method_does_not_go_on_without_its_object) {
+  struct Counter {
+    void count_after(const Handle& function) {
+      function.call();
+      ++count;
+    }
+    int count = 0;
+  };
+  on_each_runner([](Engine& engine) {
+    engine.define_class<Counter>("Counter", {{"count_after", &Counter::count_after}});
+    auto counter = std::make_unique<Counter>();
+    Loan loan = engine.lend(*counter);
+    const Task task(engine.load("(...):count_after(function() for i = 1, 999 do end end)"), loan);
+    task.run({.instructions = 100});
+    loan.end();
+    counter.reset();
+    BOOST_TEST(error_of([&] { task.run(); }).message ==
+               "the loan of the Counter ended while a host function was using it");
+  });
 }
 
 BOOST_AUTO_TEST_CASE(a_script_cannot_tell) {
