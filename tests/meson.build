@@ -57,8 +57,10 @@ benchmark(
     build_rpath: meson.project_build_root() / 'libember',
   ),
 )
+benchmark('tasks', executable('tasks-benchmark', 'bench/tasks.cpp', dependencies: libember_dependency))
 
 subdir('unit')
+subdir('embedding')
 subdir('tools')
 subdir('repl')
 subdir('auxiliary')

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <lua.hpp>
 
 namespace {
@@ -52,7 +53,7 @@ void compare(const char* name, int count, Ours ours, Theirs theirs) {
   double our_best = 1e18;
   double their_best = 1e18;
   for (int turn = 0; turn < 9; ++turn) check(time(ours, our_best) == time(theirs, their_best));
-  std::printf("%-28s %9.1f %9.1f %7.2fx\n", name, our_best, their_best, their_best / our_best);
+  std::printf("%-30s %9.1f %9.1f %7.2fx\n", name, our_best, their_best, their_best / our_best);
 }
 
 // Makes a side that does one operation `count` times.
@@ -125,6 +126,88 @@ void compare_script_to_host(ember::Engine& engine, lua_State* lua) {
   }
 }
 
+struct Body {
+  void move(double distance) { x += distance; }
+  double position() const { return x; }
+
+  double x = 0;
+};
+
+// Its members are inherited.
+struct Ship : Body {};
+
+Body& check_body(lua_State* lua) { return *static_cast<Body*>(luaL_checkudata(lua, 1, "Body")); }
+
+// As Programming in Lua does it. `__index` is the table of methods, which is the quickest way, and
+// becomes a function only for the cases that need properties.
+void bind_body_by_hand(lua_State* lua, bool has_properties) {
+  new (lua_newuserdatauv(lua, sizeof(Body), 0)) Body;
+  luaL_newmetatable(lua, "Body");
+  const auto add = [lua](const char* name, lua_CFunction function) {
+    lua_pushcfunction(lua, function);
+    lua_setfield(lua, -2, name);
+  };
+  add("move", [](lua_State* caller) {
+    check_body(caller).move(luaL_checknumber(caller, 2));
+    return 0;
+  });
+  add("position", [](lua_State* caller) {
+    lua_pushnumber(caller, check_body(caller).position());
+    return 1;
+  });
+  lua_pushvalue(lua, -1);
+  lua_setfield(lua, -2, "__index");
+  if (has_properties) {
+    add("__index", [](lua_State* caller) {
+      const Body& body = check_body(caller);
+      const char* name = luaL_checkstring(caller, 2);
+      if (std::strcmp(name, "x") != 0 && std::strcmp(name, "place") != 0) return 0;
+      lua_pushnumber(caller, body.x);
+      return 1;
+    });
+    add("__newindex", [](lua_State* caller) {
+      Body& body = check_body(caller);
+      const char* name = luaL_checkstring(caller, 2);
+      luaL_argcheck(caller, std::strcmp(name, "x") == 0 || std::strcmp(name, "place") == 0, 2,
+                    name);
+      body.x = luaL_checknumber(caller, 3);
+      return 0;
+    });
+  }
+  lua_setmetatable(lua, -2);
+}
+
+void compare_members(ember::Engine& engine, lua_State* lua) {
+  engine.define_class<Body>(
+      "Body",
+      {{"move", &Body::move},
+       {"position", &Body::position},
+       {"x", &Body::x},
+       {"place", ember::property(&Body::position, [](Body& body, double x) { body.x = x; })}});
+  engine.define_class<Ship, Body>("Ship", {});
+  const auto compare_loop = [&]<typename Class>(const char* name, Class object,
+                                                const std::string& step) {
+    const std::string source = "local body, count = ... local sum = 0 for i = 1, count do " + step +
+                               " end return sum // 1";
+    compare(
+        name, 200'000,
+        [&, loop = engine.load(source)](int count) {
+          return loop.call<long long>(Class(object), count);
+        },
+        [&](int count) {
+          check(luaL_loadstring(lua, source.c_str()) == LUA_OK);
+          bind_body_by_hand(lua, step.find(':') == std::string::npos);
+          lua_pushinteger(lua, count);
+          return call_for_integer(lua, 2);
+        });
+  };
+  compare_loop("two methods", Body(), "body:move(0.5) sum = sum + body:position()");
+  compare_loop("two inherited methods", Ship(), "body:move(0.5) sum = sum + body:position()");
+  compare_loop("data member, read", Body(), "sum = sum + body.x + 1");
+  compare_loop("data member, written and read", Body(), "body.x = i sum = sum + body.x");
+  compare_loop("setter and getter", Body(), "body.place = i sum = sum + body.place");
+}
+
 void compare_whole_lives() {
   compare("create, evaluate, destroy", 200, repeated([](int index) {
             ember::Engine engine;
@@ -146,7 +229,7 @@ void compare_whole_lives() {
 }  // namespace
 
 int main() {
-  std::printf("%-28s %9s %9s %8s\n", "nanoseconds each", "ember", "lua5.4", "speed");
+  std::printf("%-30s %9s %9s %8s\n", "nanoseconds each", "ember", "lua5.4", "speed");
   compare_whole_lives();
 
   ember::Engine engine;
@@ -156,5 +239,6 @@ int main() {
   check(luaL_dostring(lua, functions) == LUA_OK);
   compare_host_to_script(engine, lua);
   compare_script_to_host(engine, lua);
+  compare_members(engine, lua);
   lua_close(lua);
 }

@@ -123,6 +123,7 @@ return function(root, tools, scratch, options)
     { name = "native", engines = { "ember", "lua5.4" }, cases = native_cases(root, tools, scratch) },
     { name = "policy", engines = { "ember", "conftest" }, cases = policy_cases(root, tools, scratch, options.conftest) },
     { name = "host", cases = { { name = "host" } }, own_report = quote(tools .. "/../tests/embedding-benchmark") },
+    { name = "tasks", cases = { { name = "tasks" } }, own_report = quote(tools .. "/../tests/tasks-benchmark") },
     {
       name = "startup",
       engines = { "ember", "lua5.4", "luajit" },
