@@ -42,6 +42,16 @@ libember = shared_library(
   install: true,
 )
 
+# Meson copies in the objects of every layer that these use.
+libember_static = static_library(
+  'ember',
+  link_whole: api_library,
+  dependencies: [engine_layer, whole_capi['jump']],
+  install: not meson.is_subproject(),
+  build_by_default: not meson.is_subproject(),
+)
+installed_libraries += libember_static
+
 # What a host builds against.
 libember_dependency = declare_dependency(link_with: libember, include_directories: public_includes)
 meson.override_dependency('ember', libember_dependency)
@@ -50,4 +60,6 @@ import('pkgconfig').generate(
   name: 'ember',
   description: 'Lua 5.4 with budgets and permissions, for C++ hosts',
   libraries: ['-L${libdir}', '-lember'],
+  libraries_private: '-lboost_context',
 )
+subdir('cmake')
