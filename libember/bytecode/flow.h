@@ -2,6 +2,9 @@
 // from these few facts.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <bitset>
 #include <cstdint>
 #include <optional>
@@ -14,7 +17,15 @@ namespace ember {
 
 using RegisterSet = std::bitset<max_registers + 1>;
 
-inline RegisterSet registers_from(int first) { return RegisterSet().set() << first; }
+// Shifting a bitset would take several times as long.
+inline RegisterSet registers_from(int first) {
+  std::array<std::uint64_t, sizeof(RegisterSet) / 8> words;
+  for (std::uint64_t& word : words) {
+    word = first >= 64 ? 0 : ~std::uint64_t{0} << std::max(first, 0);
+    first -= 64;
+  }
+  return std::bit_cast<RegisterSet>(words);
+}
 
 // The registers of the enclosing function that a closure of `child` captures.
 RegisterSet captured_registers(const Prototype& child);

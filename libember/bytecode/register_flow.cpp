@@ -46,41 +46,6 @@ std::optional<std::uint32_t> RegisterFlow::next_stale_block() {
   return current_;
 }
 
-void RegisterFlow::apply(const Instruction& instruction, RegisterState& state) const {
-  const auto [opcode, a, b, c] = instruction;
-  const auto set = [&](int first, int count) {
-    for (int index = first; index < first + count; ++index) state.unset[index] = false;
-  };
-  if (const auto first = first_discarded(instruction)) state.unset |= registers_from(*first);
-  if (describe(opcode).operands[0] == OperandKind::output) set(a, 1);
-  switch (opcode) {
-    case Opcode::clear:
-    case Opcode::varargs: return set(a, b);
-    case Opcode::method: return set(a, 2);
-    case Opcode::concatenate: return set(a, 1);
-    case Opcode::each_call: return set(a + 4, b);
-    case Opcode::call: return set(a, c);
-    case Opcode::closure: state.open.captured |= captured_by_child_[b]; break;
-    case Opcode::mark_close: state.open.to_close.set(a); break;
-    case Opcode::each_prepare: state.open.to_close.set(a + 3); break;
-    case Opcode::close:
-      state.open.captured &= ~registers_from(a);
-      state.open.to_close &= ~registers_from(a);
-      break;
-    case Opcode::new_table:
-    case Opcode::init_field:
-    case Opcode::init_data:
-    case Opcode::init_items:
-    case Opcode::for_prepare:
-    case Opcode::for_loop:
-    case Opcode::each_loop:
-    case Opcode::tail_call:
-    case Opcode::return_values:
-    EMBER_CASE_SIMPLE:
-      break;
-  }
-}
-
 // A numeric loop sets its variable only on the way into its body.
 void RegisterFlow::leave(std::uint32_t block, const RegisterState& state) {
   const Instruction& last = prototype_.code[block_starts_[block + 1] - 1];

@@ -50,6 +50,18 @@ int window_read(const Instruction& instruction) {
   return 0;
 }
 
+// Calls `action` with a copy of the instruction, from code of its own for each opcode. Whatever
+// depends on the opcode is then settled by one jump, which is what makes verifying quick.
+template <typename Action>
+[[gnu::flatten]] void with_constant_opcode(const Instruction& instruction, Action action) {
+  switch (instruction.opcode) {
+#define X(name, kind_a, kind_b, kind_c, summary) \
+  case Opcode::name: return action({Opcode::name, instruction.a, instruction.b, instruction.c});
+    EMBER_OPCODES(X)
+#undef X
+  }
+}
+
 class FunctionVerifier {
 public:
   FunctionVerifier(const Program& program, const Prototype& prototype)
@@ -63,15 +75,25 @@ public:
     check_origins();
     // Once for each child, however many instructions make closures of it.
     for (const Prototype& child : prototype_.children) check_captures(child);
-    for (offset_ = 0; *offset_ < code_.size(); ++*offset_) check_operands(code_[*offset_]);
-    for (offset_ = 0; *offset_ < code_.size(); ++*offset_) check_order(*offset_);
+    for (offset_ = 0; *offset_ < code_.size(); ++*offset_)
+      require(static_cast<std::size_t>(code_[*offset_].opcode) < opcode_descriptions.size(),
+              "unknown opcode");
+    for (offset_ = 0; *offset_ < code_.size(); ++*offset_) {
+      with_constant_opcode(code_[*offset_], [this](const Instruction& instruction) {
+        check_operands(instruction);
+        check_order(*offset_, instruction);
+      });
+    }
     RegisterFlow flow(prototype_);
     std::size_t visits_left = std::max(code_.size(), shortest_limited_code) * max_flow_passes;
-    flow.run([&](std::uint32_t offset, const RegisterState& state) {
+    flow.run_steps([&](std::uint32_t offset, RegisterState& state) {
       offset_ = offset;
       require(visits_left-- > 0, "the function's backward jumps are too tangled to verify");
-      check_reads(offset, flow, state.unset);
-      check_open_registers(code_[offset], state.open);
+      with_constant_opcode(code_[offset], [&](const Instruction& instruction) {
+        check_reads(offset, instruction, flow, state.unset);
+        check_open_registers(instruction, state.open);
+        flow.apply(instruction, state);
+      });
     });
     for (const Prototype& child : prototype_.children) {
       FunctionVerifier(program_, child).check(depth + 1);
@@ -79,8 +101,10 @@ public:
   }
 
 private:
-  [[noreturn]] void fail(std::string message) const {
-    throw BytecodeFault{&prototype_, offset_, std::move(message)};
+  // Out of line, since each check is repeated for each opcode.
+  template <typename... Numbers>
+  [[noreturn, gnu::noinline, gnu::cold]] void fail(const char* message, Numbers... numbers) const {
+    throw BytecodeFault{&prototype_, offset_, formatted(fmt::runtime(message), numbers...)};
   }
 
   void require(bool condition, const char* message) const {
@@ -189,14 +213,13 @@ private:
 
   void check_operands(const Instruction& instruction) const {
     const auto [opcode, a, b, c] = instruction;
-    require(static_cast<std::size_t>(opcode) < opcode_descriptions.size(), "unknown opcode");
     const auto& kinds = describe(opcode).operands;
     check_operand(kinds[0], a);
     check_operand(kinds[1], b);
     check_operand(kinds[2], c);
     if (const auto needed = registers_needed(instruction); needed > prototype_.register_count) {
-      fail(formatted("the instruction uses register {}, but the function has {} registers",
-                     needed - 1, prototype_.register_count));
+      fail("the instruction uses register {}, but the function has {} registers", needed - 1,
+           prototype_.register_count);
     }
     if (!prototype_.spans.empty()) check_span(prototype_.spans[*offset_]);
 
@@ -235,8 +258,7 @@ private:
     return offset < code_.size() && code_[offset].opcode == opcode && code_[offset].a == base;
   }
 
-  void check_order(std::size_t offset) const {
-    const Instruction& instruction = code_[offset];
+  void check_order(std::size_t offset, const Instruction& instruction) const {
     require(offset + 1 < code_.size() || !falls_through(instruction.opcode),
             "control runs off the end of the function");
     if (produces_all(instruction)) {
@@ -285,11 +307,12 @@ private:
   }
 
   // Otherwise hand-made bytecode could see what earlier calls left on the stack.
-  void check_reads(std::size_t offset, const RegisterFlow& flow, const RegisterSet& unset) const {
-    const auto [opcode, a, b, c] = code_[offset];
+  void check_reads(std::size_t offset, const Instruction& instruction, const RegisterFlow& flow,
+                   const RegisterSet& unset) const {
+    const auto [opcode, a, b, c] = instruction;
     const auto require_set = [&](int first, int end) {
       for (int index = first; index < end; ++index) {
-        if (unset[index]) fail(formatted("register r{} may hold no value here", index));
+        if (unset[index]) fail("register r{} may hold no value here", index);
       }
     };
     const auto require_operand = [&](OperandKind kind, std::int32_t operand) {
@@ -301,14 +324,14 @@ private:
     require_operand(kinds[0], a);
     require_operand(kinds[1], b);
     require_operand(kinds[2], c);
-    if (takes_all_values(code_[offset])) return require_set(a, code_[offset - 1].a);
+    if (takes_all_values(instruction)) return require_set(a, code_[offset - 1].a);
     if (opcode == Opcode::closure) {
       // A local function captures itself.
       RegisterSet wrong = flow.captured_by(b) & unset;
       return require(wrong.reset(a).none(),
                      "the closure captures a register that may hold no value");
     }
-    require_set(a, a + window_read(code_[offset]));
+    require_set(a, a + window_read(instruction));
   }
 
   void check_open_registers(const Instruction& instruction, const OpenRegisters& open) const {
