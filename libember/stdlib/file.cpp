@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <typeinfo>
@@ -52,6 +53,7 @@ void File::turn(State& state, bool writing) {
 
 bool File::write(State& state, std::string_view text) {
   turn(state, true);
+  if (std::exchange(has_moved_, false)) charge_for_holes(state, ftello(stream()), SEEK_SET);
   state.charge(1 + static_cast<Integer>(text.size()) / written_bytes_per_instruction);
   if (!(is_standard_output() ? write_standard(state, stream(), text)
                              : write_unshared(state, text))) {
@@ -107,11 +109,16 @@ Integer File::seek(State& state, Integer offset, int origin) {
     errno = ESPIPE;
     return -1;
   }
-  if (__fwritable(stream()) == 0) {
+  // A flush would also drop what has been read ahead.
+  if (__fpending(stream()) == 0) {
     state.charge(system_call_cost);
   } else {
     if (!flush(state)) return -1;
-    if (origin == SEEK_SET || offset != 0) charge_for_holes(state, offset, origin);
+  }
+  if ((origin == SEEK_SET || offset != 0) && __fwritable(stream()) != 0) {
+    // Most seeks are for reading, so the next write pays, unless others write to the stream too.
+    has_moved_ = !is_shared() && kind != Kind::foreign;
+    if (!has_moved_) charge_for_holes(state, offset, origin);
   }
   return fseeko(stream(), offset, origin) == 0 ? ftello(stream()) : -1;
 }

@@ -87,6 +87,7 @@ private:
   int read_error_ = 0;
   Buffering buffering_ = Buffering::full;
   bool writing_ = false;
+  bool has_moved_ = false;  // By a seek, since the last write.
 };
 
 // Gathers small pieces on the C++ stack, so that one `print` or `write` is usually one write.
