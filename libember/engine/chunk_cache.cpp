@@ -18,7 +18,10 @@ constexpr std::uint64_t longest_interval = 10'000'000;
 }  // namespace
 
 ChunkCache::History& ChunkCache::history_of(const Key& key) {
-  const std::hash<std::string_view> hash_of;
+  // The seed is fixed, so that the same chunks are shared on every run.
+  const auto hash_of = [](std::string_view text) {
+    return hash_bytes(0x243f'6a88'85a3'08d3, text);
+  };
   // A chunk is often its own name.
   const std::size_t name_hash = key.name.data() == key.chunk.data() ? 0 : hash_of(key.name);
   const auto hash = static_cast<std::uint32_t>(hash_of(key.chunk) + name_hash);

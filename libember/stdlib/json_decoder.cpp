@@ -28,6 +28,7 @@ public:
         array_metatable_(json_array_metatable(state_)),
         is_given_(purpose == Purpose::given_document) {}
 
+  bool keeps_views() const override { return false; }
   void null() override {
     if (is_given_) has_null_.set(depth_);
     add(is_given_ && depth_ == 0 ? Value() : json_null());

@@ -32,7 +32,7 @@ public:
   static constexpr std::size_t max_key_size = unlimited;
 
   Events(JsonHandler& handler, std::string_view text, char* scratch)
-      : handler_(handler), text_(text), scratch_(scratch) {}
+      : handler_(handler), text_(text), scratch_(scratch), keeps_views_(handler.keeps_views()) {}
 
   bool on_null(Error&) { return handler_.null(), true; }
   bool on_bool(bool truth, Error&) { return handler_.boolean(truth), true; }
@@ -88,12 +88,13 @@ private:
       return {last.data(), last.size()};
     }
     gather(last, total);
-    return {std::exchange(scratch_, scratch_ + total), total};
+    return {std::exchange(scratch_, scratch_ + (keeps_views_ ? total : 0)), total};
   }
 
   JsonHandler& handler_;
   std::string_view text_;
   char* scratch_;  // Where the next string with escapes goes.
+  bool keeps_views_;
 };
 
 }  // namespace

@@ -31,6 +31,8 @@ public:
   virtual void begin_object() = 0;
   // Of the innermost array or object.
   virtual void end(std::size_t count) = 0;
+  // If not, the bytes of each string or key may overwrite those of the one before.
+  virtual bool keeps_views() const { return true; }
 
 protected:
   ~JsonHandler() = default;
@@ -41,8 +43,9 @@ inline std::size_t json_scratch_size(std::string_view text) {
   return text.find('\\') == std::string_view::npos ? 0 : text.size();
 }
 
-// The handler is given views of `text` and `scratch`, which stay valid as long as those do. A byte
-// order mark is skipped, and the bytes in strings are not checked to be UTF-8.
+// The handler is given views of `text` and `scratch`, which stay valid as long as those do, if it
+// `keeps_views`. A byte order mark is skipped, and the bytes in strings are not checked to be
+// UTF-8.
 std::optional<JsonProblem> parse_json(std::string_view text, char* scratch, std::size_t max_depth,
                                       JsonHandler& handler);
 
