@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "runtime/operations.h"
+#include "stdlib/callback.h"
 #include "stdlib/library.h"
 #include "stdlib/pattern_matcher.h"
 #include "stdlib/string_library.h"
@@ -142,7 +143,7 @@ bool look_up(const NativeCall& call, const PatternMatcher& matcher, Value replac
   } else {
     thread.push(replacer);
     matcher.push_captures(matcher.result_count());
-    thread.call(slot, 1);
+    call_back(thread, slot);
   }
   const Value value = thread.at(slot);
   if (!value.is_truthy()) {

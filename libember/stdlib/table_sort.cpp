@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "stdlib/callback.h"
 #include "stdlib/list.h"
 
 namespace ember {
@@ -37,12 +38,12 @@ public:
     for (int count = 0; count < held_count; ++count) thread.push({});
   }
 
-  void load(Held held, Integer index) {
+  [[gnu::always_inline]] void load(Held held, Integer index) {
     const Value value = list_.get(index);
     at(held) = value;
   }
-  void store(Integer index, Held held) { list_.set(index, at(held)); }
-  bool less(Held first, Held second) {
+  [[gnu::always_inline]] void store(Integer index, Held held) { list_.set(index, at(held)); }
+  [[gnu::always_inline]] bool less(Held first, Held second) {
     thread_.state.charge(1);
     if (order_.is_nil()) return ember::less(thread_, at(first), at(second));
     thread_.reserve(3);
@@ -51,7 +52,7 @@ public:
     top[1] = at(first);
     top[2] = at(second);
     thread_.top = top + 3;
-    thread_.call(first_slot_ + held_count, 1);
+    call_back(thread_, first_slot_ + held_count);
     return thread_.pop().is_truthy();
   }
 
@@ -59,7 +60,7 @@ private:
   Value& at(Held held) { return thread_.at(first_slot_ + held); }
 
   Thread& thread_;
-  const List& list_;
+  const List list_;
   Value order_;
   std::size_t first_slot_;
 };
