@@ -250,11 +250,16 @@ Word call_native(Workspace& workspace, Value* call, Integer count, Value* result
   thread.top = call + 1 + count;
   *++thread.frame = {call + 1, nullptr, nullptr, 0, 0, 0};
   const Word done = attempt(workspace, [&] {
-    const Outcome outcome = invoke_native(thread);
+    const Outcome outcome = call->as_native()->function(
+        {thread, static_cast<std::size_t>(call + 1 - thread.stack), static_cast<int>(count)});
     if (outcome.action != Outcome::Action::return_values) throw Retry{.will_recur = true};
     const Value* first = thread.top - outcome.count;
     if (wanted == all_results) wanted = outcome.count;
-    adjust_values(results, wanted, first, outcome.count);
+    if (wanted == 1 && outcome.count > 0) [[likely]] {
+      *results = *first;
+    } else {
+      adjust_values(results, wanted, first, outcome.count);
+    }
     thread.top = results + wanted;
     return Word{1};
   });

@@ -33,6 +33,9 @@ inline constexpr Set anything = 0xff;  // Which includes calling, yielding, inpu
   X(none,          anything,            anything)   /* Any function that is not declared. */ \
   X(read_only,     anything,            nothing)    /* Any other function that writes nothing. */ \
   X(assert_true,   nothing,             nothing)    \
+  X(coroutine_resume, anything,         anything)   \
+  X(coroutine_wrapper, anything,        anything)   /* Its value 0 is the coroutine. */ \
+  X(coroutine_yield, anything,          anything)   \
   X(get_metatable, metatables | fields, nothing)    \
   X(ipairs,        nothing,             nothing)    /* Its value 0 is the iterator. */ \
   X(ipairs_step,   tables,              nothing)    /* That iterator. */ \
@@ -48,16 +51,22 @@ inline constexpr Set anything = 0xff;  // Which includes calling, yielding, inpu
   X(type,          nothing,             nothing)    \
   X(xpcall,        anything,            anything)   \
   X(math_abs,      nothing,             nothing)    \
+  X(math_acos,     nothing,             nothing)    \
+  X(math_asin,     nothing,             nothing)    \
+  X(math_atan,     nothing,             nothing)    \
   X(math_ceil,     nothing,             nothing)    \
   X(math_cos,      nothing,             nothing)    \
   X(math_exp,      nothing,             nothing)    \
   X(math_floor,    nothing,             nothing)    \
+  X(math_fmod,     nothing,             nothing)    \
   X(math_log,      nothing,             nothing)    \
   X(math_max,      nothing,             nothing)    \
   X(math_min,      nothing,             nothing)    \
+  X(math_pow,      nothing,             nothing)    \
   X(math_random,   generator,           generator)  /* Its value 0 is the RandomGenerator. */ \
   X(math_sin,      nothing,             nothing)    \
   X(math_sqrt,     nothing,             nothing)    \
+  X(math_tan,      nothing,             nothing)    \
   X(math_type,     nothing,             nothing)    /* Its values are the two names. */ \
   X(string_byte,   nothing,             nothing)    \
   X(string_char,   nothing,             nothing)    \
@@ -65,7 +74,8 @@ inline constexpr Set anything = 0xff;  // Which includes calling, yielding, inpu
   X(string_sub,    nothing,             nothing)    \
   X(string_unpack, nothing,             nothing)    /* It charges for each byte of the format. */ \
   X(table_insert,  tables,              items | fields) \
-  X(table_remove,  tables,              items | fields)
+  X(table_remove,  tables,              items | fields) \
+  X(table_unpack,  tables,              nothing)
 // clang-format on
 
 enum class Intrinsic : std::uint8_t {

@@ -38,7 +38,8 @@ Outcome resume_wrapped(NativeCall call) {
 
 Outcome wrap(NativeCall call) {
   create(call);
-  Native* wrapper = new_native(call.state(), resume_wrapped, "wrap", Intrinsic::none, 1);
+  Native* wrapper =
+      new_native(call.state(), resume_wrapped, "wrap", Intrinsic::coroutine_wrapper, 1);
   wrapper->values()[0] = call.thread().top[-1];
   return call.result(wrapper);
 }
@@ -73,11 +74,11 @@ constexpr auto functions = std::to_array<LibraryFunction>({
     {"close", close},
     {"create", create},
     {"isyieldable", is_yieldable},
-    {"resume", resume},
+    {"resume", resume, Intrinsic::coroutine_resume},
     {"running", running, Intrinsic::read_only},
     {"status", status, Intrinsic::read_only},
     {"wrap", wrap},
-    {"yield", yield},
+    {"yield", yield, Intrinsic::coroutine_yield},
 });
 
 }  // namespace

@@ -175,7 +175,7 @@ constexpr LibraryFunction functions[] = {
     {"pack", table_pack, Intrinsic::read_only},
     {"remove", table_remove, Intrinsic::table_remove},
     {"sort", table_sort},
-    {"unpack", table_unpack, Intrinsic::read_only},
+    {"unpack", table_unpack, Intrinsic::table_unpack},
 };
 
 }  // namespace

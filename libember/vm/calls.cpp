@@ -202,6 +202,14 @@ EMBER_HANDLER(tail_call_native_unchecked) {
 }
 
 EMBER_HANDLER(run_native_handler) {
+  const Intrinsic intrinsic = base[-1].as_native()->intrinsic;
+  if (intrinsic == Intrinsic::coroutine_yield) EMBER_DEFER(yield_handler);
+  if (intrinsic == Intrinsic::coroutine_wrapper) EMBER_DEFER(resume_wrapped_handler);
+  if (intrinsic == Intrinsic::coroutine_resume) EMBER_DEFER(resume_handler);
+  EMBER_DEFER(run_any_native);
+}
+
+[[gnu::noinline]] EMBER_HANDLER(run_any_native) {
   State& state = thread->state;
   state.meter.fuel = fuel;
   const Outcome outcome = invoke_native(*thread);

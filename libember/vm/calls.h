@@ -87,6 +87,11 @@ EMBER_HANDLER(tail_call_native_unchecked);
 // native function. The thread must not be observed.
 EMBER_HANDLER(enter_function);
 EMBER_HANDLER(run_native_handler);
+// What that chooses among: the library's own code, or a shortcut for a coroutine switch.
+EMBER_HANDLER(run_any_native);
+EMBER_HANDLER(resume_handler);
+EMBER_HANDLER(resume_wrapped_handler);
+EMBER_HANDLER(yield_handler);
 // Returns the values from register A up to the top, for the `tail_call` at `pc`.
 EMBER_HANDLER(return_tail_results);
 // Do what the running `pcall` or `xpcall` has asked for; see Outcome.

@@ -8,6 +8,7 @@ vm_library = static_library(
     'calls.cpp',
     'captures.cpp',
     'control.cpp',
+    'coroutines.cpp',
     'fields.cpp',
     'function.cpp',
     'function_debug.cpp',

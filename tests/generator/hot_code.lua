@@ -28,10 +28,12 @@ local forms = {
     "(INTEGER << INDEX)", "(INTEGER >> INTEGER)", "(-INTEGER)", "(~INTEGER)", "#STRING", "#TABLE", "rawlen(TABLE)", "INDEX",
     "(STRING:byte(INDEX) or 0)", "(STRING .. '\\250'):byte()", "math.abs(INTEGER)", "math.max(INTEGER, INTEGER)",
     "(string.unpack('<i2', STRING .. '\\250\\251cdefgh', INDEX % 6 + 1))", "(string.unpack('>I4', '\\250bcd' .. STRING))",
-    "math.floor(INDEX / 2)", "select('#', MANY)", "math.random(INDEX, 20)", "(TEST and INTEGER or INTEGER)" },
+    "math.floor(INDEX / 2)", "math.fmod(INTEGER, INDEX | 1)", "select('#', MANY)", "math.random(INDEX, 20)", "(TEST and INTEGER or INTEGER)" },
   index = { "(INTEGER % 5)", "(INDEX + 1)", "(#TABLE + 1)", "(INDEX - 1)" },
   float = { "(FLOAT + NUMBER)", "(NUMBER - FLOAT)", "(FLOAT * NUMBER)", "(NUMBER / NUMBER)", "(FLOAT % NUMBER)",
-    "(NUMBER // FLOAT)", "(NUMBER ^ 2)", "(-FLOAT)", "(NUMBER / 4)", "math.sqrt(NUMBER)", "math.abs(FLOAT)", "math.random()" },
+    "(NUMBER // FLOAT)", "(NUMBER ^ 2)", "(-FLOAT)", "(NUMBER / 4)", "math.sqrt(NUMBER)", "math.abs(FLOAT)", "math.random()",
+    "math.fmod(NUMBER, FLOAT)", "math.atan(NUMBER)", "math.atan(NUMBER, NUMBER)", "math.pow(NUMBER, INDEX)", "math.tan(NUMBER)",
+    "math.asin(NUMBER)", "math.acos(NUMBER)" },
   number = { "INTEGER", "INTEGER", "FLOAT", "FLOAT", "(NUMBER + NUMBER)", "(NUMBER * NUMBER)", "math.min(NUMBER, NUMBER)",
     "math.floor(INTEGER / 10)", "math.floor(NUMBER)", "math.ceil(NUMBER)", "(tonumber(ANY or 1) or 0)" },
   string = { "STRING:sub(INDEX, INDEX)", "STRING:sub(INDEX)", "(STRING .. INDEX)", "(STRING .. STRING):sub(-60)", "type(ANY)",
@@ -49,7 +51,7 @@ local forms = {
     "pcall(function() return ANY + 1 end)", "xpcall(function(x) return x + 1, ANY end, type, ANY)", "STRING:byte(INDEX, INDEX)",
     "string.unpack('>bxh<I4j', STRING .. '\\250\\251cdefghijklmn\\252p')", "load('return ...')(MANY)",
     "STRING:find('b')", "new(NUMBER, 1):sum()",
-    "proxy()(ANY)" },
+    "proxy()(ANY)", "table.unpack({ NUMBER, ANY or 1, STRING })", "table.unpack(TABLE, 1, 2)" },
 }
 
 local statements = {
@@ -62,6 +64,8 @@ local statements = {
   "do local x = ANY local function get() return x end BLOCK w = get() end",
   "do local x = NUMBER local function add(y) x = x + y end add(NUMBER) BLOCK add(1) n = x end",
   "do local x = { x = ANY, y = NUMBER } BLOCK v = x.x if TEST then t = x end end",
+  "do local x, y = table.unpack({ NUMBER, STRING, v or 1 }) v, w = y, x end",
+  "do local step = coroutine.wrap(function(...) v, w = coroutine.yield(...) coroutine.yield(w, v) end) w = step(MANY) v, w = step(MANY) end",
   "do local x, y, z = STRING:byte(i % 4, i % 4 + 2) v, w = x, z or y end",
 }
 

@@ -21,27 +21,37 @@ ResultCount choose_lowering(const IntrinsicCall& call) {
     case Intrinsic::set_metatable: return lower_set_metatable(call);
     case Intrinsic::type: return lower_type(call);
     case Intrinsic::math_abs: return lower_abs(call);
+    case Intrinsic::math_acos: return lower_float_function(call, std::acos);
+    case Intrinsic::math_asin: return lower_float_function(call, std::asin);
+    case Intrinsic::math_atan: return lower_atan(call);
     case Intrinsic::math_ceil: return lower_rounding(call, Operation::ceiling);
     case Intrinsic::math_cos: return lower_float_function(call, std::cos);
     case Intrinsic::math_exp: return lower_float_function(call, std::exp);
     case Intrinsic::math_floor: return lower_rounding(call, Operation::floor);
+    case Intrinsic::math_fmod: return lower_fmod(call);
     case Intrinsic::math_log: return lower_float_function(call, std::log);
     case Intrinsic::math_max: return lower_extreme(call, true);
     case Intrinsic::math_min: return lower_extreme(call, false);
+    case Intrinsic::math_pow: return lower_pow(call);
     case Intrinsic::math_random: return lower_random(call);
     case Intrinsic::math_sin: return lower_float_function(call, std::sin);
     case Intrinsic::math_sqrt: return lower_sqrt(call);
+    case Intrinsic::math_tan: return lower_float_function(call, std::tan);
     case Intrinsic::math_type: return lower_math_type(call);
     case Intrinsic::string_byte: return lower_byte(call);
     case Intrinsic::string_char: return lower_char(call);
     case Intrinsic::string_length: return lower_string_length(call);
     case Intrinsic::string_sub: return lower_sub(call);
-    case Intrinsic::string_unpack: return lower_unpack(call);
+    case Intrinsic::string_unpack: return lower_string_unpack(call);
     case Intrinsic::table_insert: return lower_insert(call);
     case Intrinsic::table_remove: return lower_remove(call);
+    case Intrinsic::table_unpack: return lower_table_unpack(call);
     // See generic_for.cpp and inlining.cpp for the last four.
     case Intrinsic::none:
     case Intrinsic::read_only:
+    case Intrinsic::coroutine_resume:
+    case Intrinsic::coroutine_wrapper:
+    case Intrinsic::coroutine_yield:
     case Intrinsic::ipairs_step:
     case Intrinsic::next:
     case Intrinsic::pcall:

@@ -46,6 +46,7 @@ ResultCount lower_raw_set(const IntrinsicCall& call);
 ResultCount lower_raw_length(const IntrinsicCall& call);
 ResultCount lower_insert(const IntrinsicCall& call);
 ResultCount lower_remove(const IntrinsicCall& call);
+ResultCount lower_table_unpack(const IntrinsicCall& call);
 
 // math_intrinsics.cpp.
 ResultCount lower_abs(const IntrinsicCall& call);
@@ -53,6 +54,9 @@ ResultCount lower_rounding(const IntrinsicCall& call, Operation rounding);
 ResultCount lower_extreme(const IntrinsicCall& call, bool greatest);
 ResultCount lower_sqrt(const IntrinsicCall& call);
 ResultCount lower_float_function(const IntrinsicCall& call, double (*function)(double));
+ResultCount lower_atan(const IntrinsicCall& call);
+ResultCount lower_fmod(const IntrinsicCall& call);
+ResultCount lower_pow(const IntrinsicCall& call);
 ResultCount lower_math_type(const IntrinsicCall& call);
 ResultCount lower_random(const IntrinsicCall& call);
 
@@ -61,6 +65,6 @@ ResultCount lower_byte(const IntrinsicCall& call);
 ResultCount lower_char(const IntrinsicCall& call);
 ResultCount lower_string_length(const IntrinsicCall& call);
 ResultCount lower_sub(const IntrinsicCall& call);
-ResultCount lower_unpack(const IntrinsicCall& call);
+ResultCount lower_string_unpack(const IntrinsicCall& call);
 
 }  // namespace ember::jit

@@ -15,8 +15,15 @@ Kinds number_kinds(const IntrinsicCall& call, Tagged value) {
   return kinds_of(call.walk, value, seen_kinds != 0 ? seen_kinds : seen::number);
 }
 
-Ref float_argument(const IntrinsicCall& call) {
-  return as_float(call.walk, call.argument(1), number_kinds(call, call.argument(1)), call.plain);
+Ref float_argument(const IntrinsicCall& call, int number = 1) {
+  const Tagged value = call.argument(number);
+  return as_float(call.walk, value, number_kinds(call, value), call.plain);
+}
+
+int give_function_of_two(const IntrinsicCall& call, double (*function)(double, double)) {
+  const Ref first = float_argument(call);
+  const Ref second = float_argument(call, 2);
+  return call.give(tagged(Tag::floating, call_pure(call.walk.ir, function, first, second)));
 }
 
 // Each case takes the first argument's payload, and gives the result.
@@ -124,6 +131,36 @@ ResultCount lower_sqrt(const IntrinsicCall& call) {
 ResultCount lower_float_function(const IntrinsicCall& call, double (*function)(double)) {
   if (call.count != 1) return declined;
   return call.give(tagged(Tag::floating, call_pure(call.walk.ir, function, float_argument(call))));
+}
+
+ResultCount lower_atan(const IntrinsicCall& call) {
+  if (call.count == 2) return give_function_of_two(call, std::atan2);
+  return lower_float_function(call, [](double tangent) { return std::atan2(tangent, 1); });
+}
+
+// Of integers, it covers only those for which it agrees with `%`.
+ResultCount lower_fmod(const IntrinsicCall& call) {
+  if (call.count != 2) return declined;
+  Builder& ir = call.walk.ir;
+  const auto operand = [&](int number) {
+    return NumberOperand{call.argument(number), number_kinds(call, call.argument(number))};
+  };
+  const auto of_integers = [&](Ref dividend, Ref divisor) {
+    call.require({Condition::at_most, zero, dividend});
+    call.require({Condition::less, zero, divisor});
+    const Ref multiple =
+        ir.binary(Operation::multiply, floor_quotient(ir, dividend, divisor), divisor);
+    call.give(tagged(Tag::integer, ir.binary(Operation::subtract, dividend, multiple)));
+  };
+  const NumberOperand left = operand(1);
+  by_number_kinds(
+      call.walk, left, operand(2), of_integers,
+      [&] { give_function_of_two(call, float_remainder); }, call.plain);
+  return 1;
+}
+
+ResultCount lower_pow(const IntrinsicCall& call) {
+  return call.count == 2 ? give_function_of_two(call, std::pow) : declined;
 }
 
 ResultCount lower_math_type(const IntrinsicCall& call) {

@@ -216,7 +216,7 @@ ResultCount lower_sub(const IntrinsicCall& call) {
   return 1;
 }
 
-ResultCount lower_unpack(const IntrinsicCall& call) {
+ResultCount lower_string_unpack(const IntrinsicCall& call) {
   constexpr std::size_t longest_format = 80;
   if (call.count < 2 || call.count > 3) return declined;
   Walk& walk = call.walk;

@@ -121,4 +121,28 @@ ResultCount lower_remove(const IntrinsicCall& call) {
   return 1;
 }
 
+// For a few items from the first on, where the call or its range says how many.
+ResultCount lower_table_unpack(const IntrinsicCall& call) {
+  Walk& walk = call.walk;
+  Builder& ir = walk.ir;
+  const auto constant = [&](int number) {
+    const Tagged value = call.argument(number);
+    return known_tag(walk, value) == Tag::integer ? ir.constant_of(value.payload) : std::nullopt;
+  };
+  const Integer count = call.count == 1                       ? call.wanted
+                        : call.count == 3 && constant(2) == 1 ? constant(3).value_or(0)
+                                                              : 0;
+  constexpr Integer fewest_charged = State::values_per_instruction;
+  if (count < 1 || count >= fewest_charged) return declined;
+  const Ref table = expect_plain_list(call);
+  call.require(in_array(walk, table, ir.word(count)));
+  if (call.count == 1)
+    call.require({Condition::below, length_of(walk, table), ir.word(fewest_charged)});
+  List<Tagged> items;
+  for (int index = 1; index <= count; ++index)
+    items.push_back(read_item(walk, table, ir.word(index)));
+  for (int index = 0; index < count; ++index) walk.frame.write(call.slot + index, items[index]);
+  return static_cast<int>(count);
+}
+
 }  // namespace ember::jit
