@@ -82,6 +82,7 @@ run_in_mode() {
     walker-gc-stress) capture ember run --interp --gc-stress "$@" "$script" ;;
     no-jit) capture ember run --no-jit "$@" "$script" ;;
     gc-every) capture ember run --jit-threshold 2 --gc-every 7 "$@" "$script" ;;
+    gc-slices) capture ember run --jit-threshold 2 --gc-slices 2 "$@" "$script" ;;
     jit-*) capture ember run --jit-threshold "${mode#jit-}" "$@" "$script" ;;
     text)
       # shellcheck disable=SC2016  # The inner shell expands these.

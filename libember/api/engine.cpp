@@ -179,8 +179,28 @@ void Engine::set_limits(const Limits& limits) { EngineCore::alive(core_.get()).s
 
 Counters Engine::counters() const {
   const RunStatistics counted = EngineCore::alive(core_.get()).session->statistics();
-  return {counted.instructions, counted.allocations,  counted.live_objects,
-          counted.collections,  counted.bytes_in_use, counted.peak_bytes};
+  using Seconds = std::chrono::duration<double>;
+  return {.instructions = counted.instructions,
+          .allocations = counted.allocations,
+          .live_objects = counted.live_objects,
+          .collections = counted.collections,
+          .bytes_in_use = counted.bytes_in_use,
+          .peak_bytes = counted.peak_bytes,
+          .total_pause = Seconds(counted.pauses.total_seconds),
+          .longest_pause = Seconds(counted.pauses.longest_seconds),
+          .pause_counts = counted.pauses.counts};
+}
+
+bool Engine::collect_for(std::chrono::nanoseconds duration) {
+  EngineCore& core = EngineCore::alive(core_.get());
+  const EngineCore::Visit visit(core);
+  Thread& thread = core.session->thread();
+  const Thread::Checkpoint checkpoint = thread.checkpoint(thread.size());
+  try {
+    return thread.state.heap.collect_for(duration);
+  } catch (...) {
+    core.rethrow_as_error(thread, checkpoint);
+  }
 }
 
 void Engine::interrupt() const { EngineCore::alive(core_.get()).session->interrupt(); }

@@ -43,6 +43,9 @@ lua_State* new_state_in_chosen_mode() {
       backend = BackendKind::walker;
     } else if (mode == "gc-stress") {
       options.gc_stress = true;
+    } else if (mode == "gc-slices") {
+      options.gc_interval = 1;
+      options.gc_slices = true;
     } else if (mode.starts_with(threshold)) {
       options.jit_threshold = std::strtoul(word.begin() + threshold.size(), nullptr, 10);
     } else {
@@ -80,8 +83,10 @@ int control_collector(State& state, int request, std::va_list& arguments) {
     case LUA_GCGEN: return use_generational_collector(state) ? LUA_GCGEN : LUA_GCINC;
     case LUA_GCINC: {
       const int pause = va_arg(arguments, int);
-      return use_incremental_collector(state, pause, va_arg(arguments, int)) ? LUA_GCGEN
-                                                                             : LUA_GCINC;
+      const int step_multiplier = va_arg(arguments, int);
+      const int step_size = va_arg(arguments, int);
+      return use_incremental_collector(state, pause, step_multiplier, step_size) ? LUA_GCGEN
+                                                                                 : LUA_GCINC;
     }
     default: return -1;
   }

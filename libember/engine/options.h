@@ -35,6 +35,7 @@ struct SessionOptions {
   bool for_c_host = false;
   bool gc_stress = false;
   std::uint32_t gc_interval = 0;  // For tests: allocations between forced collections; 0 for none.
+  bool gc_slices = false;         // Those are the smallest slices, and not whole collections.
   bool jit = true;
   std::optional<std::uint32_t> jit_threshold;
   std::optional<std::uint64_t> jit_stress;  // A seed; see jit::Options.

@@ -65,6 +65,7 @@ Session::Session(const SessionOptions& options, BackendKind backend)
 
   state_->heap.set_stress(options.gc_stress);
   state_->heap.set_collection_interval(options.gc_interval);
+  if (options.gc_slices) state_->heap.use_smallest_slices();
   start_traces(options);
   set_budgets(options.budgets);
   reset_budgets();
@@ -158,8 +159,7 @@ RunStatistics Session::statistics() const {
           .collections = heap.collections,
           .bytes_in_use = state_->heap.bytes_in_use(),
           .peak_bytes = heap.peak_bytes,
-          .total_pause_seconds = heap.total_pause_seconds,
-          .longest_pause_seconds = heap.longest_pause_seconds};
+          .pauses = heap.pauses};
 }
 
 }  // namespace ember

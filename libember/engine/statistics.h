@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "runtime/heap/pauses.h"
+
 namespace ember {
 
 struct RunStatistics {
@@ -16,8 +18,7 @@ struct RunStatistics {
   std::uint64_t collections = 0;
   std::size_t bytes_in_use = 0;
   std::size_t peak_bytes = 0;
-  double total_pause_seconds = 0;
-  double longest_pause_seconds = 0;
+  Pauses pauses;
 };
 
 // Whole lines.

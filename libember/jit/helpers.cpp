@@ -59,8 +59,7 @@ Word refuel(Workspace& workspace, Word avoids_allocating) noexcept {
   State& state = workspace.state;
   constexpr std::int64_t instructions_per_avoided_byte = 4;
   Meter& meter = state.meter;
-  const bool needs_interpreter =
-      state.heap.has_pending_finalizers() || state.at_next_refill != nullptr;
+  const bool needs_interpreter = state.heap.needs_poll() || state.at_next_refill != nullptr;
   if (needs_interpreter || !meter.try_refill(fuel_margin)) return 0;
   if (avoids_allocating == 0) return 1;
   state.heap.count_avoided(meter.fuel / instructions_per_avoided_byte);
@@ -77,8 +76,16 @@ Word refill(Workspace& workspace, Word size) noexcept {
   return found ? 1 : 0;
 }
 
-void remember(Workspace& workspace, Object* owner) noexcept {
-  workspace.state.heap.remember(owner);
+void barrier(Workspace& workspace, Object* owner, Object* stored) noexcept {
+  workspace.state.heap.pointer_barrier(owner, stored);
+}
+
+void item_barrier(Workspace& workspace, Table* table, Word index) noexcept {
+  workspace.state.heap.remember_items(table, index, index + 1);
+}
+
+void barrier_at(Workspace& workspace, Object* owner, const void* place) noexcept {
+  workspace.state.heap.remember_place(owner, place);
 }
 
 const Value* get_field(Workspace& workspace, Word tag, Word payload, String* key) noexcept {
@@ -121,15 +128,15 @@ const Value* raw_get(Workspace& workspace, Table* table, Word key_tag, Word key)
 
 Word set(Workspace& workspace, Table* table, Word key_tag, Word key, Word tag,
          Word payload) noexcept {
-  State& state = workspace.state;
-  if (try_set(table, value_of(key_tag, key), value_of(tag, payload))) {
-    state.heap.barrier(table, value_of(key_tag, key));
-    state.heap.barrier(table, value_of(tag, payload));
+  const Value new_key = value_of(key_tag, key);
+  const Value value = value_of(tag, payload);
+  // Only the runtime's own store tells the barrier the place.
+  if (!Heap::needs_barrier(table, new_key) && !Heap::needs_barrier(table, value) &&
+      try_set(table, new_key, value)) {
     return 1;
   }
   if (!lacks(table->metatable, Metamethod::new_index)) {
-    const Value wanted = value_of(key_tag, key);
-    if (!is_plain_key(wanted) || get_by_plain_key(table, wanted).is_nil()) return 0;
+    if (!is_plain_key(new_key) || get_by_plain_key(table, new_key).is_nil()) return 0;
   }
   return raw_set(workspace, table, key_tag, key, tag, payload);
 }

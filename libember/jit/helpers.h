@@ -16,7 +16,10 @@ using Word = std::uint64_t;
 // The fuel register is in the meter across every helper.
 Word refuel(Workspace& workspace, Word avoids_allocating) noexcept;
 Word refill(Workspace& workspace, Word size) noexcept;
-void remember(Workspace& workspace, Object* owner) noexcept;
+// The slow paths of the write barrier's three forms.
+void barrier(Workspace& workspace, Object* owner, Object* stored) noexcept;
+void item_barrier(Workspace& workspace, Table* table, Word index) noexcept;
+void barrier_at(Workspace& workspace, Object* owner, const void* place) noexcept;
 
 // These give the address of the result, which may be nil.
 const Value* get_field(Workspace& workspace, Word tag, Word payload, String* key) noexcept;

@@ -104,6 +104,11 @@ Profile& Jit::profile_of(Function& function) {
   return *static_cast<Profile*>(function.optimizer_data);
 }
 
+StackSizes Jit::room_of(const Resource& owner) const {
+  const auto [slots, frames] = static_cast<const CompiledCode&>(owner).room;
+  return {static_cast<std::size_t>(slots), static_cast<std::size_t>(frames)};
+}
+
 // Code counts against the memory budget, but must never be what exhausts it.
 bool Jit::has_room() const {
   const std::size_t limit = state.heap.limit();

@@ -12,6 +12,7 @@ public:
   Jit(State& state, Options options);
 
   void became_hot(Thread& thread, Function& function, VmInstruction* pc) override;
+  StackSizes room_of(const Resource& owner) const override;
   void watched_value_changed(const Table* table, const String* key) override;
   void watched_object_changed(const Object* object) override;
 

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include "runtime/value.h"
@@ -10,7 +12,14 @@
 namespace ember {
 
 class Marker;
+struct Frame;
 struct Outcome;
+
+// How many slots and frames a thread's stacks must have, from the bottom.
+struct StackSizes {
+  std::size_t slots;
+  std::size_t frames;
+};
 
 // How a coroutine gave control back. Its `count` values are on top of its stack; after a failure
 // there are none, its frames are intact, and the error is in State::error.
@@ -51,8 +60,10 @@ public:
   virtual int yield(Thread& coroutine, int count) = 0;
   // The thread's hook was set or cleared, or the debug library changed one of its variables.
   virtual void debugger_intervened(Thread& /*thread*/) {}
-  // Marks whatever the thread's frames keep alive besides its stack.
-  virtual void trace_frames(Thread& /*thread*/, Marker& /*marker*/) {}
+  // Marks whatever a thread's frames keep alive besides its stack.
+  virtual void trace_frames(std::span<const Frame> /*frames*/, Marker& /*marker*/) {}
+  // What a waiting thread's frames will use without checking, if the backend can tell.
+  virtual std::optional<StackSizes> sizes_relied_on(const Thread& /*thread*/) const { return {}; }
 
   bool runs_bytecode = false;
 };

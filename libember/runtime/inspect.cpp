@@ -101,7 +101,8 @@ Variable find_variable(const Thread& thread, const Frame& frame, Integer number)
 void set_variable(Thread& thread, const Variable& variable, const Value& value) {
   State& state = thread.state;
   *variable.place = value;
-  state.heap.remember(&thread);
+  // The collector takes the frames well below the top to be unchanged.
+  if (value.is_object()) state.heap.keep_alive(value.as_object());
   for (Upvalue* open = thread.open_upvalues; open != nullptr && open->location >= variable.place;
        open = open->open.next) {
     state.charge(1);

@@ -24,6 +24,8 @@ public:
   // Called after marking if `trace` asked for it, to drop weak pointers to dead objects.
   virtual void forget_dead(const Marker& /*marker*/) {}
 
+  static constexpr std::uint8_t has_weak_pointers = 8;  // It has asked in this cycle.
+
   std::size_t charged_bytes = 0;  // Change it through Heap::resize_resource.
 };
 

@@ -104,13 +104,13 @@ void ShapeTree::close_gaps(std::size_t empty_place) {
   }
 }
 
-void ShapeTree::sweep(std::uint8_t live_mark, bool full) {
-  if (!full && !has_young_) return;
+void ShapeTree::sweep(Liveness liveness) {
+  if (!liveness.is_full && !has_young_) return;
   has_young_ = false;
   const std::size_t count_before = edge_count_;
   const std::size_t empty_place = std::ranges::find(edges_, nullptr) - edges_.begin();
   for (Shape*& shape : edges_) {
-    if (shape == nullptr || shape->mark == live_mark) continue;
+    if (!liveness.is_dead(shape)) continue;
     if (shape->from_computed_key) {
       --shape->parent->computed_children;
       --computed_count_;

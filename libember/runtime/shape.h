@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "runtime/heap/liveness.h"
 #include "runtime/string.h"
 
 namespace ember {
@@ -78,7 +79,7 @@ public:
   Shape* with_key(State& state, Shape* shape, String* key, KeySource source);
 
   // It never throws.
-  void sweep(std::uint8_t live_mark, bool full);
+  void sweep(Liveness liveness);
   std::size_t bytes() const { return edges_.size() * sizeof(void*); }
 
   Shape* empty = nullptr;

@@ -43,7 +43,7 @@ void close_what_is_left(State& state) {
     thread.recover(bottom);
   }
   state.closing = true;
-  state.heap.queue_all_finalizers();
+  state.heap.finalizers.release_reachable_too();
   state.run_finalizers();
 }
 
@@ -87,7 +87,7 @@ void State::refill() {
   meter.refill();
   if (at_next_refill != nullptr) std::exchange(at_next_refill, nullptr)();
   // Script code cannot run or fail in the middle of a library function, so these still need a poll.
-  if ((heap.has_pending_finalizers() || meter.has_request()) && !running_finalizer) {
+  if ((heap.needs_poll() || meter.has_request()) && !running_finalizer) {
     meter.request_poll();
   }
 }
@@ -101,6 +101,7 @@ void State::poll() {
   if (at_next_refill != nullptr) std::exchange(at_next_refill, nullptr)();
   meter.forget_interpreter_request();
   current->shrink();
+  heap.shrink_idle_stacks();
   run_finalizers();
   if (meter.has_request()) check_interrupt();
 }
@@ -133,7 +134,7 @@ void State::run_finalizers() {
   while (heap.has_pending_finalizers()) {
     charge(4);
     thread.reserve(2);
-    const Value object = value_of(heap.take_object_to_finalize());
+    const Value object = value_of(heap.finalizers.take_due());
     const Value finalizer = metamethod(object, Metamethod::gc);
     if (finalizer.is_nil()) continue;
     const std::size_t slot = thread.size();

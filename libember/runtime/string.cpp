@@ -112,7 +112,12 @@ String* intern(State& state, std::string_view text, Ends ends) {
   String* string = allocate_string(state, text.size());
   string->hash = hash;
   copy_bytes(string->bytes, text);
-  state.strings.add(string);
+  if (state.strings.young_count() < StringTable::max_young_count) [[likely]] {
+    state.strings.add(string);
+  } else {
+    state.heap.keep_alive(string);
+    state.strings.add_old(string);
+  }
   return string;
 }
 

@@ -128,7 +128,7 @@ struct Table : Object {
   [[gnu::always_inline]] bool try_add_entry(const Value& key, const Value& value) {
     assert(!value.is_nil() && !is_long_string(key) && !key.is_float());
     if ((flags & (uses_dictionary | watched)) != uses_dictionary ||
-        dictionary->used == dictionary->capacity) {
+        dictionary->used >= dictionary->limit) {
       return false;
     }
     if (key.is_string()) {
@@ -137,8 +137,7 @@ struct Table : Object {
       if (key.payload == 0 || key.payload == std::uint64_t{length} + 1) return false;
       flags |= has_sparse_items;
     }
-    dictionary->append(key, key.is_string() ? key.as_string()->hash : dictionary->hash_payload(key),
-                       value);
+    dictionary->append(key, dictionary->hash_of(key), value);
     return true;
   }
   // Conveniences for libraries, with a name of any length.
@@ -237,6 +236,11 @@ private:
   std::size_t count_excess_holes() const;
   void scatter_sparse_items(State& state, std::size_t holes);
   void resize_dictionary(State& state, std::size_t extra);
+  bool make_room_for_entry(State& state);
+  void continue_rebuild(State& state);
+  void begin_rebuild(State& state);
+  void migrate_entries(State& state);
+  void finish_rebuild(State& state);
   void grow_items(State& state, std::size_t wanted_length);
   void move_items_to(void* cell, std::size_t capacity);
   void grow_slots(State& state, KeySource source);

@@ -15,20 +15,18 @@ constexpr std::size_t max_room_for_churn = 1024;
 constexpr std::size_t max_hinted_slots = 24;
 constexpr std::size_t max_hinted_computed_slots = 8;
 
-inline std::uint32_t hash_of(const Dictionary& dictionary, const Value& key) {
-  if (!key.is_string()) return dictionary.hash_payload(key);
-  String* string = key.as_string();
-  if (!string->is_short() && (string->flags & String::hashed) == 0) {
-    string->hash = hash_bytes(dictionary.seed, string->view());
-    string->flags |= String::hashed;
+inline std::uint32_t hash_of(const State& state, const Dictionary& dictionary, const Value& key) {
+  if (is_long_string(key) && (key.as_string()->flags & String::hashed) == 0) {
+    key.as_string()->hash = hash_bytes(state.hash_seed, key.as_string()->view());
+    key.as_string()->flags |= String::hashed;
   }
-  return string->hash;
+  return dictionary.hash_of(key);
 }
 
 bool is_index(const Value& key) { return key.is_integer() && key.as_integer() > 0; }
 
 inline void link_entry(Dictionary& dictionary, const Value& key, const Value& value, Watch watch) {
-  dictionary.append(key, hash_of(dictionary, key), value, watch);
+  dictionary.append(key, dictionary.hash_of(key), value, watch);
 }
 
 bool is_metamethod_name(const Value& key) {
@@ -50,26 +48,21 @@ Shape* with_metamethod(State& state, Shape* shape, String* name) {
 Entry* Table::find_long_string(State& state, const Value& key) const {
   state.charge_bytes(key.as_string()->length);
   if (!is_dictionary()) return nullptr;
-  const std::uint32_t hash = hash_of(*dictionary, key);
-  for (std::uint32_t link = dictionary->bucket(hash); link != 0;) {
-    Entry& entry = dictionary->entries()[link - 1];
-    if (entry.key_tag == Tag::string && entry.key().as_string()->hash == hash &&
-        entry.key().as_string()->view() == key.as_string()->view()) {
-      return &entry;
-    }
-    link = entry.next;
-  }
-  return nullptr;
+  const std::uint32_t hash = hash_of(state, *dictionary, key);
+  return dictionary->search(hash, [&](const Entry& entry) {
+    return entry.key_tag == Tag::string && entry.key().as_string()->hash == hash &&
+           entry.key().as_string()->view() == key.as_string()->view();
+  });
 }
 
 inline void Table::append_slot(State& state, Shape* grown, const Value& value) {
   assert(grown->parent == shape && shape->count < slot_capacity);
   if (state.traces.tables) [[unlikely]]
     trace_new_shape(state, *grown);
-  slots[shape->count] = value;
+  Value& slot = slots[shape->count] = value;
   shape = grown;
-  state.heap.barrier(this, value);
-  if (grown->mark == 0) state.heap.remember(this);
+  state.heap.barrier_at(this, &slot, value);
+  state.heap.pointer_barrier(this, grown);
 }
 
 void Table::set_field(State& state, String* short_key, const Value& value, KeySource source) {
@@ -77,7 +70,7 @@ void Table::set_field(State& state, String* short_key, const Value& value, KeySo
   if (is_dictionary()) return set_entry(state, short_key, value);
   if (const int slot = shape->find(short_key); slot >= 0) {
     slots[slot] = value;
-    return state.heap.barrier(this, value);
+    return state.heap.barrier_at(this, &slots[slot], value);
   }
   if (value.is_nil()) return;
   Shape* grown = shape->count < slot_capacity ? state.shapes.find(shape, short_key) : nullptr;
@@ -136,36 +129,48 @@ void Table::set_entry(State& state, const Value& key, const Value& value) {
     if (relies_on_absence(*this, key)) announce_change(state, this, key.as_string());
     const auto index = static_cast<std::uint32_t>(entry - dictionary->entries());
     dictionary->first_live = std::min(dictionary->first_live, index);
+    state.heap.barrier_at(this, entry, key);  // A cleared entry did not keep its key alive.
   } else if (is_watched(entry->watch) && !is_same_value(entry->value, value)) {
     announce_change(state, this, key.as_string());
   }
   entry->value = value;
-  state.heap.barrier(this, value);
+  state.heap.barrier_at(this, entry, value);
+}
+
+// Gives true if integer keys have moved to the array part.
+bool Table::make_room_for_entry(State& state) {
+  const bool is_rebuilding = is_dictionary() && dictionary->is_rebuilding();
+  const bool absorbed = is_dictionary() && !is_rebuilding && absorb_dense_items(state);
+  const bool is_gradual = is_dictionary() && dictionary->is_huge() && !absorbed &&
+                          dictionary->used >= Dictionary::least_huge / 2;
+  is_rebuilding || is_gradual ? continue_rebuild(state) : resize_dictionary(state, 1);
+  return absorbed;
 }
 
 void Table::add_entry(State& state, const Value& key, const Value& value) {
   if (relies_on_absence(*this, key)) announce_change(state, this, key.as_string());
-  const bool needs_room = !is_dictionary() || dictionary->used == dictionary->capacity;
+  const bool needs_room = !is_dictionary() || dictionary->used >= dictionary->limit;
   const Value new_key = key;
   const Value new_value = value;
   if (needs_room || is_metamethod_name(key)) [[unlikely]] {
     const Pin pinned_table(state.heap, this);
     const Pin pinned_key(state.heap, new_key);
     const Pin pinned_value(state.heap, new_value);
-    if (needs_room) {
-      const bool absorbed = is_dictionary() && absorb_dense_items(state);
-      if (absorbed && is_index(new_key)) return set_item(state, new_key.as_integer(), new_value);
-      resize_dictionary(state, 1);
-    }
+    if (needs_room && make_room_for_entry(state) && is_index(new_key))
+      return set_item(state, new_key.as_integer(), new_value);
     if (is_metamethod_name(new_key)) {
       shape = with_metamethod(state, shape, new_key.as_string());
-      state.heap.remember(this);
+      state.heap.pointer_barrier(this, shape);
     }
   }
-  link_entry(*dictionary, new_key, new_value, Watch::none);
+  const std::uint32_t hash = hash_of(state, *dictionary, new_key);
+  const Entry* entry = dictionary->entries() + dictionary->used;
+  dictionary->append_to(
+      dictionary->is_migrating ? dictionary->old_bucket(hash) : dictionary->bucket(hash), new_key,
+      new_value, Watch::none);
   if (is_index(new_key)) flags |= has_sparse_items;
-  state.heap.barrier(this, new_key);
-  state.heap.barrier(this, new_value);
+  state.heap.barrier_at(this, entry, new_key);
+  state.heap.barrier_at(this, entry, new_value);
 }
 
 void Table::remove_entry(Entry& entry) {
@@ -203,7 +208,7 @@ void Table::resize_dictionary(State& state, std::size_t extra) {
   }
   const Pin pinned_shape(state.heap, new_shape);
   if (wanted + extra > max_items) raise_error(*state.current, "table overflow");
-  const std::size_t capacity = std::bit_ceil(std::max<std::size_t>(4, wanted + extra));
+  const std::size_t capacity = Dictionary::capacity_for(wanted + extra);
   auto* resized = new (state.heap.allocate(Dictionary::allocation_size(capacity)))
       Dictionary(static_cast<std::uint32_t>(capacity), state.hash_seed);
 
@@ -218,7 +223,7 @@ void Table::resize_dictionary(State& state, std::size_t extra) {
       if (is_kept(entry)) link_entry(*resized, entry.key(), entry.value, entry.watch);
     }
     resized->broken_watches = old->broken_watches;
-    state.heap.discard(old, Dictionary::allocation_size(old->capacity));
+    state.heap.discard(old, old->cell_size());
   } else {
     for (int slot = 0; slot < shape->count; ++slot) {
       link_entry(*resized, shape->key_at(slot), slots[slot], Watch::none);

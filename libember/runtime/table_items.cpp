@@ -22,6 +22,41 @@ bool holds_index(const Entry& entry) {
   return entry.key_tag == Tag::integer && entry.key().as_integer() > 0;
 }
 
+// A dictionary's integer keys, grouped by their distance from the array part in powers of two.
+class KeyGroups {
+public:
+  explicit KeyGroups(std::size_t length) : length_(length) {}
+
+  // The entry stands for `weight` of them.
+  void add(const Entry& entry, std::size_t weight) {
+    if (!holds_index(entry) || entry.value.is_nil() || entry.key_payload > Table::max_items) return;
+    Group& group = groups_[std::bit_width(entry.key_payload - length_ - 1)];
+    group.count += weight;
+    group.last = std::max(group.last, entry.key_payload);
+  }
+  // How long the array part had better be, or zero.
+  std::size_t dense_length() const {
+    std::size_t count = 0;
+    std::size_t new_length = 0;
+    for (const Group& group : groups_) {
+      count += group.count;
+      if (group.count > 0 && count >= least_absorbed &&
+          count * dense_fraction >= group.last - length_) {
+        new_length = group.last;
+      }
+    }
+    return new_length;
+  }
+
+private:
+  struct Group {
+    std::size_t count = 0;
+    std::size_t last = 0;
+  };
+  std::size_t length_;
+  std::array<Group, 32> groups_;
+};
+
 // Tracing can fail for want of memory, so here and below it waits until the table is whole.
 void trace_absorbed(State& state, std::size_t moved) {
   if (state.traces.tables && moved > 0) {
@@ -44,7 +79,7 @@ void Table::set_item(State& state, Integer index, const Value& value) {
       if (index == 1) flags &= ~skips_holes;
     }
     put_item(index, value);
-    state.heap.barrier(this, value);
+    state.heap.item_barrier(this, index, value);
   } else if (index == Integer{length} + 1) {
     if (!value.is_nil()) append_item(state, value);
   } else if (index == 0) {
@@ -60,13 +95,13 @@ void Table::set_item_zero(State& state, Value value) {
   grow_items(state, 1);
   put_item(0, value);
   item_types &= ~item_type::no_zero;
-  state.heap.barrier(this, value);
+  state.heap.item_barrier(this, 0, value);
 }
 
 void Table::append_item(State& state, const Value& value) {
   if (can_append_in_place()) {
     append_in_place(value);
-    return state.heap.barrier(this, value);
+    return state.heap.item_barrier(this, length, value);
   }
   const Value item = value;
   const Pin pinned_table(state.heap, this);
@@ -77,7 +112,6 @@ void Table::append_item(State& state, const Value& value) {
     return set_item(state, static_cast<Integer>(index), item);
   }
   const std::size_t moved = absorb_items(state, index, item);
-  state.heap.barrier(this, item);
   trace_absorbed(state, moved);
 }
 
@@ -105,33 +139,25 @@ std::size_t Table::absorb_items(State& state, std::size_t new_length, Value appe
     moved += entry->value.is_nil() ? 0 : 1;
     remove_entry(*entry);
   }
-  length = static_cast<std::uint32_t>(new_length);
+  const std::size_t first = std::exchange(length, static_cast<std::uint32_t>(new_length)) + 1;
+  if (may_have_object_items()) state.heap.remember_items(this, first, new_length + 1);
   return moved;
 }
 
 bool Table::absorb_dense_items(State& state) {
   if (dictionary->index_keys < least_absorbed) return false;
-  // Keys are grouped by their distance from the array part, in powers of two.
-  struct Group {
-    std::size_t count = 0;
-    std::size_t last = 0;
-  };
-  std::array<Group, 32> groups;
-  for (const Entry& entry : dictionary->live_entries()) {
-    if (!holds_index(entry) || entry.value.is_nil() || entry.key_payload > max_items) continue;
-    Group& group = groups[std::bit_width(entry.key_payload - length - 1)];
-    ++group.count;
-    group.last = std::max(group.last, entry.key_payload);
-  }
-  std::size_t count = 0;
-  std::size_t new_length = 0;
-  for (const Group& group : groups) {
-    count += group.count;
-    if (group.count > 0 && count >= least_absorbed &&
-        count * dense_fraction >= group.last - length) {
-      new_length = group.last;
+  // A sample spares a huge dictionary the look at every key.
+  constexpr std::size_t sample_size = 512;
+  if (dictionary->used >= Dictionary::least_huge / 2) {
+    KeyGroups sampled(length);
+    for (std::size_t index = 0; index < sample_size; ++index) {
+      sampled.add(dictionary->sample(index, sample_size), dictionary->used / sample_size);
     }
+    if (sampled.dense_length() == 0) return false;
   }
+  KeyGroups groups(length);
+  for (const Entry& entry : dictionary->live_entries()) groups.add(entry, 1);
+  const std::size_t new_length = groups.dense_length();
   if (new_length == 0) return false;
   trace_absorbed(state, absorb_items(state, new_length));
   return true;
@@ -153,7 +179,7 @@ void Table::scatter_sparse_items(State& state, std::size_t holes) {
   const std::uint32_t new_capacity = std::max(kept, 1U);
   void* cell = state.heap.allocate(item_bytes(new_capacity));
   // So adding the entries cannot collect, which would free `cell`.
-  assert(dictionary->used + moved <= dictionary->capacity);
+  assert(dictionary->used + moved <= dictionary->limit);
   for (std::uint32_t index = kept + 1; index <= length; ++index) {
     if (!item(index).is_nil()) add_entry(state, Value::integer(index), item(index));
   }
@@ -196,6 +222,7 @@ void Table::reserve_items(State& state, std::size_t wanted_capacity) {
   static_assert(max_inline_values * sizeof(Value) <= Allocator::max_small_size);
   if (old_bytes <= Allocator::max_small_size) {
     move_items_to(state.heap.allocate(item_bytes(wanted_capacity)), wanted_capacity);
+    state.heap.remember(this);
   } else {
     // A large cell can grow without being copied, and then only the tags move.
     items = static_cast<std::uint64_t*>(
@@ -204,7 +231,6 @@ void Table::reserve_items(State& state, std::size_t wanted_capacity) {
     item_capacity = static_cast<std::uint32_t>(wanted_capacity);
     std::memmove(item_tags(), old_tags, std::size_t{length} + 1);
   }
-  state.heap.remember(this);
   if (state.traces.tables) {
     state.traces.write(
         formatted("table: array resized from {} to {} items", old_capacity, wanted_capacity));
@@ -224,7 +250,7 @@ void Table::initialize_items(State& state, std::uint32_t offset, std::span<const
   reserve_items(state, end);
   while (length < offset) put_item(++length, {});
   for (const Value& value : values) put_item(++length, value);
-  state.heap.remember(this);
+  state.heap.remember_items(this, offset + 1, length + 1);
 }
 
 void Table::copy_items(State& state, std::size_t to, const Table& source, std::size_t from,
@@ -241,7 +267,7 @@ void Table::copy_items(State& state, std::size_t to, const Table& source, std::s
   flags &= ~skips_holes;
   length = std::max(length, static_cast<std::uint32_t>(to - 1 + count));
   trim_items();
-  if (&source != this && source.may_have_object_items()) state.heap.remember(this);
+  if (source.may_have_object_items()) state.heap.remember_items(this, to, to + count);
 }
 
 void Table::narrow_item_types() {

@@ -15,6 +15,12 @@ constexpr std::size_t first_frame_capacity = 6;
 // A message handler must be able to run after a stack overflow.
 constexpr std::size_t handler_depth = 200;
 constexpr std::size_t least_shrunk_capacity = 1 << 16;
+// More than compiled code inlines: it may write the frames that it has inlined only once.
+constexpr std::size_t frames_per_flag = 16;
+// A coroutine that needs no more than these keeps its stacks. A deeper one is not measured exactly.
+constexpr std::size_t least_outsize_capacity = 128;
+constexpr std::size_t least_outsize_frames = 48;
+constexpr std::size_t most_measured_frames = 64;
 
 void trace_open_list(Thread& thread, std::string_view event, const Value* variable) {
   std::string line = formatted("upvalues: {} slot {} = {}; open: [", event, variable - thread.stack,
@@ -130,6 +136,44 @@ void Thread::shrink() {
   }
   if (frame_capacity > std::max(least_shrunk_capacity / 4, 8 * depth())) {
     move_frames(std::max(least_shrunk_capacity / 16, 2 * depth()));
+  }
+}
+
+bool Thread::is_idle_and_outsize() const {
+  return (status == Status::suspended || status == Status::dead) &&
+         (stack_capacity > std::max(least_outsize_capacity, 4 * size()) ||
+          frame_capacity > std::max(least_outsize_frames, 4 * depth()));
+}
+
+void Thread::shrink_to_fit() {
+  StackSizes sizes{size() + kept_slots, depth() + most_measured_frames};
+  if (depth() == 0) {
+    sizes = {size(), 1};
+  } else if (backend != nullptr && depth() <= most_measured_frames) {
+    sizes = backend->sizes_relied_on(*this).value_or(sizes);
+  }
+  const Pin pin(state.heap, this);
+  const std::size_t slots = std::max(first_stack_capacity, sizes.slots + spare_slots);
+  const std::size_t frame_count = std::max(first_frame_capacity, sizes.frames);
+  if (2 * slots <= stack_capacity) move_stack(slots);
+  if (2 * frame_count <= frame_capacity) move_frames(frame_count);
+}
+
+// Zero if there is none.
+std::size_t Thread::last_flagged_frame() const {
+  std::size_t index = depth() - depth() % frames_per_flag;
+  while (index > 0 && (frames[index].flags & Frame::traced) == 0) index -= frames_per_flag;
+  return index;
+}
+
+std::size_t Thread::unchanged_frame_count() const {
+  return std::max(last_flagged_frame(), frames_per_flag) - frames_per_flag;
+}
+
+void Thread::flag_traced_frames() const {
+  for (std::size_t index = last_flagged_frame() + frames_per_flag; index <= depth();
+       index += frames_per_flag) {
+    frames[index].flags |= Frame::traced;
   }
 }
 

@@ -30,6 +30,7 @@ struct Frame {
   static constexpr std::uint16_t has_continuation = 32;
   static constexpr std::uint16_t catches_errors = 64;
   static constexpr std::uint16_t first_backend_flag = 128;
+  static constexpr std::uint16_t traced = 0x8000;  // See Thread::unchanged_frame_count.
 
   const Value& function() const { return base[-1]; }
   // Null for a native function.
@@ -210,6 +211,15 @@ public:
   }
   // Gives back memory after a deep recursion. The stacks move.
   void shrink();
+  // The same for a coroutine that is waiting or dead, which keeps only what its frames need.
+  bool is_idle_and_outsize() const;
+  void shrink_to_fit();
+
+  // For the collector. A stack has no write barrier, but only its top frame runs. The second of
+  // these flags every few frames, and a new frame in the place of one lacks the flag. So the first
+  // can tell how many frames from the bottom, with their slots, are still as they were then.
+  std::size_t unchanged_frame_count() const;
+  void flag_traced_frames() const;
 
   void* extra_space = nullptr;  // For a host of the C API. It must be the first member.
   Status status = Status::suspended;
@@ -254,6 +264,7 @@ public:
   void update_depth_limit();
 
 private:
+  std::size_t last_flagged_frame() const;
   bool refuse_nested_call();
   void push_slowly(Value value);
   void move_stack(std::size_t capacity);

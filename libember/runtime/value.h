@@ -50,8 +50,8 @@ struct Object {
   explicit Object(ObjectKind kind) : kind(kind) {}
 
   ObjectKind kind;
-  std::uint8_t mark = 0;  // Zero until the object survives a collection.
-  // Set while the object is old and the collector believes it points at nothing young.
+  std::uint8_t mark = 0;  // Zero until the collector first reaches it; see heap/marker.h.
+  // Set when the collector traces the object, and cleared when it has to trace all of it again.
   bool needs_barrier = false;
   std::uint8_t flags = 0;
 };

@@ -1,4 +1,4 @@
-// `collectgarbage`. A collection that a script asks for is charged by the size of the heap.
+// `collectgarbage`. A collection that a script asks for is charged by its size.
 #include "stdlib/collect_garbage.h"
 
 #include <algorithm>
@@ -12,53 +12,48 @@ namespace {
 
 constexpr std::size_t kilobyte = 1024;
 
-void collect(State& state, Heap::Scope scope) {
-  state.charge(200 + static_cast<Integer>(state.heap.bytes_in_use() / 16));
-  state.heap.collect(scope);
-  state.run_finalizers();
-}
-
-CollectorSettings& settings_of(State& state) {
-  return static_cast<Environment*>(state.environment)->collector;
+void charge_for_tracing(State& state, std::size_t bytes) {
+  state.charge(200 + static_cast<Integer>(bytes / 16));
 }
 
 // lua5.4 reads a percentage back in steps of four, from 0 to 1020.
-Integer as_stored(Integer percent) {
-  return Integer{4} * static_cast<std::uint8_t>(static_cast<std::int32_t>(percent) / 4);
+std::uint16_t as_stored(Integer percent) {
+  return 4 * static_cast<std::uint8_t>(static_cast<std::int32_t>(percent) / 4);
 }
 
 }  // namespace
 
 void collect_everything(State& state) {
-  settings_of(state).stepped_bytes = 0;
-  collect(state, Heap::Scope::full);
+  charge_for_tracing(state, state.heap.bytes_in_use());
+  state.heap.collect(Heap::Scope::full);
+  state.heap.shrink_idle_stacks(true);
+  state.run_finalizers();
 }
 
-// A step is a minor collection. Steps add up, and once they amount to the whole heap one of them is
-// a full collection, so a script that only ever steps still sees old objects go.
 bool step_collector(State& state, Integer kilobytes) {
-  constexpr Integer smallest = 8;
   constexpr Integer largest = Integer{1} << 32;
-  constexpr std::size_t bytes_per_kilobyte_asked = 8 * kilobyte;
-  std::size_t& stepped_bytes = settings_of(state).stepped_bytes;
-  stepped_bytes += static_cast<std::size_t>(std::clamp<Integer>(kilobytes, 0, largest) + smallest) *
-                   bytes_per_kilobyte_asked;
-  const bool full = stepped_bytes >= state.heap.bytes_in_use();
-  full ? collect_everything(state) : collect(state, Heap::Scope::minor);
-  return full || state.heap.generational;
+  const auto bytes =
+      static_cast<std::size_t>(std::clamp<Integer>(kilobytes, 0, largest)) * kilobyte;
+  charge_for_tracing(state, state.heap.work_of_step(bytes));
+  const bool ended = state.heap.step(bytes);
+  state.heap.shrink_idle_stacks(ended);
+  if (state.heap.has_pending_finalizers()) state.run_finalizers();
+  return ended;
 }
 
 Integer set_collector_pause(State& state, Integer percent) {
-  return std::exchange(settings_of(state).pause, as_stored(percent));
+  return std::exchange(state.heap.tuning.pause, as_stored(percent));
 }
 
 Integer set_step_multiplier(State& state, Integer percent) {
-  return std::exchange(settings_of(state).step_multiplier, as_stored(percent));
+  return std::exchange(state.heap.tuning.step_multiplier, as_stored(percent));
 }
 
-bool use_incremental_collector(State& state, Integer pause, Integer step_multiplier) {
+bool use_incremental_collector(State& state, Integer pause, Integer step_multiplier,
+                               Integer step_size) {
   if (static_cast<std::int32_t>(pause) != 0) set_collector_pause(state, pause);
   if (static_cast<std::int32_t>(step_multiplier) != 0) set_step_multiplier(state, step_multiplier);
+  if (step_size > 0) state.heap.tuning.step_size = std::min<Integer>(step_size, 64);
   return std::exchange(state.heap.generational, false);
 }
 
@@ -94,9 +89,10 @@ Outcome collect_garbage(NativeCall call) {
     return call.result(Value::integer(set(state, numbers[0])));
   }
   if (option == "incremental" || option == "generational") {
-    const bool was_generational = option == "generational"
-                                      ? use_generational_collector(state)
-                                      : use_incremental_collector(state, numbers[0], numbers[1]);
+    const bool was_generational =
+        option == "generational"
+            ? use_generational_collector(state)
+            : use_incremental_collector(state, numbers[0], numbers[1], numbers[2]);
     return call.text_result(was_generational ? "generational" : "incremental");
   }
   if (option == "collect") {

@@ -5,7 +5,7 @@
 
 namespace ember {
 
-// Both are charged by the size of the heap, and run finalizers.
+// Both are charged by how much they may look through, and run finalizers.
 void collect_everything(State& state);
 // True if it finished a cycle.
 bool step_collector(State& state, Integer kilobytes);
@@ -15,7 +15,8 @@ Integer set_collector_pause(State& state, Integer percent);
 Integer set_step_multiplier(State& state, Integer percent);
 
 // Each gives whether the collector was generational. A zero leaves that setting as it is.
-bool use_incremental_collector(State& state, Integer pause, Integer step_multiplier);
+bool use_incremental_collector(State& state, Integer pause, Integer step_multiplier,
+                               Integer step_size);
 bool use_generational_collector(State& state);
 
 }  // namespace ember

@@ -30,13 +30,6 @@ struct FileIdentity {
   std::array<std::uint64_t, 4> numbers;
 };
 
-// What `collectgarbage` remembers. Ember has one collector, so the pace only reads back.
-struct CollectorSettings {
-  Integer pause = 200;
-  Integer step_multiplier = 100;
-  std::size_t stepped_bytes = 0;
-};
-
 enum class Warnings : std::uint8_t { off, on, unfinished };
 
 // What the libraries of one State keep, out of any script's reach.
@@ -69,7 +62,6 @@ public:
   bool error_line_is_open = false;
   // When `os.execute` last returned; the end of time while it waits. A signal handler may read it.
   std::atomic<std::chrono::steady_clock::time_point> command_ended{};
-  CollectorSettings collector;
   Warnings warnings = Warnings::off;
   // Those that `require` and `package.loadlib` have opened, by path.
   std::map<std::string, void*, std::less<>> native_libraries;

@@ -43,7 +43,7 @@ public:
   void set(Integer index, Value value) const {
     if (!value_.is_table() || !value_.as_table()->try_replace_item(index, value))
       return set_index(thread_, value_, Value::integer(index), value);
-    thread_.state.heap.barrier(value_.as_table(), value);
+    thread_.state.heap.item_barrier(value_.as_table(), index, value);
   }
   // Sets `index` to the element of `source` at `source_index`, and charges for it.
   void copy(Integer index, const List& source, Integer source_index) const;

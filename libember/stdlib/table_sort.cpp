@@ -135,10 +135,11 @@ void sort_range(const NativeCall& call, Elements elements, Integer low, Integer 
   }
 }
 
-bool sort_plainly(const NativeCall& call, const Table& table) {
+bool sort_plainly(const NativeCall& call, Table& table) {
   const std::span tags(table.item_tags() + 1, table.length);
   const Tag tag = tags[0];
   const auto sort = [&](auto less) {
+    if (table.may_have_object_items()) call.state().heap.remember(&table);
     sort_range(call, PlainElements(table.items, less), 1, table.length);
     return true;
   };
@@ -170,7 +171,7 @@ Outcome table_sort(NativeCall call) {
   if (length < 2) return Outcome::values(0);
   if (length >= std::numeric_limits<int>::max()) call.argument_error(1, "array too big");
   const Value order = call.is_absent(2) ? Value() : call.check_function(2);
-  const Table* table = list.plain(List::measure);
+  Table* table = list.plain(List::measure);
   if (!order.is_nil() || table == nullptr || table->length != length ||
       !sort_plainly(call, *table)) {
     sort_range(call, AnyElements(call.thread(), list, order), 1, length);

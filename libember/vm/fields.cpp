@@ -283,7 +283,10 @@ void install_write(const Site& site, FieldCache& cache) {
 }  // namespace
 
 EMBER_HANDLER(remember_table) {
-  thread->state.heap.remember(at(base, pc->a).as_table());
+  Table* table = at(base, pc->a).as_table();
+  // The runtime's own store tells the barrier the place.
+  EMBER_EXPECT_OR(settled_handler, !thread->state.heap.is_large(*table));
+  thread->state.heap.remember(table);
   EMBER_DISPATCH();
 }
 

@@ -101,6 +101,12 @@ VmInstruction* start_call_quickly(Thread& thread, std::size_t slot, int wanted,
   return raise_after_exception(thread, unyieldable_calls);
 }
 
+// The compiled code that the frame returns into, or null.
+Resource* compiled_caller_of(const Frame& frame) {
+  const VmInstruction* after = as_instruction(frame.return_to);
+  return after != nullptr && after->has_seen(seen::synthetic) ? after->owner : nullptr;
+}
+
 std::size_t size_of(const Prototype& prototype) {
   std::size_t bytes = sizeof(Prototype) + prototype.name.size() +
                       prototype.code.capacity() * sizeof(Instruction) +
@@ -202,12 +208,27 @@ void Machine::debugger_intervened(Thread& thread) {
   }
 }
 
-void Machine::trace_frames(Thread& thread, Marker& marker) {
+void Machine::trace_frames(std::span<const Frame> frames, Marker& marker) {
   if (optimizer == nullptr) return;
-  for (const Frame* frame = thread.frame; frame > thread.frames; --frame) {
-    const VmInstruction* after = as_instruction(frame->return_to);
-    if (after != nullptr && after->has_seen(seen::synthetic)) marker.mark_object(after->owner);
+  for (const Frame& frame : frames) marker.mark_object(compiled_caller_of(frame));
+}
+
+std::optional<StackSizes> Machine::sizes_relied_on(const Thread& thread) const {
+  StackSizes sizes{thread.size(), thread.depth() + 1};
+  for (std::size_t depth = 1; depth <= thread.depth(); ++depth) {
+    const Frame& frame = thread.frames[depth];
+    const auto base = static_cast<std::size_t>(frame.base - thread.stack);
+    if (const Code* code = frame.code()) {
+      if (&code->backend != this) return {};
+      sizes.slots = std::max<std::size_t>(sizes.slots, frame_end(frame.base) - thread.stack);
+    }
+    if (const Resource* caller = compiled_caller_of(frame)) {
+      const StackSizes room = optimizer->room_of(*caller);
+      sizes = {std::max(sizes.slots, base + room.slots),
+               std::max(sizes.frames, depth + room.frames + 1)};
+    }
   }
+  return sizes;
 }
 
 std::uint16_t Machine::new_site() {

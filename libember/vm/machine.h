@@ -29,6 +29,8 @@ public:
   virtual ~Optimizer() = default;
   // `pc` is the function's prologue or one of its back edges, and the running frame is its own.
   virtual void became_hot(Thread& thread, Function& function, VmInstruction* pc) = 0;
+  // What the `owner` of a synthetic instruction uses, at most, above the frame that it runs in.
+  virtual StackSizes room_of(const Resource& owner) const = 0;
 
   std::int32_t first_heat = 0;  // Calls or loop passes before it hears of them.
 };
@@ -53,7 +55,8 @@ public:
   Transfer proceed(Thread& root, const void* next_instruction);
   int yield(Thread& coroutine, int count) override;
   void debugger_intervened(Thread& thread) override;
-  void trace_frames(Thread& thread, Marker& marker) override;
+  void trace_frames(std::span<const Frame> frames, Marker& marker) override;
+  std::optional<StackSizes> sizes_relied_on(const Thread& thread) const override;
 
   // A number for a table constructor; see State::slot_hints.
   std::uint16_t new_site();

@@ -8,8 +8,8 @@ local BATCH_SIZE = 100
 
 local root = table.remove(arg, 1)
 local parser = argparse("scripts/differential", "Compares lua5.4, the walker, the VM and the JIT on random programs.", [[
-An engine is lua5.4, walker, no-jit, jit-N (that threshold), jit-stress, gc-stress or gc-every-N, or
-several joined by +, as in jit-5+gc-every-7. Flags after -- go to each of Ember's engines.]])
+An engine is lua5.4, walker, no-jit, jit-N (that threshold), jit-stress, gc-stress, gc-every-N or
+gc-slices-N, or several joined by +, as in jit-5+gc-every-7. Flags after -- go to each of Ember's engines.]])
 parser:option("-n --count", "How many programs.", "1000"):convert(tonumber)
 parser:option("-s --seed", "The first program's seed.", "1"):convert(tonumber)
 parser:option("-k --kind", "Programs of a few dense features, of the whole language, or nine to one.", "mixed")
@@ -49,6 +49,7 @@ local ENGINE_FLAGS = {
   { "^jit%-stress$", "--jit-threshold 8 --jit-stress 1" },
   { "^gc%-stress$", "--gc-stress" },
   { "^gc%-every%-(%d+)$", "--gc-every %1" },
+  { "^gc%-slices%-(%d+)$", "--gc-slices %1" },
 }
 
 local function flags_of(part)

@@ -10,6 +10,7 @@ unit_test_sources = files(
   'repl/repl_test.cpp',
   'runtime/heap_test.cpp',
   'runtime/heap_verifier_test.cpp',
+  'runtime/incremental_test.cpp',
   'runtime/table_test.cpp',
   'support/render_test.cpp',
   'support/stream_test.cpp',

@@ -89,6 +89,7 @@ inline constexpr FlagGroups script_flags =
   X(jit_stress,       "jit-stress",       "SEED",     run,        "") /* Leaves compiled code at points that SEED picks. */ \
   X(jit_without,      "jit-without",      "NAMES",    run,        "") /* Switches optimisations off. */ \
   X(gc_every,         "gc-every",         "N",        run,        "") /* Collects every N allocations. */ \
+  X(gc_slices,        "gc-slices",        "N",        run,        "") /* The same, in the smallest slices. */ \
   X(gc_stress,        "gc-stress",        "",         run,        "collect at every allocation") \
   X(trace_gc,         "trace-gc",         "",         trace,      "each collection, with its pause") \
   X(trace_tables,     "trace-tables",     "",         trace,      "changes of a table's storage and shape") \

@@ -83,8 +83,11 @@ void read_script_flags(const CommandLine& line, SessionOptions& options) {
   options.traces.inline_caches = line.has(Flag::trace_ic);
   options.traces.jit = line.has(Flag::trace_jit);
   options.gc_stress = line.has(Flag::gc_stress);
-  if (const auto interval = read_integer(line, Flag::gc_every)) {
-    if (*interval < 1 || *interval > UINT32_MAX) usage_error("--gc-every is out of range");
+  options.gc_slices = line.has(Flag::gc_slices);
+  const Flag interval_flag = options.gc_slices ? Flag::gc_slices : Flag::gc_every;
+  if (const auto interval = read_integer(line, interval_flag)) {
+    if (*interval < 1 || *interval > UINT32_MAX)
+      usage_error(options.gc_slices ? "--gc-slices is out of range" : "--gc-every is out of range");
     options.gc_interval = static_cast<std::uint32_t>(*interval);
   }
   options.jit_without = line.value(Flag::jit_without).value_or("");

@@ -18,7 +18,7 @@ void set_item(lua_State* handle, Table& table, Integer index, Value value) {
   State& state = thread_of(handle).state;
   if (!table.try_replace_item(index, value))
     return guarded(handle, [&] { table.set_item(state, index, value); });
-  state.heap.barrier(&table, value);
+  state.heap.item_barrier(&table, index, value);
 }
 
 }  // namespace

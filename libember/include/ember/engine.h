@@ -131,6 +131,9 @@ public:
 
   void set_limits(const Limits& limits);
   Counters counters() const;
+  // Gives the collector idle time. It stops early, and gives true, when a cycle has ended. No
+  // script code runs: finalizers wait for the next call.
+  bool collect_for(std::chrono::nanoseconds duration);
   // Stops the call in progress, if there is one. Only this may be used from another thread.
   void interrupt() const;
 

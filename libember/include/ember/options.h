@@ -1,6 +1,7 @@
 // What a host decides about an engine. The defaults are safe for scripts that it did not write.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -58,6 +59,11 @@ struct Counters {
   std::uint64_t collections = 0;
   std::uint64_t bytes_in_use = 0;
   std::uint64_t peak_bytes = 0;
+  // The collector's pauses: in all, the longest, and how many took up to 0.1, 0.3, 1, 3 and 10 ms,
+  // and longer.
+  std::chrono::duration<double> total_pause{};
+  std::chrono::duration<double> longest_pause{};
+  std::array<std::uint64_t, 6> pause_counts{};
 };
 
 }  // namespace ember

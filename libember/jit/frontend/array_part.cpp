@@ -43,7 +43,7 @@ void store_item(Walk& walk, Ref table, Ref index, Tagged value, bool has_payload
   if (has_payload && (!tag || Value(*tag, 0).has_payload()))
     walk.ir.store(payload_address(walk, table, index), value.payload);
   if (!keeps_tag) walk.ir.store(tag_address(walk, table, index), value.tag, 1);
-  if (has_payload) write_barrier(walk, table, value);
+  if (has_payload) write_barrier(walk, table, value, index);
 }
 
 bool has_payloads(ItemTypes types) {

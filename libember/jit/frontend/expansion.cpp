@@ -11,22 +11,33 @@
 namespace ember::jit {
 namespace {
 
-// As Heap::barrier does.
+// As Heap::barrier and its other forms do.
 void expand_barrier(Expansion& expansion, const Node& node) {
   Builder& ir = expansion.ir;
   const auto [owner, tag, payload] = std::tuple(node.inputs[0], node.inputs[1], node.inputs[2]);
   const auto done = [&] { expansion.done(); };
   const Test is_object{Condition::not_below, tag, tag_node(Tag::string)};
-  const auto remember_if_young = [&, owner = owner, payload = payload] {
-    if (!ir.decide(is_object)) expansion.unless(is_object, done);
-    expansion.unless(is_zero(ir.load({payload, offsetof(Object, mark)}, 1)), done);
+  const auto call = [&, owner = owner](auto* helper, Ref argument) {
     ir.append({.operation = Operation::call,
-               .inputs = {owner},
-               .immediate = reinterpret_cast<std::int64_t>(helpers::remember)});
+               .inputs = {owner, argument},
+               .immediate = reinterpret_cast<std::int64_t>(helper)});
+  };
+  const auto remember_if_unmarked = [&, owner = owner, payload = payload] {
+    if (!ir.decide(is_object)) expansion.unless(is_object, done);
+    expansion.unless({Condition::not_equal, ir.load({payload, offsetof(Object, mark)}, 1),
+                      ir.load({owner, offsetof(Object, mark)}, 1)},
+                     done);
+    if (node.inputs[3] != no_input) {
+      call(helpers::item_barrier, node.inputs[3]);
+    } else if (node.inputs[4] != no_input) {
+      call(helpers::barrier_at, node.inputs[4]);
+    } else {
+      call(helpers::barrier, payload);
+    }
     done();
   };
   expansion.unless(is_zero(ir.load({owner, offsetof(Object, needs_barrier)}, 1)),
-                   remember_if_young);
+                   remember_if_unmarked);
   done();
 }
 

@@ -3,6 +3,7 @@
 // other.
 #include "jit/frontend/expansion.h"
 #include "jit/frontend/state/tagged.h"
+#include "jit/helpers.h"
 #include "vm/semantics.h"
 
 namespace ember::jit {
@@ -24,6 +25,13 @@ void give_nil_unless(Expansion& expansion, Test test) {
   expansion.unless(test, [&] { expansion.give(expansion.ir.word(&nil_value)); });
 }
 
+const Value* search_migrating(Workspace& /*workspace*/, Dictionary* dictionary, std::uint64_t tag,
+                              std::uint64_t payload) noexcept {
+  const Value key(static_cast<Tag>(tag), payload);
+  const Entry* entry = dictionary->find(key.tag, key.payload, dictionary->hash_of(key));
+  return entry != nullptr ? &entry->value : &nil_value;
+}
+
 void search_dictionary(Expansion& expansion, Ref dictionary, Ref hash, Tagged key) {
   Builder& ir = expansion.ir;
   constexpr int bucket_size = sizeof(std::uint32_t);
@@ -36,7 +44,15 @@ void search_dictionary(Expansion& expansion, Ref dictionary, Ref hash, Tagged ke
 
   // A link is one more than the index of its entry.
   const Ref link = expansion.loop(ir.load(first_link, bucket_size));
-  give_nil_unless(expansion, !is_zero(link));
+  expansion.unless(!is_zero(link), [&] {
+    expansion.unless(is_zero(ir.load({dictionary, offsetof(Dictionary, is_migrating)}, 1)), [&] {
+      expansion.give(ir.append({.operation = Operation::call,
+                                .type = Type::word,
+                                .inputs = {dictionary, key.tag, key.payload},
+                                .immediate = reinterpret_cast<std::int64_t>(search_migrating)}));
+    });
+    expansion.give(ir.word(&nil_value));
+  });
   const Ref entry =
       ir.add(ir.binary(Operation::add, ir.binary(Operation::multiply, link, ir.word(sizeof(Entry))),
                        dictionary),
@@ -78,9 +94,12 @@ Ref hash_payload(Builder& ir, Ref dictionary, Ref payload, bool is_object) {
   };
   const Ref bits = ir.binary(Operation::shift_right, payload,
                              ir.word(is_object ? Dictionary::address_zeros : 0));
-  const Ref above_bucket = ir.binary(Operation::bit_or, load_bucket_mask(ir, dictionary), bits);
+  const Ref above_bucket = ir.binary(Operation::bit_or,
+                                     ir.binary(Operation::bit_and, load_bucket_mask(ir, dictionary),
+                                               ir.word(Dictionary::least_huge_buckets - 1)),
+                                     bits);
   const Ref product = ir.binary(Operation::multiply, above_bucket,
-                                ir.load({dictionary, offsetof(Dictionary, seed)}));
+                                ir.load({dictionary, offsetof(Dictionary, seed)}, 4));
   const Ref scrambled =
       ir.binary(Operation::multiply, ir.binary(Operation::bit_xor, high_half(product), product),
                 ir.word(static_cast<std::int64_t>(Dictionary::scrambler)));

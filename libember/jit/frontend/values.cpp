@@ -98,23 +98,21 @@ Ref load_from_thread(Walk& walk, std::size_t offset, int width) {
 
 void store_in_object(Walk& walk, Ref owner, Address address, Tagged value, OptionalRef old_tag) {
   store_value(walk.ir, address, value, old_tag);
-  write_barrier(walk, owner, value);
+  const bool is_one_word = address.offset == 0 && address.index == no_input;
+  write_barrier(walk, owner, value, no_input, is_one_word ? address.base : no_input);
 }
 
-void write_barrier(Walk& walk, Ref owner, Tagged value) {
+void write_barrier(Walk& walk, Ref owner, Tagged value, Ref index, Ref place) {
+  Builder& ir = walk.ir;
   const auto tag = known_tag(walk, value);
   if (tag && !Value(*tag, 0).is_object()) return;
-  if (walk.may(Optimization::barrier_elimination)) {
-    // Nothing is collected between calls, so what this code has allocated is still young. And an
-    // object that is old now will never be young again.
-    const Object* fixed = walk.constants.known_object(value.payload);
-    if (walk.ir.graph[owner].operation == Operation::allocate ||
-        (fixed != nullptr && fixed->mark != 0))
-      return;
-  }
-  walk.ir.append(
-      {.operation = Operation::barrier,
-       .inputs = {walk.ir.resolve(owner), walk.ir.resolve(value.tag), word_of(walk, value)}});
+  // Nothing is collected between calls, so what this code has allocated is still young.
+  if (walk.may(Optimization::barrier_elimination) &&
+      ir.graph[owner].operation == Operation::allocate)
+    return;
+  ir.append({.operation = Operation::barrier,
+             .inputs = {ir.resolve(owner), ir.resolve(value.tag), word_of(walk, value),
+                        ir.resolve(index), ir.resolve(place)}});
 }
 
 Ref allocate(Walk& walk, std::size_t size, const void* model, std::size_t model_size) {

@@ -44,7 +44,8 @@ Ref load_from_thread(Walk& walk, std::size_t offset, int width = 8);
 // Stores a value in an object or in its storage, with the write barrier.
 void store_in_object(Walk& walk, Ref owner, Address address, Tagged value,
                      OptionalRef old_tag = {});
-void write_barrier(Walk& walk, Ref owner, Tagged value);
+// For a table that may be large, give the item's index or the entry's address.
+void write_barrier(Walk& walk, Ref owner, Tagged value, Ref index = no_input, Ref place = no_input);
 // A new cell, whose first `model_size` bytes are copied from a model.
 Ref allocate(Walk& walk, std::size_t size, const void* model, std::size_t model_size);
 

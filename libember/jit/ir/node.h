@@ -108,7 +108,7 @@ enum class Effect : std::uint8_t {
   X(find_entry,        removable,  "w:www",   "where dictionary A keeps the value for short string B with hash C, or a nil") \
   X(find_name,         removable,  "w:www",   "the same for table A") \
   X(find_key,          removable,  "w:www",   "the same for a field with tag B and payload C; N if it is an object") \
-  X(barrier,           observable, "-:wwa",   "the write barrier for storing tag B and payload C in A")
+  X(barrier,           observable, "-:wwaWW", "the write barrier for storing tag B and payload C in A, as item D or at address E")
 // clang-format on
 
 enum class Operation : std::uint8_t {

@@ -1,38 +1,49 @@
-// The collected heap: when to collect, and the memory budget.
+// The collected heap: allocation, the write barrier, and the memory budget.
 //
-// The collector is precise, generational and never moves an object. A survivor keeps its mark, so a
-// minor collection traces only young objects, from the roots and from the old objects that the
-// write barrier remembered. Any allocation may collect: an object that only a C++ variable points
-// to must be on a thread's stack, or pinned, across one.
+// The collector is precise, generational and incremental, and never moves an object. A survivor
+// keeps its mark, so a minor collection traces only young objects, from the roots and from what the
+// write barrier remembered. A full cycle runs in slices between them. Any allocation may collect:
+// an object that only a C++ variable points to must be on a thread's stack, or pinned, across one.
 //
 // The system may refuse memory at any point. Whatever fails leaves the heap sound: a barrier that
 // cannot remember, or a collection that cannot finish marking, makes the next collection a full
-// one.
+// one, done at once.
+//
+// Read on in marker.h, collector.h and pacer.h.
 #pragma once
 
 #include <array>
 #include <cassert>
-#include <deque>
+#include <chrono>
 #include <limits>
 #include <memory>
-#include <unordered_map>
-#include <vector>
 
 #include "runtime/heap/allocator.h"
+#include "runtime/heap/finalizers.h"
+#include "runtime/heap/pauses.h"
 #include "runtime/resource.h"
 
 namespace ember {
 
+class Collector;
+class Pacer;
 class Pin;
 class State;
+struct Section;
 
 struct HeapStatistics {
   std::uint64_t allocations = 0;
   std::uint64_t live = 0;  // Survivors of the last collection, and everything allocated since.
-  std::uint64_t collections = 0;
+  std::uint64_t collections = 0;  // Minor and full ones that have ended.
   std::size_t peak_bytes = 0;
-  double total_pause_seconds = 0;
-  double longest_pause_seconds = 0;
+  Pauses pauses;
+};
+
+// The parameters of `collectgarbage`, as the Lua manual defines them.
+struct CollectorTuning {
+  std::uint16_t pause = 200;
+  std::uint16_t step_multiplier = 100;
+  std::uint8_t step_size = 0;  // A power of two; zero for the collector's own choice.
 };
 
 struct KindCensus {
@@ -45,7 +56,7 @@ class Heap {
 public:
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max() / 4;
 
-  explicit Heap(State& state) : state_(state) {}
+  explicit Heap(State& state);
   ~Heap();
 
   // Uninitialised memory, which lives as long as something marks it.
@@ -53,7 +64,8 @@ public:
     void* cell = size <= Allocator::max_small_size ? allocator.try_allocate(size) : nullptr;
     return cell != nullptr ? cell : allocate_slowly(size);
   }
-  // Moves an object's private storage to a cell of another size, keeping `kept` bytes.
+  // Moves an object's private storage to a cell of another size, keeping `kept` bytes. The
+  // owner is to be remembered afterwards, unless both sizes are past Allocator::max_small_size.
   void* reallocate(void* storage, std::size_t old_size, std::size_t new_size, std::size_t kept);
   // Frees private storage early, if it is large enough for that to matter.
   void discard(void* storage, std::size_t size);
@@ -89,29 +101,63 @@ public:
   // making garbage in a loop, and compiled code may have optimised the garbage away.
   void count_avoided(std::size_t bytes);
 
-  // Whether storing `value` in `owner` would hide a young object from a minor collection.
+  // Whether storing `value` in `owner` could hide an unmarked object behind one that was traced.
   static bool needs_barrier(const Object* owner, const Value& value) {
-    return value.is_object() && owner->needs_barrier && value.as_object()->mark == 0;
+    return value.is_object() && owner->needs_barrier && value.as_object()->mark != owner->mark;
   }
-  // The write barrier: call it after storing `value` in `owner`. It never throws.
+  // The write barrier: call it after storing `value` in `owner`. None of its forms throws. A large
+  // table is not traced again for one store: the value is kept alive instead.
   void barrier(Object* owner, const Value& value) {
-    if (needs_barrier(owner, value)) [[unlikely]]
-      remember_slowly(owner);
+    if (value.is_object()) pointer_barrier(owner, value.as_object());
   }
-  // The same, for any number of stores.
+  void pointer_barrier(Object* owner, Object* stored) {
+    if (owner->needs_barrier && stored->mark != owner->mark) [[unlikely]]
+      remember_value(owner, stored);
+  }
+  // The better forms for a table. Given the place, they keep only what is still there later. The
+  // second takes the address of a slot or an entry.
+  void item_barrier(Object* table, std::size_t index, const Value& value) {
+    if (needs_barrier(table, value)) [[unlikely]]
+      remember_items_slowly(table, index, index + 1);
+  }
+  void barrier_at(Object* table, const void* place, const Value& value) {
+    if (needs_barrier(table, value)) [[unlikely]]
+      remember_place(table, place);
+  }
+  void remember_place(Object* owner, const void* place) noexcept;
+  // For any number of stores, and for moves from one place of a table to another.
   void remember(Object* owner) {
     if (owner->needs_barrier) remember_slowly(owner);
   }
+  // The same, for the places from `first` up to `end`.
+  void remember_items(Object* table, std::size_t first, std::size_t end) {
+    if (table->needs_barrier) remember_items_slowly(table, first, end);
+  }
+  void remember_entries(Table* table, std::size_t first, std::size_t end) noexcept;
+  // Whether `remember` would be wasteful for one store.
+  bool is_large(const Table& table) const;
+  // The barrier for a place that will not be traced again: the object survives the next minor
+  // collection, and the cycle if one is marking.
+  void keep_alive(Object* object) noexcept;
 
+  // Collections on request. None charges fuel or runs finalizers.
   enum class Scope : std::uint8_t { minor, full };
-  // Neither charges fuel nor runs finalizers. Gives roughly how many bytes it looked through.
+  // All at once. Gives roughly how many bytes it looked through.
   std::size_t collect(Scope scope, Census* census = nullptr);
+  // Works as if that many bytes had been allocated, or for zero does one slice. True if a cycle
+  // ended, and one that began since the first step after the last such.
+  bool step(std::size_t bytes);
+  // Takes steps of one slice until the time is up, or until one gives true.
+  bool collect_for(std::chrono::nanoseconds duration);
+  // The most that a step looks through, on average.
+  std::size_t work_of_step(std::size_t bytes) const;
 
-  // Finalizers. An unreachable object waits in a queue until State::run_finalizers takes it.
+  // Collections leave two things for State::poll: finalizers, and stacks to shrink.
+  bool needs_poll() const { return finalizers.are_due() || has_idle_stacks_; }
+  bool has_pending_finalizers() const { return finalizers.are_due(); }
   void mark_for_finalization(Object* object);
-  bool has_pending_finalizers() const { return !to_finalize_.empty(); }
-  Object* take_object_to_finalize();
-  void queue_all_finalizers();
+  // Takes a slice's time, unless it is to do `all`. The stacks of waiting coroutines move.
+  void shrink_idle_stacks(bool all = false);
 
   // The number that `tostring` and `%p` show in place of an address.
   std::uint64_t serial_number(const Object* object);
@@ -126,13 +172,18 @@ public:
   // Collects after every `interval` allocations, or never for 0. Compiled code goes on allocating
   // in between, which under stress it cannot.
   void set_collection_interval(std::uint32_t interval);
+  // Makes each of those a slice, as small as can be. Cycles follow each other, and nearly every
+  // table counts as large.
+  void use_smallest_slices();
   HeapStatistics statistics() const;
 
   Allocator allocator;
-  bool automatic =
-      true;  // `collectgarbage("stop")` clears it; the budget still forces collections.
-  // `collectgarbage("incremental")` clears it. Then every automatic collection is a full one, so a
-  // script that waits for one finds all of its garbage gone.
+  Finalizers finalizers;
+  CollectorTuning tuning;
+  // `collectgarbage("stop")` clears it; the budget still forces collections.
+  bool automatic = true;
+  // `collectgarbage("incremental")` clears it. Then there are no minor collections, so a script
+  // that waits for one object to go finds all of its earlier garbage gone.
   bool generational = true;
   // Whether a build that checks runs the verifier before collections.
   bool verifies = true;
@@ -142,49 +193,52 @@ public:
 private:
   friend class HeapVerifier;
   friend class Marker;
+  friend class Pacer;
   friend class Pin;
-
-  static constexpr std::uint8_t last_mark = 126;
 
   void* allocate_slowly(std::size_t size);
   void remember_slowly(Object* owner) noexcept;
+  void remember_value(Object* owner, Object* value) noexcept;
+  void remember_items_slowly(Object* table, std::size_t first, std::size_t end) noexcept;
+  void remember_section(const Section& written) noexcept;
+  void make_room(std::size_t bytes, std::size_t new_object_bytes);
+  template <typename Collect>
+  void pause(Collect collect);
+  void collect_for_test();
   std::size_t outside_bytes() const;
   std::size_t held_bytes() const { return allocator.cell_bytes() + outside_bytes(); }
   std::uint64_t allocations() const { return allocator.cells_granted() + statistics_.allocations; }
   bool is_forced() const { return stress_ || allocations() >= next_forced_collection_; }
+  void note_peak();
   bool fits(std::size_t bytes) const;
   bool is_thrashing_after(Scope scope);
   bool holds_idle_memory(std::size_t bytes) const;
   void release_idle_memory();
   void measure_pinned_bytes();
   void verify_if_affordable();
-  std::size_t mark(bool full, Census* census);
-  void sweep(bool full);
-  void plan_next_collection(bool full, std::size_t bytes_before, std::size_t traced_bytes);
+  bool trim_malloc();
+  void trace_pause(std::uint64_t minors_before, std::uint64_t cycles_before,
+                   std::size_t bytes_before, double seconds);
   [[noreturn]] void exhaust();
 
   State& state_;
-  // Each full collection takes the next number, up to `last_mark` and round again, which unmarks
-  // all.
-  std::uint8_t live_mark_ = 1;
-  std::uint8_t swept_mark_ = 1;  // That of the last collection that finished.
-  bool needs_full_collection_ = false;
+  std::unique_ptr<Collector> collector_;
+  std::unique_ptr<Pacer> pacer_;
+  bool has_idle_stacks_ = false;
+  bool forces_slices_ = false;
   bool stress_ = false;
   std::uint32_t collection_interval_ = 0;
   std::uint64_t next_forced_collection_ = std::numeric_limits<std::uint64_t>::max();
   std::int64_t verification_credit_ = 1 << 16;
   Pin* pins_ = nullptr;
-  std::vector<Object*> remembered_;
-  std::vector<Object*> gray_;
-  // In both lists the old ones come first.
-  std::vector<std::unique_ptr<Resource>> resources_;
-  std::size_t old_resource_count_ = 0;
-  std::vector<Object*> finalizable_;
-  std::size_t old_finalizable_count_ = 0;
-  std::deque<Object*> to_finalize_;
-  std::unordered_map<const Object*, std::uint64_t> serial_numbers_;
-  std::vector<const Object*> young_serials_;
-  std::uint64_t last_serial_ = 0;
+  // How many places of a few large tables have been remembered one by one, and in which minor
+  // collection's time.
+  struct WriteCount {
+    const Object* table;
+    std::uint32_t minor;
+    std::uint32_t count;
+  };
+  std::array<WriteCount, 32> write_counts_{};
 
   std::size_t limit_ = unlimited;
   std::size_t external_bytes_ = 0;
@@ -192,11 +246,6 @@ private:
   std::uint64_t external_bytes_freed_ = 0;
   std::uint64_t bytes_freed_at_release_ = 0;
   std::size_t pinned_bytes_ = 0;
-  std::size_t next_collection_ = std::size_t{1} << 20;
-  std::size_t next_full_collection_ = std::size_t{4} << 20;
-  std::size_t old_bytes_ = 0;
-  std::size_t nursery_bytes_ = 0;
-  std::size_t allocated_since_full_ = 0;
   int tight_collections_ = 0;
   std::uint64_t unpaid_traced_bytes_ = 0;  // See is_thrashing_after.
   std::uint64_t paid_until_ = 0;           // A count of instructions.

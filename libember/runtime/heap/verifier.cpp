@@ -1,12 +1,17 @@
 // One walk from the roots, through weak references too. It lists what each kind of cell points to
 // without the marker's help, so a pointer that the marker overlooks shows here as a dangling one.
+//
+// It holds the collector to two rules. An old object points to a young one only from a place that
+// the next minor collection will trace. And a marked object points to an unmarked one only from a
+// place that the cycle will trace, or clear.
 #include "runtime/heap/verifier.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <unordered_map>
 
-#include "runtime/heap/marker.h"
+#include "runtime/heap/collector.h"
 #include "runtime/object_kind_name.h"
 #include "runtime/state.h"
 #include "support/format.h"
@@ -31,8 +36,10 @@ public:
   explicit HeapVerifier(State& state)
       : state_(state),
         heap_(state.heap),
+        collector_(*heap_.collector_),
+        marker_(collector_.marker),
         lister_(state, listed_),
-        generations_hold_(!heap_.needs_full_collection_) {}
+        marks_hold_(!collector_.marks_are_lost) {}
   HeapVerifier(const HeapVerifier&) = delete;
   HeapVerifier& operator=(const HeapVerifier&) = delete;
   ~HeapVerifier() {
@@ -40,24 +47,17 @@ public:
   }
 
   void run() {
-    // The remembered objects are reached first, so their places in `reached_` identify them.
-    if (generations_hold_) {
-      for (Object* object : heap_.remembered_) reach(object);
-    }
-    const std::size_t remembered_count = reached_.size();
+    if (marks_hold_) list_pending_work();
     lister_.mark_roots();
     reach_listed();
-    for (Object* object : heap_.finalizable_) {
+    heap_.finalizers.for_each([this](Object* object) {
       reach(object);
       require((object->flags & Object::finalizable) != 0, "has a finalizer without the flag");
-    }
+    });
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
     for (std::size_t index = 0; index < reached_.size(); ++index) {
       owner_ = reached_[index];
-      if (generations_hold_) {
-        require(owner_->needs_barrier == (is_old(owner_) && index >= remembered_count),
-                "disagrees with the remembered set about its barrier");
-        require((owner_->flags & Object::awaited) == 0, "is still awaited by an ephemeron");
-      }
+      if (marks_hold_) check_marks();
       check_object(*owner_);
     }
   }
@@ -66,10 +66,95 @@ public:
 
 private:
   static constexpr std::uint8_t reached_bit = 0x80;
-  static_assert(Heap::last_mark + 1 < reached_bit);
+  static_assert(Marker::last_mark < reached_bit);
+  using Part = Section::Part;
+
+  // What a collection has yet to look at in one object.
+  struct Pending {
+    bool has(Part part, std::size_t index) const {
+      const std::vector<bool>& bits = places[static_cast<std::size_t>(part)];
+      return index < bits.size() && bits[index];
+    }
+    void add(const Section& whole) {
+      const Section section = whole.clipped();
+      std::vector<bool>& bits = places[static_cast<std::size_t>(section.part)];
+      bits.resize(section.part_length());
+      std::fill(bits.begin() + section.first, bits.begin() + section.end, true);
+    }
+
+    bool is_listed = false;  // As a whole.
+    std::array<std::vector<bool>, static_cast<std::size_t>(Part::frames) + 1> places;
+  };
+  struct PendingWork {
+    Pending young;
+    Pending old;
+  };
+  // Whether the place being checked may point to a young object, and to an unmarked one.
+  struct Excuse {
+    bool young;
+    bool unmarked;
+  };
 
   static std::uint8_t mark_of(const Object* object) { return object->mark & ~reached_bit; }
-  bool is_old(const Object* object) const { return generations_hold_ && mark_of(object) != 0; }
+  bool is_marked(const Object* object) const { return mark_of(object) == marker_.live_mark(); }
+
+  void list_pending_work() {
+    const WeakTables& weak = marker_.weak_tables;
+    const auto add = [&](Pending PendingWork::* generation, const Marker::Worklist& list,
+                         const WeakTables::Candidates& candidates) {
+      const auto add_section = [&](const Section& section) {
+        ++work_;
+        (pending_[section.owner].*generation).add(section);
+      };
+      list.objects.for_each([&](Object* object) {
+        work_ += 4;
+        (pending_[object].*generation).is_listed = true;
+      });
+      for (const auto* sections : {&list.sections, &candidates.values, &candidates.keys})
+        sections->for_each(add_section);
+      if (generation == &PendingWork::old) marker_.weak_sections_.for_each(add_section);
+      candidates.cleared_keys.for_each([&](const auto& cleared) {
+        add_section({cleared.table, cleared.index, cleared.index + 1, Part::entries});
+      });
+    };
+    add(&PendingWork::young, marker_.young_, weak.young_);
+    add(&PendingWork::old, marker_.old_, weak.old_);
+  }
+
+  void check_marks() {
+    static const PendingWork none;
+    const auto found = pending_.find(owner_);
+    owner_work_ = found != pending_.end() ? &found->second : &none;
+    const bool is_listed = owner_work_->young.is_listed || owner_work_->old.is_listed;
+    // A cycle without minor collections begins by forgetting what was remembered.
+    const bool is_traced = collector_.allows_minor() ? mark_of(owner_) != 0 : is_marked(owner_);
+    require(owner_->needs_barrier ? mark_of(owner_) != 0 : !is_traced || is_listed,
+            "disagrees with the remembered set about its barrier");
+    require((owner_->flags & Object::awaited) == 0 || !is_marked(owner_) || is_listed,
+            "is still awaited by an ephemeron");
+    const bool is_open = !is_traced || owner_work_->young.is_listed;
+    owner_excuse_ = {.young = is_open,
+                     .unmarked = is_open || !is_marked(owner_) || owner_work_->old.is_listed};
+    excuse_ = owner_excuse_;
+  }
+
+  // Checks one place of a table or a stack.
+  template <typename Check>
+  void at_place(Part part, std::size_t index, Check check) {
+    if (marks_hold_ && owner_work_->young.has(part, index)) excuse_ = {true, true};
+    if (marks_hold_ && owner_work_->old.has(part, index)) excuse_.unmarked = true;
+    check();
+    excuse_ = owner_excuse_;
+  }
+
+  void check_barrier(const Object* object) const {
+    if (is_marked(object)) return;
+    const bool is_young = mark_of(object) == 0 && collector_.allows_minor();
+    require(is_young || collector_.is_marking(), "points to an object with a stale mark");
+    if (is_young ? excuse_.young : excuse_.unmarked) return;
+    fail(formatted("points to {} {}: a write barrier is missing",
+                   is_young ? "a young" : "an unmarked", object_kind_name(object->kind)));
+  }
 
   [[noreturn]] void fail(std::string_view what) const {
     throw Fault{
@@ -84,12 +169,7 @@ private:
     if (object == nullptr) return;
     ++work_;
     require(static_cast<int>(object->kind) < object_kind_count, "points to a freed cell");
-    if (is_old(object)) {
-      require(mark_of(object) == heap_.live_mark_, "points to an object with a stale mark");
-    } else if (generations_hold_ && owner_ != nullptr && owner_->needs_barrier) {
-      fail(formatted("points to a young {}: a write barrier is missing",
-                     object_kind_name(object->kind)));
-    }
+    if (marks_hold_) check_barrier(object);
     if ((object->mark & reached_bit) != 0) return;
     reached_.push_back(object);
     object->mark |= reached_bit;
@@ -117,8 +197,11 @@ private:
   void check_cell(const void* cell, std::size_t size) const {
     if (size == 0) return;
     require(Allocator::has_size(cell, size), "has a cell of the wrong size");
-    require(!generations_hold_ || !owner_->needs_barrier || Allocator::is_marked(cell, size),
+    if (!marks_hold_) return;
+    require(excuse_.young || !collector_.allows_minor() || Allocator::is_taken(cell, size),
             "has a young cell: a write barrier is missing");
+    require(excuse_.unmarked || !collector_.is_marking() || Allocator::is_live(cell, size),
+            "has a cell that the cycle would free");
   }
 
   void check_object(Object& object) {
@@ -155,7 +238,10 @@ private:
     require(string.bytes[string.length] == '\0', "does not end in a NUL");
     if (string.is_short()) {
       const std::string_view text = string.view();
-      require(state_.strings.find(text, ends_of(text), string.hash) == &string, "is not interned");
+      string.mark &= ~reached_bit;  // Or a sweep that is under way would take it for dead.
+      const String* found = state_.strings.find(text, ends_of(text), string.hash);
+      string.mark |= reached_bit;
+      require(found == &string, "is not interned");
     }
   }
 
@@ -195,31 +281,48 @@ private:
                 thread.stack_limit + Thread::spare_slots <= thread.stack + thread.stack_capacity,
             "has overrun its stack");
     require(thread.depth() < thread.frame_capacity, "has overrun its frames");
-    reach_stack(thread);
+    // The rest of the list is marked from one to the next.
+    reach(thread.open_upvalues);
+    excuse_.unmarked = true;
     for (Upvalue* open = thread.open_upvalues; open != nullptr; open = open->open.next) {
       reach(open, ObjectKind::upvalue);
       require(open->is_open() && open->open.thread == &thread, "lists a foreign upvalue as open");
       require(open->open.next == nullptr || open->open.next->location < open->location,
               "has its open upvalues out of order");
     }
+    excuse_ = owner_excuse_;
     reach(thread.resumer, ObjectKind::thread);
     reach(thread.backend_data);
     reach(thread.continuations);
     reach(thread.error);
     reach(thread.hook.function);
-    if (thread.backend != nullptr) thread.backend->trace_frames(thread, lister_);
-    reach_listed();
+    reach_stacks(thread);
   }
 
-  // A store through an open upvalue remembers the upvalue, which then stands for that one slot.
-  void reach_stack(Thread& thread) {
-    const Value* end = thread.top;
-    for (const Upvalue* open = thread.open_upvalues; open != nullptr; open = open->open.next) {
-      if (open->location >= end || open->needs_barrier) continue;
-      reach_all({open->location + 1, end});
-      end = open->location;
+  // A remembered thread is traced again only from its changed frames up.
+  void reach_stacks(Thread& thread) {
+    const Excuse changed = owner_excuse_;
+    Excuse unchanged = changed;
+    if (marks_hold_ && owner_work_->young.is_listed)
+      unchanged = {.young = false, .unmarked = owner_work_->old.is_listed};
+    const std::size_t first_frame = thread.unchanged_frame_count();
+    for (std::size_t index = 0; index <= thread.depth() && thread.backend != nullptr; ++index) {
+      excuse_ = index < first_frame ? unchanged : changed;
+      thread.backend->trace_frames({thread.frames + index, 1}, lister_);
+      at_place(Part::frames, index, [&] { reach_listed(); });
     }
-    reach_all({thread.stack, end});
+    const Value* first_slot = first_frame == 0 ? thread.stack : thread.frames[first_frame].base;
+    const Upvalue* open = thread.open_upvalues;
+    for (const Value* slot = thread.top; slot-- != thread.stack;) {
+      excuse_ = slot < first_slot ? unchanged : changed;
+      while (open != nullptr && open->location > slot) open = open->open.next;
+      // A store through an open upvalue has that upvalue's barrier.
+      if (open != nullptr && open->location == slot) {
+        if (!open->needs_barrier || pending_.contains(open)) excuse_ = {true, true};
+        excuse_.unmarked |= !is_marked(open);
+      }
+      at_place(Part::stack, slot - thread.stack, [&] { reach(*slot); });
+    }
   }
 
   void check_key_list(KeyList& list) {
@@ -265,7 +368,8 @@ private:
             "has flags that only a dictionary may have");
     check_storage(table, table.slots, table.slot_capacity * sizeof(Value));
     require(table.shape->count <= table.slot_capacity, "has fewer slots than its shape has keys");
-    reach_all({table.slots, table.shape->count});
+    for (std::size_t index = 0; index < table.shape->count; ++index)
+      at_place(Part::slots, index, [&] { reach(table.slots[index]); });
   }
 
   void check_items(Table& table) {
@@ -277,7 +381,7 @@ private:
     for (std::size_t index = table.has_item_zero() ? 0 : 1; index <= table.length; ++index) {
       require((table.item_types & item_type::of(table.item(index).tag)) != 0,
               "has an item that is not among its types");
-      reach(table.item(index));
+      at_place(Part::items, index, [&] { reach(table.item(index)); });
     }
     if ((table.flags & Table::skips_holes) == 0) return;
     const Tag* tags = table.item_tags();
@@ -295,15 +399,20 @@ private:
   }
 
   void check_dictionary(Table& table, Dictionary& dictionary) {
-    require(std::has_single_bit(dictionary.capacity) && dictionary.used <= dictionary.capacity,
-            "has overrun its dictionary");
-    check_cell(&dictionary, Dictionary::allocation_size(dictionary.capacity));
+    require(
+        dictionary.used <= dictionary.capacity &&
+            (!dictionary.is_rebuilding() || dictionary.used <= dictionary.rebuild().other_capacity),
+        "has overrun its dictionary");
+    check_cell(&dictionary, dictionary.cell_size());
     std::uint32_t index_keys = 0;
     for (std::uint32_t index = 0; index < dictionary.used; ++index) {
       const Entry& entry = dictionary.entries()[index];
       const Value key = entry.key();
-      reach(key);
-      reach(entry.value);
+      at_place(Part::entries, index, [&] {
+        // The key of a cleared entry may be dead, and wait for the sweep.
+        if (!entry.value.is_nil() || !excuse_.unmarked) reach(key);
+        reach(entry.value);
+      });
       if (key.is_integer() && key.as_integer() > 0) ++index_keys;
       if (entry.value.is_nil()) continue;
       require(index >= dictionary.first_live, "has a live entry before its first live one");
@@ -322,8 +431,7 @@ private:
             "has a float key that is not in normal form");
     require(!key.is_integer() || key.payload > table.length + 1U,
             "has an entry for a key that belongs in its array");
-    const std::uint32_t hash =
-        key.is_string() ? key.as_string()->hash : dictionary.hash_payload(key);
+    const std::uint32_t hash = dictionary.hash_of(key);
     require(dictionary.find(key.tag, key.payload, hash) == &entry, "cannot find one of its keys");
     require(
         !key.is_string() || (metamethod_bit_of(key.as_string()) & ~table.shape->metamethods) == 0,
@@ -334,11 +442,17 @@ private:
 
   State& state_;
   Heap& heap_;
+  const Collector& collector_;
+  const Marker& marker_;
   std::vector<Object*> listed_;
   Marker lister_;  // Puts what roots and resources point to in `listed_`.
   // False while marks and the remembered set mean nothing, and a full collection is to rebuild
   // them.
-  bool generations_hold_;
+  bool marks_hold_;
+  std::unordered_map<const Object*, PendingWork> pending_;
+  const PendingWork* owner_work_ = nullptr;
+  Excuse owner_excuse_{true, true};
+  Excuse excuse_{true, true};
   std::vector<Object*> reached_;  // Each has `reached_bit` in its mark.
   Object* owner_ = nullptr;       // The object being checked; null for the roots.
   std::size_t work_ = 0;

@@ -106,6 +106,23 @@ return function(root, tools, scratch, options)
       function() shell.write(scratch .. "/entries", entries:rep(count // 4)) end)
   end
 
+  -- Frame loops, by the megabytes that are alive. Only Ember can tell its longest pause.
+  local frame_loops = {}
+  for _, name in ipairs { "entities", "dictionary", "graph", "coroutines" } do
+    for _, megabytes in ipairs { 40, 400 } do
+      local script = ("%s/tests/bench/pauses/%s.lua"):format(root, name)
+      frame_loops[#frame_loops + 1] = {
+        name = name .. "-" .. megabytes,
+        command = function(engine) return "sh -c " .. quote(("%s %d 2>&1"):format(launch(engine, script, "--stats"), megabytes)) end,
+      }
+    end
+  end
+  local function add_pause_row(rows, case, result)
+    rows[1].megabytes = result.megabytes
+    local longest = result.output:match("([%d.]+) ms at most")
+    rows[2] = longest and { name = case.name:gsub("%-", " ") .. " pause", seconds = longest / 1000, output = "" }
+  end
+
   return {
     { name = "programs", engines = ALL_ENGINES, cases = scripts "programs" },
     { name = "styles", engines = ALL_ENGINES, cases = scripts "styles" },
@@ -117,6 +134,7 @@ return function(root, tools, scratch, options)
     { name = "libraries", engines = ALL_ENGINES, cases = scripts "libraries" },
     { name = "applications", engines = ALL_ENGINES, cases = applications.cases(root, options.applications, launch) },
     { name = "features", engines = { "ember", "no-jit", "lua5.4" }, cases = scripts "features", self_timed = true },
+    { name = "pauses", engines = { "ember", "lua5.4", "luajit" }, cases = frame_loops, self_timed = true, add_rows = add_pause_row },
     { name = "walker", engines = { "walker", "lua5.4" }, cases = scripts "programs" },
     { name = "stages", engines = { "ember", "lua5.4" }, cases = stages },
     { name = "repl", engines = { "ember", "lua5.4" }, cases = { repl_entries(10000), repl_entries(100000) } },

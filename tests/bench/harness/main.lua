@@ -11,7 +11,7 @@ local root = table.remove(arg, 1)
 local parser = argparse("scripts/bench", "Times Ember, with an instruction budget set, beside lua5.4 and luajit.", [[
 Groups: programs, control, workloads, libraries (these four by default),
 styles, kernels, unseen, unseen-kernels, applications, features,
-walker, stages, repl, native, host, startup, policy.
+pauses, walker, stages, repl, native, host, startup, policy.
 Times are in milliseconds. A column A:B says how many times as fast A is as B.
 
 A quick look:  scripts/bench -n 1 -e ember,lua5.4 raytracer workloads/json
@@ -76,6 +76,7 @@ local function rows_of(group, case, result)
   for name, seconds, answer in result.output:gmatch("([^\t\n]+)\t([^\t\n]+)\t([^\n]*)") do
     rows[#rows + 1] = { name = name, seconds = tonumber(seconds), output = answer }
   end
+  if group.add_rows then group.add_rows(rows, case, result) end
   return rows
 end
 

@@ -333,4 +333,29 @@ BOOST_AUTO_TEST_CASE(engines_on_two_threads_share_nothing) {
   BOOST_TEST(sum == 4 * 1100 + 6);
 }
 
+BOOST_AUTO_TEST_CASE(idle_time_collects_garbage_and_runs_no_script) {
+  using namespace std::chrono_literals;
+  Engine engine;
+  engine.evaluate(R"(
+    world = setmetatable({}, {__gc = function() finalized = true end})
+    for i = 1, 30000 do world[i] = {} end
+    local co = coroutine.wrap(function(n)
+      local function depth(n) return n == 0 and 0 or 1 + depth(n - 1) end
+      coroutine.yield(depth(n))
+    end)
+    co(20000)
+    waiting, world = co, nil)");
+  const Counters before = engine.counters();
+  BOOST_TEST(!engine.collect_for(0ms));
+  BOOST_TEST(engine.collect_for(1h));
+  const Counters after = engine.counters();
+  BOOST_TEST(after.instructions == before.instructions);
+  BOOST_TEST(after.collections > before.collections);
+  BOOST_TEST((after.longest_pause > 0s && after.longest_pause < after.total_pause));
+  BOOST_TEST((after.pause_counts != before.pause_counts));
+  BOOST_TEST(engine.evaluate<bool>("for _ = 1, 10 do end return finalized"));
+  BOOST_TEST(engine.collect_for(1h));
+  BOOST_TEST(engine.counters().bytes_in_use < 300'000U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

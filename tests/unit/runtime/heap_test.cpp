@@ -45,6 +45,13 @@ char* allocate(Allocator& allocator, std::size_t size) {
   return static_cast<char*>(allocator.try_allocate(size));
 }
 
+void sweep_fully(Allocator& allocator) {
+  Work budget = unlimited_work;
+  allocator.begin_sweep();
+  allocator.sweep(budget);
+  allocator.pages.release(0, budget);
+}
+
 BOOST_FIXTURE_TEST_SUITE(heap, Collected)
 
 BOOST_AUTO_TEST_CASE(each_size_gets_the_smallest_class_that_holds_it) {
@@ -73,21 +80,18 @@ BOOST_AUTO_TEST_CASE(marked_cells_stay_intact_and_the_rest_are_used_again) {
 
     // Marks are sticky: only a full collection can lose an old cell, or has to mark it again.
     const bool full = round % 5 == 0;
-    if (full) allocator.clear_marks();
     const std::ptrdiff_t first = full ? 0 : old_count;
     kept.erase(std::remove_if(kept.begin() + first, kept.end(),
                               [&](const Cell&) { return below(4) != 0; }),
                kept.end());
     std::for_each(kept.begin() + first, kept.end(),
-                  [](const Cell& cell) { Allocator::mark(cell.bytes, cell.size); });
-    allocator.sweep();
-    if (full) allocator.release_free_pages(0);
+                  [&](const Cell& cell) { Allocator::mark(cell.bytes, cell.size, full); });
+    full ? sweep_fully(allocator) : allocator.sweep_young();
     BOOST_REQUIRE_EQUAL(allocator.cells_in_use(), kept.size());
     BOOST_REQUIRE_LT(allocator.footprint(), 2U << 20);
   }
   BOOST_TEST(allocator.cells_allocated() == 60'000U);
-  allocator.clear_marks();
-  allocator.sweep();
+  sweep_fully(allocator);
   BOOST_TEST(allocator.footprint() == 0U);
 }
 
