@@ -9,6 +9,7 @@ namespace ember {
 namespace {
 
 constexpr std::size_t least_released = 256;
+constexpr std::size_t most_released = 8192;
 constexpr Work work_per_object = 64;
 
 }  // namespace
@@ -16,7 +17,7 @@ constexpr Work work_per_object = 64;
 void Finalizers::add(Object* object) {
   registered_.push(object);
   object->flags |= Object::finalizable;
-  ++added_since_release_;
+  if (are_held_back()) ++added_since_release_;
 }
 
 Object* Finalizers::take_due() {
@@ -28,9 +29,11 @@ Object* Finalizers::take_due() {
   return object;
 }
 
+// A queue that is waiting shrinks faster than the script can refill it.
 void Finalizers::release_some() {
-  const std::size_t count = least_released + 2 * std::exchange(added_since_release_, 0);
-  due_count_ = std::min(due_count_ + count, queue_.size());
+  const std::size_t matched = std::min(added_since_release_, most_released / 2);
+  due_count_ = std::min(due_count_ + least_released + 2 * matched, queue_.size());
+  added_since_release_ = are_held_back() ? added_since_release_ - matched : 0;
 }
 
 void Finalizers::release_reachable_too() {

@@ -80,6 +80,9 @@ bool Heap::trim_malloc() {
   if (freed - bytes_freed_at_release_ < least_released) return false;
   release_malloc_holes();
   bytes_freed_at_release_ = freed;
+  // Nothing else will count the holes that are left. Those of a small heap fit in the budget's
+  // slack.
+  if (footprint() > limit_ / 16) measure_pinned_bytes();
   return true;
 }
 
@@ -144,7 +147,9 @@ void Heap::pause(Collect collect) {
     collector_->marks_are_lost = true;
     exhaust();
   }
-  if (collector_->cycle_count != cycles_before && pinned_bytes_ > 0) measure_pinned_bytes();
+  // Measuring sorts every large cell, so a figure that is too small to matter may go stale.
+  if (collector_->cycle_count != cycles_before && pinned_bytes_ > limit_ / 64)
+    measure_pinned_bytes();
   // Stacks have no barrier: a thread that may run stays remembered.
   for (Thread* thread = state_.current; thread != nullptr; thread = thread->resumer) {
     remember(thread);

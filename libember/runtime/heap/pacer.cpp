@@ -20,7 +20,9 @@ constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max() / 4;
 constexpr Work usual_slice = 256 * kibibyte;
 // At this rate the heap grows by a quarter while it is being traced.
 constexpr Work usual_work_per_byte = 4;
-constexpr std::int64_t usual_distance = usual_slice / usual_work_per_byte;
+// A minor collection gets more, since it keeps whatever is alive at any of its slices.
+constexpr Work minor_slice_work = 3 * usual_slice;
+constexpr std::int64_t minor_slice_distance = 128 * kibibyte;
 
 }  // namespace
 
@@ -34,13 +36,16 @@ void Pacer::pretend_allocated(std::size_t bytes) {
 // A minor collection has more to do for such an object than its size says.
 void Pacer::count_finalizer() { next_minor_ -= 128; }
 
-// How far the heap may grow beyond what was alive before a cycle begins. Minor collections leave
-// less garbage to wait for, and need room for their nursery.
+// How far the heap may grow beyond what was alive before a cycle begins. With minor collections a
+// large heap waits for less, since it also has a nursery, and grows more while the cycle runs.
 Pacer::Bytes Pacer::allowed_growth() const {
   const Heap& heap = state_.heap;
   const Bytes percent = std::max(heap.tuning.pause - 100, 0);
-  const Bytes wanted = heap.generational ? std::max(live_bytes_ * 3 / 5, mebibyte) * percent / 100
-                                         : std::max(live_bytes_, mebibyte / 2) * percent / 100;
+  const Bytes usual =
+      heap.generational
+          ? std::max(live_bytes_ * 3 / 5, std::clamp(live_bytes_, 2 * mebibyte, 16 * mebibyte))
+          : std::max(live_bytes_, mebibyte / 2);
+  const Bytes wanted = usual * percent / 100;
   // A cycle should be over before the budget forces one that stops the script.
   const Bytes room = static_cast<Bytes>(heap.limit()) - live_bytes_;
   return std::max(std::min(wanted, room / 3), live_bytes_ / 8);
@@ -72,11 +77,16 @@ Pacer::Bytes Pacer::until_due() const {
   return std::min({until_minor(), until_slice(), until_cycle_without_minors()});
 }
 
-// Old objects must die some day even if the old generation never grows.
+// Old objects must die some day even if the old generation never grows, as after a peak.
+bool Pacer::has_outlasted_cycle() const {
+  return clock() - cycle_start_clock_ >
+         std::min(most_turnovers * old_bytes_ + 8 * mebibyte,
+                  turnovers_per_cycle_ * old_bytes_ + 256 * mebibyte);
+}
+
 bool Pacer::wants_cycle_after_minor() const {
   return collector_.phase() == Phase::idle && state_.heap.generational &&
-         (old_bytes_ + pretended_bytes_ >= live_bytes_ + allowed_growth() ||
-          clock() - cycle_start_clock_ > 32 * old_bytes_ + 8 * mebibyte);
+         (old_bytes_ + pretended_bytes_ >= live_bytes_ + allowed_growth() || has_outlasted_cycle());
 }
 
 // With minor collections the heap grows only by what survives them. Without, a cycle has to trace
@@ -118,7 +128,7 @@ Work Pacer::cycle_slice_work(std::size_t new_object_bytes) {
 bool Pacer::minor_slice(Work& budget) {
   const Bytes held_before = held();
   if (!collector_.collect_young(budget)) {
-    next_minor_ = clock() + usual_distance;
+    next_minor_ = clock() + minor_slice_distance;
     return false;
   }
   plan_next_minor(held_before);
@@ -134,26 +144,21 @@ void Pacer::plan_next_minor(Bytes held_before) {
     survival_ = std::clamp(static_cast<double>(bytes - old_bytes_) / static_cast<double>(allocated),
                            0.0, 1.0);
     const Work work = collector_.young_work - young_work_seen_;
-    nursery_ = std::max(std::min(16 * work, 2 * nursery_), nursery_ - nursery_ / 8);
+    nursery_ = std::max(std::min(24 * work, 2 * nursery_), nursery_ - nursery_ / 8);
   }
   young_work_seen_ = collector_.young_work;
   old_bytes_ = bytes;
-  const Bytes most =
-      std::min({std::max(std::min(bytes / 2, 8 * mebibyte), bytes / 16), 32 * mebibyte,
-                (static_cast<Bytes>(state_.heap.limit()) - bytes) / 4});
+  const Bytes room = static_cast<Bytes>(state_.heap.limit()) - bytes;
+  const Bytes most = std::min(std::clamp(bytes, 2 * mebibyte, 16 * mebibyte), room / 4);
   nursery_ = std::max(std::min(nursery_, most), least_nursery);
-  // A cycle can begin only after a minor collection, so one comes when the cycle should be due.
-  Bytes distance = nursery_;
-  if (const Bytes room = live_bytes_ + allowed_growth() - bytes;
-      collector_.phase() == Phase::idle && room > 0 &&
-      survival_ * static_cast<double>(nursery_) > static_cast<double>(room)) {
-    distance = std::max(static_cast<Bytes>(static_cast<double>(room) / survival_), least_nursery);
-  }
-  next_minor_ = clock() + distance;
+  next_minor_ = clock() + nursery_;
 }
 
 void Pacer::begin_cycle(bool with_minors) {
   collector_.begin_cycle(with_minors);
+  // Such cycles become rarer for as long as nothing else calls for one.
+  turnovers_per_cycle_ =
+      has_outlasted_cycle() ? std::min(4 * turnovers_per_cycle_, most_turnovers) : least_turnovers;
   next_slice_ = cycle_start_clock_ = clock();
   bytes_at_last_slice_ = cycle_start_bytes_ = held();
   peak_since_trim_ = std::max(peak_since_trim_, cycle_start_bytes_);
@@ -168,7 +173,8 @@ void Pacer::cycle_slice(Work& budget) {
     const bool with_minors = collector_.allows_minor();
     const bool is_over = collector_.continue_marking(budget);
     if (collector_.minor_count != minor_count) plan_next_minor(held_before);
-    if (collector_.is_catching_up()) next_minor_ = std::min(next_minor_, clock() + usual_distance);
+    if (collector_.is_catching_up())
+      next_minor_ = std::min(next_minor_, clock() + minor_slice_distance);
     // What became old during the cycle was never put to the test.
     if (is_over) live_bytes_ = cycle_start_bytes_;
     if (is_over && !with_minors) old_bytes_ = held();
@@ -211,7 +217,7 @@ void Pacer::give_back_memory(Work& budget) {
 void Pacer::run_due(std::size_t bytes, std::size_t new_object_bytes) {
   const auto needed = static_cast<Bytes>(bytes);
   if (until_minor() <= needed) {
-    Work budget = hurried(usual_slice, held() - old_bytes_ - nursery_,
+    Work budget = hurried(minor_slice_work, held() - old_bytes_ - nursery_,
                           std::max({nursery_ / 2, old_bytes_ / 32, mebibyte}));
     if (minor_slice(budget)) {
       if (wants_cycle_after_minor()) begin_cycle(true);

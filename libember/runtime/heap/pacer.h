@@ -44,6 +44,8 @@ private:
   using Bytes = std::int64_t;
 
   static constexpr Bytes least_nursery = 512 << 10;
+  static constexpr Bytes least_turnovers = 2;
+  static constexpr Bytes most_turnovers = 32;
 
   Bytes held() const;
   // Grows with allocation, and stands still while the collector frees.
@@ -53,6 +55,7 @@ private:
   Bytes until_slice() const;
   Bytes until_cycle_without_minors() const;
   Bytes until_due() const;
+  bool has_outlasted_cycle() const;
   bool wants_cycle_after_minor() const;
   double work_per_byte() const;
   Work slice_work() const;
@@ -84,6 +87,8 @@ private:
   Bytes live_bytes_ = 0;  // As the last cycle found; while one is sweeping, a bound that falls.
   Bytes cycle_start_clock_ = 0;
   Bytes cycle_start_bytes_ = 0;
+  // A large heap that does not grow gets a cycle after allocating so many times its size.
+  Bytes turnovers_per_cycle_ = least_turnovers;
   Bytes growth_in_cycle_ = 0;
   Bytes bytes_at_last_slice_ = 0;
   Bytes last_object_bytes_ = 0;

@@ -11,10 +11,17 @@ namespace {
 using Part = Section::Part;
 
 constexpr Work work_per_cleared_key = 128;
-constexpr std::uint32_t prefetch_distance = 16;
 
 void prefetch(const Value& value) {
   if (value.is_object()) __builtin_prefetch(value.as_object());
+}
+
+// So that the cache misses of looking at their marks overlap.
+void prefetch_objects(const Section& section, Weakness which) {
+  for (std::uint32_t index = section.first; index < section.end; ++index) {
+    if (which.values) prefetch(section.value_at(index));
+    if (which.keys && section.part == Part::entries) prefetch(section.entry_at(index).key());
+  }
 }
 
 // A section is noted just once in each list.
@@ -44,10 +51,7 @@ void WeakTables::trace(const Section& section, Weakness weakness) {
   const auto may_die = [&](const Value& value) {
     return !value.is_string() && marker_.is_unmarked(value);
   };
-  for (std::uint32_t index = section.first; index < section.end; ++index) {
-    prefetch(section.value_at(index));
-    if (section.part == Part::entries) prefetch(section.entry_at(index).key());
-  }
+  prefetch_objects(section, {.keys = true, .values = true});
   for (std::uint32_t index = section.first; index < section.end; ++index) {
     const Value value = section.value_at(index);
     const Value key = section.part == Part::entries ? section.entry_at(index).key() : Value();
@@ -109,9 +113,8 @@ void WeakTables::clear_value(const Section& section, std::uint32_t index, Livene
 void WeakTables::clear_values(Liveness liveness) {
   for (WorkStack<Section>& sections = candidates_for(liveness).values; !sections.empty();) {
     const Section section = sections.pop().clipped();
+    prefetch_objects(section, {.values = true});
     for (std::uint32_t index = section.first; index < section.end; ++index) {
-      if (index + prefetch_distance < section.end)
-        prefetch(section.value_at(index + prefetch_distance));
       clear_value(section, index, liveness);
     }
     section.table().trim_items();
@@ -122,6 +125,7 @@ void WeakTables::clear_keys(Liveness liveness) {
   Candidates& candidates = candidates_for(liveness);
   while (!candidates.keys.empty()) {
     const Section section = candidates.keys.pop().clipped();
+    prefetch_objects(section, {.keys = true});
     for (std::uint32_t index = section.first; index < section.end; ++index) {
       Entry& entry = section.entry_at(index);
       if (!liveness.is_dead(entry.key())) continue;

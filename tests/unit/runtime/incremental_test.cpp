@@ -98,10 +98,10 @@ BOOST_AUTO_TEST_CASE(the_pause_bounds_the_heap_while_its_members_are_replaced) {
     }
     return static_cast<double>(peak) / static_cast<double>(alive);
   };
-  BOOST_TEST(peak_with(true, 200) < 3);
+  BOOST_TEST(peak_with(true, 200) < 3.5);
   BOOST_TEST(peak_with(false, 200) < 2.7);
   BOOST_TEST(peak_with(false, 120) < 2.2);
-  BOOST_TEST(peak_with(false, 400) > 3.5);
+  BOOST_TEST(peak_with(false, 400) > 3.7);
 }
 
 // Each swap may take an object from where the marker has yet to look to where it has looked.
@@ -189,6 +189,32 @@ BOOST_AUTO_TEST_CASE(free_pages_go_back_after_a_peak_without_being_asked_for) {
   for (int cycle = 0; cycle < 3; ++cycle) steps_of_a_cycle();
   for (int count = 0; count < 200'000; ++count) new_table(state);
   BOOST_TEST(heap.footprint() + heap.allocator.pages.idle_bytes() < peak / 3);
+}
+
+BOOST_AUTO_TEST_CASE(finalizers_come_due_a_few_at_a_time_and_keep_up) {
+  std::size_t most_at_once = 0;
+  std::size_t finalized = 0;
+  constexpr std::size_t count = 100'000;
+  for (std::size_t made = 0; made < count; ++made) {
+    heap.mark_for_finalization(new_table(state));
+    std::size_t due = 0;
+    for (; heap.has_pending_finalizers(); ++due) heap.finalizers.take_due();
+    most_at_once = std::max(most_at_once, due);
+    finalized += due;
+  }
+  BOOST_TEST(most_at_once < 5000U);
+  BOOST_TEST(finalized > count * 3 / 4);
+}
+
+BOOST_AUTO_TEST_CASE(strings_that_survive_a_minor_collection_in_slices_stay_interned) {
+  constexpr Integer count = 25'000;
+  Table* holder = rooted_table();
+  heap.automatic = false;
+  for (Integer index = 1; index <= count; ++index)
+    holder->set_item(state, index, new_string(state, std::to_string(index)));
+  while (!heap.step(0)) BOOST_REQUIRE_EQUAL(verify_heap(state).fault, "");
+  BOOST_TEST(state.strings.young_count() == 0U);
+  BOOST_TEST(new_string(state, "12345") == holder->get_item(12'345).as_string());
 }
 
 BOOST_AUTO_TEST_CASE(each_pause_is_counted_under_its_bound) {
