@@ -56,6 +56,10 @@ public:
   Deque<Exit> exits;
 
   bool is_installed = false;
+  // The calls that may still be made which a dearer compilation would inline. Compiled code counts.
+  std::int64_t call_allowance = 0;
+  std::uint64_t allowance_given_at = 0;  // By the count of instructions.
+  int full_exit_allowance = 0;
   int exit_allowance = 0;  // What failed guards may still cost before the code is discarded.
 
 private:

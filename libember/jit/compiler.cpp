@@ -22,7 +22,12 @@ constexpr std::array passes = {
     Pass{"remove_dead_code",          remove_dead_code,          Optimization::dead_code},
     Pass{"remove_placeholders",       remove_placeholders},
     Pass{"sink_allocations",          sink_allocations,          Optimization::allocation_sinking},
+    Pass{"sink_partial_escapes",      sink_partial_escapes,      Optimization::partial_escapes},
+    Pass{"hoist_invariants",          hoist_invariants,          Optimization::hoisting},
+    Pass{"hoist_range_checks",        hoist_range_checks,        Optimization::range_checks},
+    Pass{"vectorize_loops",           vectorize_loops,           Optimization::vectors},
     Pass{"remove_dead_stores",        remove_dead_stores,        Optimization::dead_stores},
+    Pass{"warm_paths_to_hot_blocks",  warm_paths_to_hot_blocks},
     Pass{"expand_runtime_operations", expand_runtime_operations},
     Pass{"fuse_operands",             fuse_operands,             Optimization::operand_fusion},
 };

@@ -123,6 +123,8 @@ VmInstruction* take_exit(Thread& thread, VmInstruction* record) {
     if (make_room(thread, exit.owner->room)) return entry;
   } else if (exit.cause.speculation == Speculation::none) {
     collect_if_due(thread, jit, pc);
+  } else if (exit.cause.speculation == Speculation::not_hot) {
+    jit.compile_again_with_inlining(*exit.owner);
   } else if (cost > 0) {
     jit.note_failed_guard(exit, cost);
   }

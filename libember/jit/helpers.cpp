@@ -282,6 +282,10 @@ void close_upvalues(Workspace& workspace, Value* level) noexcept {
 Word copy_varargs(Workspace& workspace, Value* first) noexcept {
   Thread& thread = *workspace.state.current;
   if (thread.stack_limit - first < thread.frame->vararg_count) return 0;
+  if (const int count = thread.frame->vararg_count; is_free(count)) {
+    thread.top = std::copy_n(thread.frame->varargs(), count, first);
+    return 1;
+  }
   return attempt(workspace, [&] {
     ember::copy_varargs(thread, static_cast<int>(first - thread.frame->base), all_values);
     return Word{1};

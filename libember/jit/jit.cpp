@@ -31,6 +31,12 @@ constexpr std::int64_t work_of_installing = 5'000;
 // cost what compiling it again will, by when the interpreter has seen all that they had to show.
 constexpr int exits_per_node = 2;
 constexpr std::uint32_t least_convincing_exits = 8;
+// Exits that are further apart than this cost little, however many there are.
+constexpr std::uint64_t instructions_per_harmless_exit = 2000;
+// The same reckoning for the calls that a first compilation leaves out of line.
+constexpr int calls_per_node = 20;
+// Below this threshold, the first compilation is the full one.
+constexpr std::int32_t least_threshold_for_tiers = 100;
 // After the first few, each discard doubles the wait for the next compilation.
 constexpr int free_discards = 3;
 constexpr int max_discards = 24;
@@ -117,7 +123,7 @@ bool Jit::has_room() const {
 }
 
 bool Jit::has_time() const {
-  const Share& share = options.threshold ? generous_share : default_share;
+  const Share share = options.threshold ? generous_share : default_share;
   return static_cast<double>(work_ - share.free_work) <
          static_cast<double>(state.meter.used_ever()) * share.work_per_instruction;
 }
@@ -193,12 +199,32 @@ void Jit::install(std::unique_ptr<CompiledCode> owned_code, const MachineCode& m
   code_bytes_ += code.charged_bytes;
   profile.compiled.push_back(&code);
   state.heap.remember(&profile);
-  code.exit_allowance = options.threshold
-                            ? 2 + std::min(threshold_, 50)
-                            : static_cast<int>(machine_code.node_count) * exits_per_node;
+  const auto nodes = static_cast<int>(machine_code.node_count);
+  code.full_exit_allowance =
+      options.threshold ? 2 + std::min(threshold_, 50) : nodes * exits_per_node;
+  renew_exit_allowance(code);
+  code.call_allowance = std::int64_t{nodes} * calls_per_node * threshold_ / default_threshold;
   for (const auto [continuation, offset] : machine_code.entries)
     continuation->handler = code.pages.handler_at(offset);
   code.entry->handler = code.pages.handler_at(0);
+}
+
+void Jit::renew_exit_allowance(CompiledCode& code) const {
+  code.exit_allowance = code.full_exit_allowance;
+  code.allowance_given_at = state.meter.used_ever();
+}
+
+bool Jit::deserves_full_inlining(const Profile& profile) const {
+  return profile.is_very_hot || threshold_ < least_threshold_for_tiers;
+}
+
+void Jit::compile_again_with_inlining(CompiledCode& code) {
+  if (code.is_discarded()) return;
+  Profile& profile = profile_of(code.function);
+  profile.is_very_hot = true;
+  discard(code, "it is hot enough for more inlining");
+  --profile.discards;
+  count_again(code.function, code.entry, 0);
 }
 
 void Jit::note_failed_guard(Exit& exit, int cost) {
@@ -207,6 +233,11 @@ void Jit::note_failed_guard(Exit& exit, int cost) {
   exit.cost_so_far += cost;
   code.exit_allowance -= cost;
   if (code.exit_allowance >= 0) return;
+  if (exit.cause.speculation == Speculation::rare_call &&
+      state.meter.used_ever() - code.allowance_given_at >
+          code.full_exit_allowance * instructions_per_harmless_exit) {
+    return renew_exit_allowance(code);
+  }
   for (const Exit& each : code.exits) {
     // The first few exits teach the interpreter what changed, before anything is concluded.
     if (each.cost_so_far < std::min<std::uint32_t>(2 + threshold_, least_convincing_exits))
@@ -215,7 +246,7 @@ void Jit::note_failed_guard(Exit& exit, int cost) {
     // New feedback may well be enough to mend these.
     const bool is_mended =
         (speculation == Speculation::feedback || speculation == Speculation::fast_path ||
-         speculation == Speculation::item_types) &&
+         speculation == Speculation::item_types || speculation == Speculation::hoisting) &&
         each.feedback != feedback_of(*function, offset);
     if (!is_mended) profile_of(*function).note_failure(offset, speculation);
     // A load is checked for the sake of an instruction soon after it.

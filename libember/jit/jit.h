@@ -19,6 +19,10 @@ public:
   // It never collects, so it is safe in the middle of a compilation.
   Profile& profile_of(Function& function);
   void note_failed_guard(Exit& exit, int cost);
+  // Whether the function's code should have every call inlined that is worth it in the long run.
+  bool deserves_full_inlining(const Profile& profile) const;
+  // The code has used up its allowance of calls.
+  void compile_again_with_inlining(CompiledCode& code);
   // Gives the entry back to the interpreter. It cannot fail, since stale code must never run.
   void discard(CompiledCode& code, std::string_view reason,
                const String* changed_key = nullptr) noexcept;
@@ -31,6 +35,7 @@ public:
   Workspace workspace;
 
 private:
+  void renew_exit_allowance(CompiledCode& code) const;
   bool has_room() const;
   bool has_time() const;
   // False if the code should stay interpreted.

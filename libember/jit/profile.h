@@ -27,6 +27,7 @@ public:
   const FunctionAnalysis analysis;
   Vector<CompiledCode*> compiled;  // The pieces that are in use.
   int discards = 0;
+  bool is_very_hot = false;  // Its code is worth all the inlining that it can get.
 
 private:
   static std::uint32_t bit(Speculation speculation) { return 1U << static_cast<int>(speculation); }

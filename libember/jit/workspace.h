@@ -19,7 +19,7 @@ struct Workspace {
   State& state;
   // By register: its value during a call of a helper, and after an exit.
   std::array<std::uint64_t, max_machine_registers> saved_registers;
-  std::array<std::uint64_t, 992> spill_slots;
+  std::array<std::uint64_t, 4064> spill_slots;
   // What the exit that is about to be taken costs, counting a plain one as 1. A helper makes it 0
   // where it only needs a collection or fuel, and more where it has wasted work.
   int exit_cost = 1;

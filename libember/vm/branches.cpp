@@ -4,11 +4,15 @@
 #include "vm/numeric_choice.h"
 
 // Two separate dispatches, so that the processor predicts a branch and never waits for the test.
-#define EMBER_JUMP_IF(condition)                \
-  do {                                          \
-    if (condition) EMBER_GO(branch_target(pc)); \
-    asm volatile("");                           \
-    EMBER_NEXT();                               \
+#define EMBER_JUMP_IF(condition)     \
+  do {                               \
+    if (condition) {                 \
+      ++pc->branch.outcomes.taken;   \
+      EMBER_GO(branch_target(pc));   \
+    }                                \
+    asm volatile("");                \
+    ++pc->branch.outcomes.not_taken; \
+    EMBER_NEXT();                    \
   } while (false)
 
 namespace ember {

@@ -93,7 +93,7 @@ void Function::decode(std::vector<VmInstruction>& linked, Handler handler) const
     result.b = linked_operand(kinds[1], instruction.b);
     result.c = linked_operand(kinds[2], instruction.c);
     if (const auto target = jump_target(instruction)) {
-      result.branch = {static_cast<std::int32_t>((*target - offset) * sizeof(VmInstruction)), 0};
+      result.branch = {static_cast<std::int32_t>((*target - offset) * sizeof(VmInstruction)), {0}};
     }
   }
 }
@@ -139,7 +139,7 @@ void Function::link(State& state) {
   entry = code.data();
   if (machine.optimizer != nullptr) {
     prologue = continuations::make(counting_prologue);
-    prologue.branch = {0, machine.optimizer->first_heat};
+    prologue.branch = {0, {machine.optimizer->first_heat}};
     entry = &prologue;
   }
   is_quick = true;

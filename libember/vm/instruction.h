@@ -77,9 +77,17 @@ struct ItemSite {
 };
 
 struct VmInstruction {
+  // Which way a conditional jump has gone. The counts are hints, and may wrap round.
+  struct Outcomes {
+    std::uint16_t taken;
+    std::uint16_t not_taken;
+  };
   struct Branch {
     std::int32_t distance;  // In bytes.
-    std::int32_t heat;      // Passes left before a back edge counts as hot.
+    union {
+      std::int32_t heat;  // Passes left before a back edge counts as hot.
+      Outcomes outcomes;
+    };
   };
 
   unsigned first_kinds() const { return seen & seen::kinds; }

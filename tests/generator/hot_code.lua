@@ -4,9 +4,7 @@
 -- The arguments keep their types at first and then stray, and are mostly values at some edge. That
 -- tries the JIT's shortcuts, which whole programs with ordinary values seldom strain. With NUMBER, it
 -- prints that function and each of its results instead.
-local seed, count, shown = tonumber(arg[1]), tonumber(arg[2]), tonumber(arg[3])
-local random = math.random
-local function pick(list) return list[random(#list)] end
+local run_subjects = require "subjects"
 
 local literals = {
   integer = { "0", "1", "2", "3", "4", "7", "10", "63", "64", "100", "127", "128", "255", "256", "(-1)", "(-2)", "(-7)",
@@ -71,18 +69,6 @@ local statements = {
 
 local variables = { integer = { "i" }, float = { "f" }, number = { "n" }, string = { "s" }, table = { "t", "u" }, any = { "v", "w" } }
 
-local function expand(form, depth)
-  return (form:gsub("%f[%w]%u%u+", function(word)
-    if word == "BLOCK" then return depth > 0 and expand(pick(statements), depth - 1) .. ";" or "" end
-    local kind = word:lower()
-    if (depth <= 0 or random(3) == 1) and (variables[kind] or literals[kind]) then
-      if variables[kind] and (not literals[kind] or random(3) > 1) then return pick(variables[kind]) end
-      return "(" .. pick(literals[kind]) .. ")"
-    end
-    return expand(pick(forms[kind]), depth - 1)
-  end))
-end
-
 local prelude = [[
 local Class, Base, kept = { size = 3 }, { y = 8, [2] = 9 }, nil
 Class.__index = Class
@@ -99,18 +85,8 @@ local Proxy = {
 local function proxy() return setmetatable({ y = 1 }, Proxy) end
 ]]
 
-local function describe(...)
-  local parts = table.pack(...)
-  for place = 1, parts.n do
-    local value = parts[place]
-    local is_printable = type(value) ~= "table" and type(value) ~= "function"
-    parts[place] = value ~= value and "nan" or is_printable and ("%q"):format(value) or type(value)
-  end
-  return table.concat(parts, " ")
-end
-
-for number = 1, count do
-  math.randomseed(seed, number)
+local function write_subject(number, writer)
+  local pick, expand, random = writer.pick, writer.expand, math.random
   local body, inputs = {}, {}
   for line = 1, random(5) do body[line] = expand(pick(statements), random(2, 3)) .. ";" end
   for row = 1, 48 do
@@ -120,15 +96,11 @@ for number = 1, count do
       input(number % 2 == 0 and "float" or "integer"), input "string",
       literals.table[(number + (row > 24 and random(3) or 0)) % #literals.table + 1], input(pick { "any", "index", "string" }))
   end
-  local source = ("%slocal u = { 1, 2, x = 3 }\nreturn function(i, f, n, s, t, v) local w\n%s\n%s end,\n{ %s }"):format(prelude,
-    table.concat(body, "\n"), "return i, f, n, s, v, w, kept, #t, t.x, t[1], #u, u[2]", table.concat(inputs, ", "))
-  local subject, rows = assert(load(source, "=subject"))()
-  local digest = 0
-  if number == shown then print(table.concat(body, "\n")) end
-  for row, arguments in ipairs(rows) do
-    local result = describe(pcall(subject, arguments()))
-    if number == shown then print(inputs[row], result) end
-    for place = 1, #result do digest = digest * 31 + result:byte(place) end
-  end
-  if not shown then print(number, digest) end
+  return table.concat(body, "\n"), inputs, prelude .. [[
+local u = { 1, 2, x = 3 }
+return function(i, f, n, s, t, v) local w
+BODY
+return i, f, n, s, v, w, kept, #t, t.x, t[1], #u, u[2] end]]
 end
+
+run_subjects({ literals = literals, variables = variables, forms = forms, statements = statements }, write_subject)

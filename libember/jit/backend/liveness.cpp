@@ -2,12 +2,18 @@
 #include "jit/backend/liveness.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace ember::jit {
 
 Liveness::Liveness(const Graph& graph)
     : graph_(graph), values_(graph.node_count()), loops_(graph.block_count()) {
+  order_.reserve(graph.order.size());
+  for (const bool cold : {false, true}) {
+    std::copy_if(graph.order.begin(), graph.order.end(), std::back_inserter(order_),
+                 [&](BlockIndex block) { return graph.block(block).is_cold == cold; });
+  }
   sort_uses(number_nodes());
   find_loops();
   find_live_sets();
@@ -19,10 +25,10 @@ Vector<Liveness::Use> Liveness::number_nodes() {
   uses.reserve(2 * std::size_t{graph_.node_count()});
   needed_.reserve(2 * std::size_t{graph_.node_count()});
   needed_ends_.reserve(graph_.node_count());
-  for (const BlockIndex block : graph_.order) {
+  for (const BlockIndex block : order_) {
     const auto need = [&](Ref value) {
       const BlockIndex home = graph_[value].block;
-      if (home == root_block) return;
+      if (home == root_block && value != frame_base && value != current_thread) return;
       needed_.push_back(value);
       if (home == block || values_[value].number != short_lived) return;
       values_[value].number = static_cast<std::uint32_t>(long_lived_.size());
@@ -51,10 +57,16 @@ void Liveness::sort_uses(const Vector<Use>& uses) {
 
 std::optional<std::uint32_t> Liveness::next_use(Ref ref, std::uint32_t start) const {
   Budget::spend(4);
-  if (ref == no_input) return std::nullopt;
-  const auto end = uses_.begin() + values_[ref].uses_end;
-  const auto next = std::lower_bound(uses_.begin() + values_[ref - 1].uses_end, end, start);
-  return next != end ? std::optional(*next) : std::nullopt;
+  const auto uses = uses_of(ref);
+  const auto next = std::lower_bound(uses.begin(), uses.end(), start);
+  return next != uses.end() ? std::optional(*next) : std::nullopt;
+}
+
+std::size_t Liveness::uses_in(Ref ref, Range range) const {
+  Budget::spend(8);
+  const auto uses = uses_of(ref);
+  return std::upper_bound(uses.begin(), uses.end(), range.last) -
+         std::lower_bound(uses.begin(), uses.end(), range.first);
 }
 
 // Inner loops come later in the order, and so overwrite outer ones.
@@ -62,21 +74,21 @@ void Liveness::find_loops() {
   const auto first_position = [&](BlockIndex block) {
     return position(graph_.block(block).nodes.front());
   };
-  for (auto header = graph_.order.begin(); header != graph_.order.end(); ++header) {
+  for (auto header = order_.begin(); header != order_.end(); ++header) {
     const Block& block = graph_.block(*header);
-    if (block.kind == Block::Kind::plain) continue;
-    Range range{first_position(*header), 0};
+    Range range{*header, first_position(*header), position(block.nodes.back())};
     for (const BlockIndex from : block.predecessors) {
       const Block& predecessor = graph_.block(from);
-      range.last = std::max(range.last, position(predecessor.nodes.back()));
-      for (std::size_t index = 0; index < block.phis.size(); ++index)
-        values_[predecessor.arguments[index]].feeds = block.phis[index];
+      if (predecessor.is_cold == block.is_cold)
+        range.last = std::max(range.last, position(predecessor.nodes.back()));
+      for (std::size_t index = 0; index < block.phis.size(); ++index) {
+        OptionalRef& feeds = values_[predecessor.arguments[index]].feeds;
+        if (!feeds || block.kind != Block::Kind::plain) feeds = block.phis[index];
+      }
     }
     if (block.kind != Block::Kind::loop_header) continue;
-    // A loop that never goes round is just its header.
-    range.last = std::max(range.last, range.first);
-    for (auto member = header;
-         member != graph_.order.end() && first_position(*member) <= range.last; ++member)
+    for (auto member = header; member != order_.end() && first_position(*member) <= range.last;
+         ++member)
       loops_[*member] = range;
   }
 }

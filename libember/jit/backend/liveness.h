@@ -1,6 +1,7 @@
 // Where each value of a graph is needed: the facts that register allocation decides by.
 //
-// Nodes have positions, which count up through the blocks in the graph's order.
+// Nodes have positions, which count up through the blocks as they are laid out: in the graph's
+// order, but with the cold ones last. So to hot code, a use in a cold block is always far away.
 #pragma once
 
 #include <span>
@@ -11,15 +12,18 @@ namespace ember::jit {
 
 class Liveness {
 public:
+  // The positions of a loop, less its cold blocks unless its header is one.
   struct Range {
+    BlockIndex header;
     std::uint32_t first;
     std::uint32_t last;
   };
 
   explicit Liveness(const Graph& graph);
 
+  std::span<const BlockIndex> order() const { return order_; }
   std::uint32_t position(Ref ref) const { return values_[ref].position; }
-  // The computed values that a node and its exit read.
+  // The values that a node and its exit read, constants apart.
   std::span<const Ref> needed_by(Ref ref) const {
     return {needed_.data() + needed_ends_[position(ref) - 1],
             needed_.data() + needed_ends_[position(ref)]};
@@ -27,6 +31,7 @@ public:
   // The first position from `start` on at which a node reads the value. Exits do not count, since
   // they can take it from anywhere.
   std::optional<std::uint32_t> next_use(Ref ref, std::uint32_t start) const;
+  std::size_t uses_in(Ref ref, Range range) const;
   bool is_used_in(Ref ref, Range range) const {
     return next_use(ref, range.first).value_or(~0U) <= range.last;
   }
@@ -42,7 +47,7 @@ public:
 
   // The innermost of the script's loops that holds the block.
   std::optional<Range> loop_around(BlockIndex block) const { return loops_[block]; }
-  // A phi that receives this value on the way round its loop.
+  // A phi that receives this value; that of a loop, if there is one.
   OptionalRef phi_fed_by(Ref ref) const { return values_[ref].feeds; }
 
 private:
@@ -61,6 +66,9 @@ private:
     std::uint32_t position;
   };
 
+  std::span<const std::uint32_t> uses_of(Ref ref) const {
+    return {uses_.data() + values_[ref - 1].uses_end, uses_.data() + values_[ref].uses_end};
+  }
   Vector<Use> number_nodes();
   void sort_uses(const Vector<Use>& uses);
   void find_loops();
@@ -68,6 +76,7 @@ private:
   bool update_live_set(BlockIndex index, Vector<std::uint64_t>& live);
 
   const Graph& graph_;
+  Vector<BlockIndex> order_;
   Vector<ValueFacts> values_;  // By node.
   Vector<Ref> needed_;
   Vector<std::uint32_t> needed_ends_{0};  // By position.

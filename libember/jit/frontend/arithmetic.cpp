@@ -5,6 +5,7 @@
 #include "jit/frontend/instructions.h"
 #include "jit/frontend/metamethods.h"
 #include "jit/frontend/numbers.h"
+#include "jit/frontend/type_prediction.h"
 
 namespace ember::jit {
 namespace {
@@ -73,22 +74,32 @@ void assign_float(Walk& walk, Ref result) {
   assign(walk, walk.here.instruction().a, tagged(Tag::floating, result));
 }
 
-// With positive operands and a quotient below 2^52, taking away that many divisors in one step is
-// exact. The result is negative only if the division rounded up to a whole number.
+// With a positive divisor and a quotient within 2^52, taking away that many divisors in one step
+// rounds as Lua does. The result is negative only if the division rounded up to a whole number.
 void lower_float_modulo(Walk& walk, Ref dividend, Ref divisor) {
   Builder& ir = walk.ir;
+  const Ref none = ir.floating(0);
   const Ref quotient = ir.unary(Operation::floor, float_quotient(ir, dividend, divisor));
   const Ref remainder = ir.append({.operation = Operation::multiply_subtract,
                                    .type = Type::floating,
                                    .inputs = {quotient, divisor, dividend}});
   Paths others;
-  walk.flow.divert({Condition::not_less, ir.floating(0), dividend}, others);
-  walk.flow.divert({Condition::not_less, ir.floating(0), divisor}, others);
+  if (!(float_constant(ir, divisor) > 0))
+    walk.flow.divert({Condition::not_less, none, divisor}, others);
+  walk.flow.divert({Condition::not_at_most, none, remainder}, others);
   walk.flow.divert({Condition::not_less, quotient, ir.floating(0x1p52)}, others);
-  walk.flow.divert({Condition::not_at_most, ir.floating(0), remainder}, others);
-  assign_float(walk, remainder);
-  walk.flow.or_else(others,
-                    [&] { assign_float(walk, call_pure(ir, float_modulo, dividend, divisor)); });
+  walk.flow.if_else(
+      {Condition::less, none, dividend}, [&] { assign_float(walk, remainder); },
+      [&] {
+        walk.flow.divert({Condition::not_less, ir.floating(-0x1p52), quotient}, others);
+        // A zero has the dividend's sign.
+        const Ref sign = ir.binary(Operation::bit_and, dividend, ir.floating(-0.0));
+        assign_float(walk, ir.select({Condition::less, none, remainder}, remainder, sign));
+      });
+  walk.flow.or_else(others, [&] {
+    walk.flow.mark_side_path_cold();
+    assign_float(walk, call_pure(ir, float_modulo, dividend, divisor));
+  });
 }
 
 void lower_float_operation(Walk& walk, Arithmetic operation, Ref left, Ref right) {
@@ -146,6 +157,14 @@ void lower_arithmetic(Walk& walk, Arithmetic operation) {
     return integers(first, as_integer(walk, right, right_kinds));
   }
   if (always_gives_float(operation)) return floats();
+  // Each operand has been an integer, but perhaps never both at once.
+  if ((left_kinds & right_kinds & seen::integer) != 0 &&
+      (left_kinds | right_kinds) == seen::number &&
+      !walk.here.has_failed(Speculation::predicted_type) &&
+      kinds_at_next_use(walk, walk.here.offset(), instruction.a) == seen::floating) {
+    walk.guards.require(!are_integers(walk, left, right), Speculation::predicted_type);
+    return floats();
+  }
   by_number_kinds(walk, {left, left_kinds}, {right, right_kinds}, integers, floats);
 }
 

@@ -18,12 +18,14 @@ ItemTypes possible_types(const Walk& walk, Tagged value) {
   return tag ? item_type::of(*tag) : item_type::any;
 }
 
-void note_item(Walk& walk, Ref table, Ref index, Tagged value) {
+Place place_of_item(Walk& walk, Ref table, Ref index, Tagged value) {
   const ItemTypes types = possible_types(walk, value);
-  for (const ItemKind& kind : item_kinds) {
-    if ((types & ~kind.types) == 0)
-      return walk.memory.note({kind.memory, table, walk.ir.resolve(index)}, value);
-  }
+  const auto covers = [&](const ItemKind& kind) { return (types & ~kind.types) == 0; };
+  return {std::ranges::find_if(item_kinds, covers)->memory, table, walk.ir.resolve(index)};
+}
+
+void note_item(Walk& walk, Ref table, Ref index, Tagged value) {
+  walk.memory.note(place_of_item(walk, table, index, value), value);
 }
 
 // An item of one of these types has just been replaced or removed.
@@ -121,7 +123,7 @@ Tagged read_item(Walk& walk, Ref table, Ref index, ItemTypes types) {
     return walk.guards.load_for_checking(tag, payload_address(walk, table, index));
   };
   const Tagged item = load();
-  note_item(walk, table, index, item);
+  walk.memory.note_load(place_of_item(walk, table, index, item), item);
   return item;
 }
 

@@ -24,9 +24,8 @@ bool find_constants(const Graph& graph, Ref ref, List<Ref>& found, int depth = 0
   if (graph[ref].operation != Operation::phi || block.kind != Block::Kind::plain ||
       depth > max_phi_depth)
     return false;
-  const auto position = std::find(block.phis.begin(), block.phis.end(), ref) - block.phis.begin();
   return std::all_of(block.predecessors.begin(), block.predecessors.end(), [&](BlockIndex from) {
-    return find_constants(graph, graph.block(from).arguments[position], found, depth + 1);
+    return find_constants(graph, graph.argument_for(ref, from), found, depth + 1);
   });
 }
 
@@ -85,6 +84,13 @@ bool call_intrinsic(Walk& walk, const Call& call, Native& native) {
 
 }  // namespace
 
+bool is_plain_call(const Walk& walk, const Call& call) {
+  const Instruction& instruction = walk.here.instruction();
+  return (instruction.opcode == Opcode::call || instruction.opcode == Opcode::tail_call) &&
+         !walk.here.feedback().has_seen(seen::metamethod) &&
+         call.slot == walk.here.slot_of(instruction.a);
+}
+
 Function* function_with_feedback(Code* code) {
   auto* function =
       code != nullptr && code->backend.runs_bytecode ? static_cast<Function*>(code) : nullptr;
@@ -103,7 +109,8 @@ Function* expect_function(Walk& walk, Tagged callee, bool trusts_feedback) {
   const Ref closure = walk.guards.expect(callee, Tag::closure);
   // A closure points at the Code, which is not where the Object inside that is.
   walk.constants.object(feedback.code);
-  walk.guards.require({Condition::equal, walk.ir.load({closure, offsetof(Closure, code)}),
+  walk.guards.require({Condition::equal,
+                       load_member(walk, Memory::immutable, closure, offsetof(Closure, code)),
                        walk.ir.word(feedback.code)});
   return function_with_feedback(feedback.code);
 }
@@ -183,8 +190,9 @@ void call_value(Walk& walk, const Call& call) {
 
 void call_closure(Walk& walk, const Call& call, Function& function) {
   walk.constants.object(&function);
-  should_inline(walk, call, function) ? inline_call(walk, call, function)
-                                      : call_out_of_line(walk, call, &function);
+  if (should_inline(walk, call, function) && !put_off_inlining(walk, call, function))
+    return inline_call(walk, call, function);
+  call_out_of_line(walk, call, &function);
 }
 
 }  // namespace ember::jit

@@ -17,7 +17,13 @@ struct Call {
   std::uint16_t frame_flags = 0;
 };
 
+// A loop does without a call that fewer of its passes make.
+inline constexpr float max_rare_share = 0.01F;
+
 // calls.cpp.
+// Whether it is the work of a `call` or a `tail_call` that has changed nothing yet, so that a guard
+// may still come.
+bool is_plain_call(const Walk& walk, const Call& call);
 void call_value(Walk& walk, const Call& call);
 // The callee is known to be a closure of this function.
 void call_closure(Walk& walk, const Call& call, Function& function);
@@ -40,6 +46,9 @@ void need_room(Walk& walk, int slots, int frames);
 
 // inlining.cpp.
 bool should_inline(Walk& walk, const Call& call, Function& function);
+// For a call that should be inlined. True if that can wait until the call has proved very hot,
+// which the code then finds out by counting. It adds a guard.
+bool put_off_inlining(Walk& walk, const Call& call, const Function& function);
 void inline_call(Walk& walk, const Call& call, Function& function);
 // For a call of `pcall` or `xpcall`. False if it has to be made after all.
 bool inline_protected_call(Walk& walk, const Call& call, bool has_handler);

@@ -88,7 +88,7 @@ Tagged read_upvalue(Walk& walk, int index) {
   if (const auto known = walk.memory.value_at(place)) return *known;
   const Tagged value = walk.guards.load_for_checking(is_copy ? closed_value(upvalue)
                                                              : variable_address(walk, upvalue));
-  walk.memory.note(place, value);
+  walk.memory.note_load(place, value);
   return value;
 }
 

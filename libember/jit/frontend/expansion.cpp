@@ -98,7 +98,8 @@ void expand_block(Builder& ir, BlockIndex first) {
 }  // namespace
 
 // A node with a value becomes the phi that receives it, so that its users need not change.
-Expansion::Expansion(Builder& ir, Ref node) : ir(ir), after_(ir.new_block(root_block)) {
+Expansion::Expansion(Builder& ir, Ref node)
+    : ir(ir), after_(ir.new_block(root_block)), began_cold_(is_cold()) {
   const Type type = ir.graph[node].type;
   if (type == Type::none) return;
   ir.graph[node] = {.operation = Operation::phi, .type = type, .block = after_};
@@ -120,11 +121,7 @@ Ref Expansion::loop(Ref first_value) {
 }
 
 void expand_runtime_operations(Graph& graph) {
-  // This builder does not know the graph's dominators, so it can share nothing between blocks.
-  Optimizations local_only;
-  local_only.switch_off(Optimization::value_numbering);
-  local_only.switch_off(Optimization::check_elimination);
-  Builder ir(graph, local_only);
+  Builder ir = Builder::for_editing(graph);
   for (const BlockIndex block : std::exchange(graph.order, {})) expand_block(ir, block);
 }
 

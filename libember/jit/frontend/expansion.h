@@ -29,7 +29,7 @@ public:
   // Ends the current block. The node's users get the value.
   void give(Ref value) { ir.jump(after_, {value}); }
   void done() { ir.jump(after_); }
-  void finish() { begin(after_, false); }
+  void finish() { begin(after_, began_cold_); }
 
   Builder& ir;
 
@@ -38,6 +38,7 @@ private:
   void begin(BlockIndex block, bool cold);
 
   const BlockIndex after_;
+  const bool began_cold_;
 };
 
 // hash_probes.cpp. Each takes the node as it was.

@@ -32,7 +32,7 @@ void get_from_shape(Walk& walk, Ref table, Shape* shape, String* name) {
   auto value = walk.memory.value_at(field);
   if (!value) {
     value = walk.guards.load_for_checking({slots_of(walk, table), values_size(slot)});
-    walk.memory.note(field, *value);
+    walk.memory.note_load(field, *value);
   }
   give_own_or_inherited(walk, table, shape, name, *value);
 }

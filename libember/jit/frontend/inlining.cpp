@@ -12,6 +12,7 @@ namespace {
 // In instructions that have run, since only those are compiled.
 constexpr int max_inlined_length = 80;
 constexpr int small_function_length = 24;
+constexpr int tiny_function_length = 10;  // No longer than the call that it replaces.
 constexpr int inlining_allowance = 130;
 constexpr int max_inlining_depth = 8;
 constexpr int max_recursive_inlining = 2;
@@ -20,6 +21,15 @@ int executed_length(const Function& function) {
   Budget::spend(function.code.size());
   const auto has_run = [](const VmInstruction& each) { return each.has_seen(seen::executed); };
   return static_cast<int>(std::count_if(function.code.begin(), function.code.end(), has_run));
+}
+
+// The longer the callee, the more often it must be called. A loop gains from losing any call.
+bool is_too_rare_to_inline(const Walk& walk, int length) {
+  constexpr float length_for_one_call_per_entry = 400;
+  const Frequencies& frequencies = walk.here.frequencies();
+  const float worthwhile = frequencies.current() * length_for_one_call_per_entry;
+  return static_cast<float>(length - tiny_function_length) > worthwhile &&
+         (walk.loops.empty() || frequencies.share() < max_rare_share);
 }
 
 int add_frame(Walk& walk, const InlinedFrame& frame) {
@@ -58,6 +68,7 @@ void walk_callee(Walk& walk, const Call& call, Function& function, InlinedFrame 
   arrange_arguments(walk, frame, call.count);
   Activation callee{.function = function,
                     .profile = walk.jit.profile_of(function),
+                    .frequencies = current.frequencies.for_callee(),
                     .caller = call.is_tail ? current.caller : &current,
                     .inlined_by = &current,
                     .call_site = walk.here.call_site(function),
@@ -121,6 +132,7 @@ bool should_inline(Walk& walk, const Call& call, Function& function) {
   }
   const int length = executed_length(function);
   if (length == 0 || length > max_inlined_length || depth > max_inlining_depth) return false;
+  if (is_too_rare_to_inline(walk, length)) return false;
   if (recursions > 0 &&
       (recursions > max_recursive_inlining || recursions * length > 2 * small_function_length ||
        walk.jit.profile_of(function).analysis.has_loops())) {
@@ -131,6 +143,18 @@ bool should_inline(Walk& walk, const Call& call, Function& function) {
                      : walk.loops.empty()                               ? 1
                                                                         : 2;
   return walk.inlined_instructions + length <= inlining_allowance * factor;
+}
+
+bool put_off_inlining(Walk& walk, const Call& call, const Function& function) {
+  if (walk.jit.deserves_full_inlining(walk.jit.profile_of(walk.code.function)) ||
+      executed_length(function) <= tiny_function_length || !is_plain_call(walk, call)) {
+    return false;
+  }
+  const Address counter{walk.ir.word(&walk.code.call_allowance)};
+  const Ref left = walk.ir.add(walk.ir.load(counter), -1);
+  walk.ir.store(counter, left);
+  walk.guards.require({Condition::not_less, left, zero}, Speculation::not_hot);
+  return true;
 }
 
 void inline_call(Walk& walk, const Call& call, Function& function) {

@@ -2,6 +2,7 @@
 #include "jit/frontend/instructions.h"
 
 #include "jit/frontend/closures.h"
+#include "jit/frontend/type_prediction.h"
 
 namespace ember::jit {
 namespace {
@@ -9,8 +10,18 @@ namespace {
 constexpr std::size_t max_nodes = 30'000;
 constexpr std::size_t work_per_instruction = 32;
 
+// Code that fewer of the passes come to is cold.
+constexpr float max_cold_share = 0.04F;
+
+// As opposed to those of loops.
+constexpr bool is_conditional_jump(const Instruction& instruction) {
+  return jump_target(instruction) && falls_through(instruction.opcode) &&
+         describe(instruction.opcode).operands[0] != OperandKind::window;
+}
+
 void lower_instruction(Walk& walk) {
   const auto [opcode, a, b, c] = walk.here.instruction();
+  if (!walk.flow.is_reachable()) return;
   if (!walk.here.feedback().has_seen(seen::executed)) return walk.guards.exit();
   switch (opcode) {
 #define X(name, metamethod, symbol) \
@@ -67,10 +78,35 @@ void lower_instruction(Walk& walk) {
   }
 }
 
-void walk_instruction(Walk& walk, int offset) {
-  if (!walk.flow.is_reachable()) return;
-  begin_instruction(walk, offset);
+// A conditional jump may have been decided, and then has only one way.
+void lower_conditional_jump(Walk& walk) {
+  const int target = walk.here.instruction().c;
+  const auto waiting = [&] {
+    const auto& jumps = walk.here.activation().jumps;
+    const auto paths = jumps.find(target);
+    return paths != jumps.end() ? paths->second.size() : 0;
+  };
+  const std::size_t before = waiting();
   lower_instruction(walk);
+  if (waiting() == before) return;
+  walk.here.frequencies().jump(
+      target, walk.flow.is_reachable() ? probability_of_jumping(walk.here.feedback()) : 1);
+}
+
+void walk_instruction(Walk& walk, int offset) {
+  Frequencies& frequencies = walk.here.frequencies();
+  frequencies.arrive_at(offset);
+  if (!walk.flow.is_reachable()) return frequencies.end_path();
+  begin_instruction(walk, offset);
+  expect_predicted_type(walk);
+  const Instruction& instruction = walk.here.instruction();
+  is_conditional_jump(instruction) ? lower_conditional_jump(walk) : lower_instruction(walk);
+  if (walk.flow.is_reachable()) return;
+  // Whatever still comes here has jumped, unless it has left the code.
+  if (const auto target = jump_target(instruction);
+      target && instruction.c > offset && !is_conditional_jump(instruction))
+    frequencies.jump(instruction.c, 1);
+  frequencies.end_path();
 }
 
 // Goes on from `first` to `last`, and then to the instruction after.
@@ -110,6 +146,13 @@ void walk_function(Walk& walk) {
 }
 
 void walk_loop_body(Walk& walk, int header, int last) {
+  Frequencies& frequencies = walk.here.frequencies();
+  const auto& jumps = walk.here.activation().jumps;
+  frequencies.begin_pass();
+  // The way in may be at the loop's test, which comes last.
+  if (const auto inside = jumps.upper_bound(header);
+      !walk.flow.is_reachable() && inside != jumps.end())
+    frequencies.jump(inside->first, 1);
   walk_instruction(walk, header);
   walk_range(walk, header + 1, last);
 }
@@ -125,6 +168,7 @@ void begin_instruction(Walk& walk, int offset) {
   Vector<NodeOrigin>& origins = walk.ir.graph.origins;
   walk.ir.origin = static_cast<std::uint32_t>(origins.size());
   origins.push_back({&walk.here.function(), static_cast<std::uint32_t>(offset)});
+  walk.flow.begin_instruction(walk.here.frequencies().share() < max_cold_share);
   if (!takes_all_values(walk.here.instruction())) walk.frame.set_top(std::nullopt);
   drop_dead_slots(walk, offset);
   if (walk.flow.fuel().unchecked > fuel_margin / 2) walk.guards.check_fuel(offset);

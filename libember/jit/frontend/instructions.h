@@ -29,7 +29,6 @@ void leave_to_interpreter(Walk& walk);
 
 // loops.cpp.
 void walk_loop(Walk& walk, int header);
-void close_loop(Walk& walk, const OpenLoop& loop);
 
 // These lower the current instruction.
 void lower_arithmetic(Walk& walk, Arithmetic operation);  // arithmetic.cpp

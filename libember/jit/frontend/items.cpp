@@ -1,6 +1,9 @@
 // These follow Table::get_item and Table::set_item, for the cases that the interpreter has met.
 #include "jit/frontend/items.h"
 
+#include "jit/frontend/numbers.h"
+#include "jit/frontend/type_prediction.h"
+
 namespace ember::jit {
 namespace {
 
@@ -160,7 +163,14 @@ void lower_get_item(Walk& walk, Ref table, Ref index) {
                                 : useful_types(walk, expectations(walk), index, false);
     expect_item_of(walk, table, index, types);
     const Tagged item = read_item(walk, table, index, types);
-    if ((types & item_type::hole) != 0) walk.guards.require(!is(item, Tag::nil));
+    if ((types & item_type::hole) != 0) {
+      // The check for a number rules out nil too.
+      const bool is_number =
+          !walk.here.has_failed(Speculation::predicted_type) &&
+          kinds_at_next_use(walk, walk.here.offset(), walk.here.instruction().a) == seen::number;
+      is_number ? expect_number(walk, item, Speculation::predicted_type)
+                : walk.guards.require(!is(item, Tag::nil));
+    }
     return give(item);
   }
   if (feedback.has_seen(seen::metamethod)) {

@@ -1,5 +1,6 @@
 // Jumps within a function, and the ways out of compiled code that are not exits.
 #include "jit/frontend/instructions.h"
+#include "jit/frontend/loop_headers.h"
 
 namespace ember::jit {
 
@@ -14,7 +15,7 @@ void go_to(Walk& walk, int offset) {
 
 void go_to_if(Walk& walk, Test test, int offset) {
   Paths taken;
-  walk.flow.divert(test, taken);
+  walk.flow.divert(test, taken, walk.guards.offer_exit());
   send_forward(walk, taken, offset);
 }
 
@@ -41,7 +42,7 @@ void leave(Walk& walk, Ref pc, Ref base, Handler handler) {
   walk.ir.append(
       {.operation = Operation::charge_fuel, .immediate = walk.flow.fuel().uncharged - fuel_margin});
   walk.ir.append({.operation = Operation::leave,
-                  .inputs = {pc, base},
+                  .inputs = {pc, base, current_thread},
                   .immediate = reinterpret_cast<std::int64_t>(handler)});
   walk.flow.end_path();
 }

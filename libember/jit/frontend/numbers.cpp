@@ -13,7 +13,43 @@ Ref pure_call(Builder& ir, std::int64_t function, Ref first, Ref second) {
                     .immediate = function});
 }
 
+// For a number of either kind. Where paths with different kinds have just met, each converts its
+// own, and a float then never leaves its register.
+Ref convert_to_float(Builder& ir, Tagged number) {
+  Graph& graph = ir.graph;
+  if (const auto tag = known_tag(ir, number.tag)) {
+    return tag == Tag::integer
+               ? ir.unary(Operation::to_float, ir.as_type(Type::word, number.payload))
+               : ir.as_type(Type::floating, number.payload);
+  }
+  const BlockIndex join = graph[number.tag].block;
+  if (possible_tags(ir, number.tag) == any_tag ||
+      graph[number.payload].operation != Operation::phi || graph[number.payload].block != join) {
+    return ir.append({.operation = Operation::convert_if,
+                      .type = Type::floating,
+                      .inputs = {number.tag, ir.as_type(Type::word, number.payload)},
+                      .immediate = static_cast<int>(Tag::integer)});
+  }
+  for (const BlockIndex from : graph.block(join).predecessors) {
+    ir.extend(from, [&] {
+      const Ref converted = convert_to_float(
+          ir, {graph.argument_for(number.tag, from), graph.argument_for(number.payload, from)});
+      graph.block(from).arguments.push_back(converted);
+    });
+  }
+  return ir.phi(join, Type::floating);
+}
+
 }  // namespace
+
+void expect_number(Walk& walk, Tagged value, Speculation speculation) {
+  Builder& ir = walk.ir;
+  static_assert(tag_node(Tag::floating) == tag_node(Tag::integer) + 1);
+  if ((possible_tags(ir, ir.resolve(value.tag)) & ~number_tags) == 0) return;
+  walk.guards.require(
+      {Condition::below, ir.add(value.tag, -static_cast<int>(Tag::integer)), ir.word(2)},
+      speculation);
+}
 
 Ref as_float(Walk& walk, Tagged value, Kinds kinds, Speculation speculation) {
   Builder& ir = walk.ir;
@@ -21,12 +57,8 @@ Ref as_float(Walk& walk, Tagged value, Kinds kinds, Speculation speculation) {
   if ((kinds & seen::integer) == 0) return walk.guards.expect(value, Tag::floating, speculation);
   if ((kinds & seen::floating) == 0)
     return ir.unary(Operation::to_float, walk.guards.expect(value, Tag::integer, speculation));
-  static_assert(tag_node(Tag::floating) == tag_node(Tag::integer) + 1);
-  walk.guards.require(
-      {Condition::below, ir.add(value.tag, -static_cast<int>(Tag::integer)), ir.word(2)},
-      speculation);
-  return ir.select(is(value, Tag::integer), ir.unary(Operation::to_float, word_of(walk, value)),
-                   word_of(walk, value));
+  expect_number(walk, value, speculation);
+  return walk.flow.is_reachable() ? convert_to_float(ir, value) : ir.floating(0);
 }
 
 Ref as_exact_float(Walk& walk, Tagged value, Kinds kinds, Speculation speculation) {
@@ -48,6 +80,16 @@ Ref as_integer(Walk& walk, Tagged value, Kinds kinds) {
   const Ref whole = ir.unary(Operation::truncate, number);
   walk.guards.require({Condition::equal, ir.unary(Operation::to_float, whole), number});
   return ir.select(is(value, Tag::integer), word_of(walk, value), whole);
+}
+
+Test are_integers(Walk& walk, Tagged first, Tagged second) {
+  if (known_tag(walk, first) == Tag::integer) return is(second, Tag::integer);
+  if (known_tag(walk, second) == Tag::integer) return is(first, Tag::integer);
+  Builder& ir = walk.ir;
+  const auto unless_integer = [&](Tagged value) {
+    return ir.binary(Operation::bit_xor, value.tag, tag_node(Tag::integer));
+  };
+  return is_zero(ir.binary(Operation::bit_or, unless_integer(first), unless_integer(second)));
 }
 
 // Flipping a negative dividend's bits, and then the quotient's, rounds down.

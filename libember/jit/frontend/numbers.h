@@ -5,6 +5,7 @@
 
 namespace ember::jit {
 
+void expect_number(Walk& walk, Tagged value, Speculation speculation);
 // Each guards that the value is of the given kinds, and converts it.
 Ref as_float(Walk& walk, Tagged value, Kinds kinds,
              Speculation speculation = Speculation::feedback);
@@ -12,6 +13,8 @@ Ref as_float(Walk& walk, Tagged value, Kinds kinds,
 Ref as_exact_float(Walk& walk, Tagged value, Kinds kinds,
                    Speculation speculation = Speculation::feedback);
 Ref as_integer(Walk& walk, Tagged value, Kinds kinds);
+
+Test are_integers(Walk& walk, Tagged first, Tagged second);
 
 // The divisor must be positive.
 Ref floor_quotient(Builder& ir, Ref dividend, Ref divisor);

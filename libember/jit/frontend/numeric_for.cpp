@@ -38,7 +38,6 @@ Ref integer_limit_of(Walk& walk, Ref limit) {
 }  // namespace
 
 void lower_for_prepare(Walk& walk) {
-  Builder& ir = walk.ir;
   const int a = walk.here.instruction().a;
   const Tagged start = operand(walk, a);
   const Tagged limit = operand(walk, a + 1);
@@ -59,11 +58,7 @@ void lower_for_prepare(Walk& walk) {
         [&] { begin(integer_limit_of(walk, walk.guards.expect(limit, Tag::floating))); });
   };
   const auto floats = [&] {
-    const auto unless_integer = [&](Tagged value) {
-      return ir.binary(Operation::bit_xor, value.tag, tag_node(Tag::integer));
-    };
-    walk.guards.require(
-        !is_zero(ir.binary(Operation::bit_or, unless_integer(start), unless_integer(step))));
+    walk.guards.require(!are_integers(walk, start, step));
     const Ref first = as_float(walk, start, start_kinds);
     const Ref last = as_float(walk, limit, limit_kinds);
     begin_loop(walk, Tag::floating, first, last, as_float(walk, step, step_kinds));

@@ -62,13 +62,14 @@ public:
 
   // Once every path has left for the callee. Inlined frames go back to being symbolic.
   void resume() {
-    walk_.loops.made_call();
+    walk_.loops.made_call(walk_.here.frequencies().share());
     walk_.flow.begin_entry(std::move(frame_), {fuel_margin, fuel_margin}, instruction_);
     const Activation& activation = walk_.here.activation();
     const int depth = walk_.ir.graph.frames[activation.frame].depth;
     if (depth == 0) return;
-    walk_.ir.append(
-        {.operation = Operation::move_base, .immediate = -values_size(activation.base)});
+    walk_.ir.append({.operation = Operation::move_base,
+                     .inputs = {frame_base},
+                     .immediate = -values_size(activation.base)});
     set_running_frame(
         walk_, walk_.ir.add(load_from_thread(walk_, offsetof(Thread, frame)), -frames_size(depth)));
   }
@@ -177,10 +178,19 @@ void tail_call_from_inlined(Walk& walk, const Call& call, Function* function) {
   walk.flow.suspend(returns.paths);
 }
 
+// Nothing in a register or known of memory survives a call, so one call would slow every pass of a
+// loop. If few passes make it, they exit, and the loop is entered again at its next back edge.
+bool is_better_left_to_interpreter(const Walk& walk, const Call& call) {
+  return walk.may(Optimization::rare_calls) && !walk.loops.empty() &&
+         !walk.loops.innermost_has_call() && walk.here.frequencies().share() < max_rare_share &&
+         is_plain_call(walk, call) && !walk.here.has_failed(Speculation::rare_call);
+}
+
 }  // namespace
 
 void call_out_of_line(Walk& walk, const Call& call, Function* function) {
   if (!walk.flow.is_reachable()) return;
+  if (is_better_left_to_interpreter(walk, call)) return walk.guards.exit(Speculation::rare_call);
   if (!call.is_tail) return plain_call(walk, call, function);
   walk.here.returns_to_compiled_code() ? tail_call_from_inlined(walk, call, function)
                                        : tail_call_from_root(walk, call);

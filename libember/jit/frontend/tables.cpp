@@ -54,8 +54,11 @@ Test lacks(Walk& walk, Ref metatable, Metamethod event) {
   OptionalRef bits = walk.memory.word_at(place);
   if (!bits) {
     const Ref table = ir.select(is_zero(metatable), ir.word(empty_metatable()), metatable);
-    bits = ir.load({ir.load({table, offsetof(Table, shape)}), offsetof(Shape, metamethods)}, 4);
-    walk.memory.note(place, *bits);
+    const Ref shape = ir.load({table, offsetof(Table, shape)});
+    bits = ir.load({shape, offsetof(Shape, metamethods)}, 4);
+    walk.memory.note_load(place, *bits);
+    // An earlier shape of the metatable will do, as long as it has the same bits.
+    ir.graph[shape].alias_class = ir.graph[*bits].alias_class;
   }
   return {Condition::shares_no_bits, *bits, ir.word(metamethod_bit(event))};
 }

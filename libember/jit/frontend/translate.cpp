@@ -48,6 +48,18 @@ void expect_current_types(Walk& walk, const Value* base) {
   }
 }
 
+// Ranges and vectors need to know the step, which the code before the loop would have shown.
+void expect_current_step(Walk& walk, const Value* base) {
+  const Instruction& back_edge = walk.here.instruction();
+  if (back_edge.opcode != Opcode::for_loop) return;
+  const Value& step = base[back_edge.a + 2];
+  if (!step.is_integer() || (step.as_integer() != 1 && step.as_integer() != -1)) return;
+  walk.guards.require({Condition::equal, word_of(walk, operand(walk, back_edge.a + 2)),
+                       walk.ir.word(step.as_integer())},
+                      Speculation::entry_state);
+  walk.frame.resolve();
+}
+
 // From its back edge. What lies around the loop is compiled only if it gets hot itself.
 void walk_one_loop(Walk& walk) {
   auto& jumps = walk.here.activation().jumps;
@@ -63,7 +75,9 @@ void walk_one_loop(Walk& walk) {
 
 void walk_once(CompiledCode& code, const Value* base, Graph& graph, Findings& findings) {
   Function& function = code.function;
-  Activation root{function, code.jit.profile_of(function)};
+  // It is the passes of a hot loop that were counted, not its entries.
+  const float frequency = code.is_loop() ? 1 / Frequencies::passes_per_loop : 1;
+  Activation root{function, code.jit.profile_of(function), {frequency, frequency}};
   root.offset = code.is_loop() ? static_cast<int>(function.offset_of(code.entry)) : 0;
   graph.frames.push_back({.function = &function});
   Walk walk(code, graph, findings, root);
@@ -83,8 +97,12 @@ void walk_once(CompiledCode& code, const Value* base, Graph& graph, Findings& fi
                          walk.constants.object(base[own_slot].as_closure())},
                         Speculation::entry_state);
   }
-  if (trusts_entry && code.is_loop()) expect_current_types(walk, base);
+  if (trusts_entry && code.is_loop()) {
+    expect_current_types(walk, base);
+    expect_current_step(walk, base);
+  }
   code.is_loop() ? walk_one_loop(walk) : walk_function(walk);
+  walk.loops.check_assumptions(walk.flow.reachable_memory());
   stack_room.fill_in(values_size(code.room.slots));
   frame_room.fill_in(code.room.frames * sizeof(Frame));
 }

@@ -79,7 +79,7 @@ Ref load_member(Walk& walk, Memory kind, Ref object, std::size_t offset, int wid
       kind == Memory::immutable ? immutable_member(walk, object, offset) : Place{kind, object};
   if (const OptionalRef known = walk.memory.word_at(place)) return *known;
   const Ref value = walk.ir.load({object, static_cast<std::int64_t>(offset)}, width);
-  walk.memory.note(place, value);
+  walk.memory.note_load(place, value);
   return value;
 }
 

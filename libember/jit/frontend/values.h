@@ -57,6 +57,7 @@ Ref call_helper(Walk& walk, Result (*helper)(Workspace&, Parameters...) noexcept
             .type = std::is_void_v<Result> ? Type::none : Type::word,
             .immediate = reinterpret_cast<std::int64_t>(helper)};
   std::copy(arguments.begin(), arguments.end(), node.inputs.begin());
+  walk.flow.mark_side_path_cold();
   return walk.ir.append(node);
 }
 // The same for one that gives zero when it leaves the instruction to the interpreter.

@@ -1,9 +1,9 @@
 // Sinks allocations into exits, after an escape analysis.
 #include <algorithm>
-#include <boost/range/algorithm_ext/erase.hpp>
 #include <span>
 #include <utility>
 
+#include "jit/ir/initializers.h"
 #include "jit/ir/passes.h"
 
 namespace ember::jit {
@@ -22,7 +22,8 @@ bool by_object(const Initialization& left, const Initialization& right) {
 // Which allocations are used for more than being filled in, or being held by another allocation.
 class Escapes {
 public:
-  explicit Escapes(const Graph& graph) : graph_(graph), escapes_(graph.node_count()) {
+  explicit Escapes(const Graph& graph)
+      : graph_(graph), initializers_(graph), escapes_(graph.node_count()) {
     for (const BlockIndex block : graph.order) {
       for (const Ref ref : graph.block(block).nodes) note_uses(ref);
     }
@@ -55,9 +56,8 @@ private:
     const Ref object = node.inputs[0];
     // A pointer into an object counts only where it is used.
     if (is_allocation(object) && graph_.is_offset_from(ref, object)) return;
-    const bool initializes = is_allocation(object) && node.operation == Operation::store &&
-                             node.inputs[1] == no_input && graph_[object].block == node.block;
-    if (!initializes) return graph_.visit_inputs(ref, [&](Ref input) { escape(input); });
+    if (!initializers_.fills_in(node))
+      return graph_.visit_inputs(ref, [&](Ref input) { escape(input); });
     stores_.push_back({object, ref});
     // An exit can make objects that hold each other, or pointers into themselves, and no more.
     const Ref value = node.inputs[2];
@@ -65,6 +65,7 @@ private:
   }
 
   const Graph& graph_;
+  Initializers initializers_;
   Vector<std::uint8_t> escapes_;
   Vector<Ref> unvisited_;
   Vector<Initialization> stores_;
@@ -76,22 +77,13 @@ void sink_allocations(Graph& graph) {
   const Escapes analysis(graph);
   for (const auto [object, store] : analysis.initializations()) {
     if (analysis.escapes(object)) continue;
-    if (Node& node = graph[object]; node.operation == Operation::allocate) {
-      graph.sunk_objects.push_back({.size = static_cast<std::size_t>(node.immediate)});
-      node.operation = Operation::sunk;
-      node.immediate = std::ssize(graph.sunk_objects) - 1;
-    }
+    if (const Node& node = graph[object]; node.operation == Operation::allocate)
+      graph.sink(object, {.size = static_cast<std::size_t>(node.immediate)});
     graph.sunk_objects.back().stores.push_back(store);
   }
   if (graph.sunk_objects.empty()) return;
-  // The objects leave their blocks, and so do the stores to them and the pointers into them.
-  for (const BlockIndex block : graph.order) {
-    boost::remove_erase_if(graph.block(block).nodes, [&](Ref ref) {
-      return graph.sunk_object(ref) != nullptr ||
-             graph.sunk_object(graph[ref].inputs[0]) != nullptr;
-    });
-  }
-  // So may the values that were stored, where no exit needs them.
+  graph.remove_sunk_nodes();
+  // The values that were stored may go too, where no exit needs them.
   remove_dead_code(graph);
 }
 

@@ -50,6 +50,13 @@ Builder::Builder(Graph& graph, Optimizations optimizations)
     facts_.add_block(block, root_block);
 }
 
+Builder Builder::for_editing(Graph& graph) {
+  Optimizations local_only;
+  local_only.switch_off(Optimization::value_numbering);
+  local_only.switch_off(Optimization::check_elimination);
+  return {graph, local_only};
+}
+
 BlockIndex Builder::new_block(BlockIndex dominator) {
   const BlockIndex block = graph.add_block();
   facts_.add_block(block, dominator);
@@ -75,15 +82,17 @@ void Builder::jump(BlockIndex target, List<Ref> arguments) {
   graph.block(target).predecessors.push_back(current_);
 }
 
-std::array<BlockIndex, 2> Builder::branch(Test test) {
+std::array<BlockIndex, 2> Builder::branch(Test test, std::uint32_t offered_exit) {
   const BlockIndex source = current_;
   append({.operation = Operation::branch,
           .condition = test.condition,
-          .inputs = {resolve(test.left), resolve(test.right)}});
+          .inputs = {resolve(test.left), resolve(test.right)},
+          .exit = offered_exit});
   const std::array targets = {new_block(source), new_block(source)};
   graph.block(source).successors = {targets[0], targets[1]};
   for (const BlockIndex target : targets) {
     graph.block(target).predecessors = {source};
+    graph.block(target).is_cold = graph.block(source).is_cold;
     switch_to(target);
     assume(target == targets[0] ? test : !test);
   }

@@ -23,6 +23,8 @@ class Builder {
 public:
   // It knows nothing of the blocks that the graph may have already.
   Builder(Graph& graph, Optimizations optimizations);
+  // For a pass. Since it does not know the dominators, it shares nothing between blocks.
+  static Builder for_editing(Graph& graph);
 
   // Blocks. A new one has no place in the graph's order yet.
   BlockIndex new_block(BlockIndex dominator);
@@ -33,10 +35,21 @@ public:
   void switch_to(BlockIndex block);
   // The same for a block that is never run, where it does not matter which facts seem to hold.
   void switch_to_unreachable(BlockIndex block) { current_ = block; }
+  // Calls `add_nodes` with a finished block as the current one. They go just before its terminator.
+  template <typename AddNodes>
+  void extend(BlockIndex block, AddNodes add_nodes) {
+    const BlockIndex before = current_;
+    const Ref terminator = graph.block(block).nodes.back();
+    graph.block(block).nodes.pop_back();
+    switch_to(block);
+    add_nodes();
+    graph.block(block).nodes.push_back(terminator);
+    switch_to(before);
+  }
   Ref phi(BlockIndex block, Type type);
   void jump(BlockIndex target, List<Ref> arguments = {});
   // Gives new blocks for when the test holds and for when it does not.
-  std::array<BlockIndex, 2> branch(Test test);
+  std::array<BlockIndex, 2> branch(Test test, std::uint32_t offered_exit = Node::no_exit);
 
   // Constants.
   Ref word(std::int64_t value) {

@@ -45,12 +45,7 @@ void remove_dead_code(Graph& graph) {
     Block& block = graph.block(index);
     boost::remove_erase_if(block.nodes, [&](Ref ref) { return is_needed[ref] == 0; });
     for (auto position = std::ssize(block.phis); position-- > 0;) {
-      if (is_needed[block.phis[position]] != 0) continue;
-      block.phis.erase(block.phis.begin() + position);
-      for (const BlockIndex from : block.predecessors) {
-        List<Ref>& arguments = graph.block(from).arguments;
-        arguments.erase(arguments.begin() + position);
-      }
+      if (is_needed[block.phis[position]] == 0) graph.remove_phi(block, position);
     }
   }
 }

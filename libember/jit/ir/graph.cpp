@@ -2,6 +2,7 @@
 #include "jit/ir/graph.h"
 
 #include <algorithm>
+#include <boost/range/algorithm_ext/erase.hpp>
 
 namespace ember::jit {
 
@@ -19,6 +20,37 @@ void Graph::clear() {
   snapshots.clear();
   frames.clear();
   sunk_objects.clear();
+  loops.clear();
+}
+
+void Graph::remove_phi(Block& owner, std::ptrdiff_t position) {
+  owner.phis.erase(owner.phis.begin() + position);
+  for (const BlockIndex from : owner.predecessors) {
+    List<Ref>& arguments = block(from).arguments;
+    arguments.erase(arguments.begin() + position);
+  }
+}
+
+void Graph::sink(Ref ref, SunkObject object) {
+  (*this)[ref].operation = Operation::sunk;
+  (*this)[ref].immediate = std::ssize(sunk_objects);
+  sunk_objects.push_back(std::move(object));
+}
+
+void Graph::remove_sunk_nodes() {
+  for (const BlockIndex index : order) {
+    boost::remove_erase_if(block(index).nodes, [&](Ref ref) {
+      return sunk_object(ref) != nullptr || sunk_object((*this)[ref].inputs[0]) != nullptr;
+    });
+  }
+}
+
+std::uint32_t Graph::add_exit_like(std::uint32_t exit, Snapshot snapshot) {
+  ExitPoint point = exits[exit];
+  point.snapshot = static_cast<std::uint32_t>(snapshots.size());
+  snapshots.push_back(std::move(snapshot));
+  exits.push_back(point);
+  return static_cast<std::uint32_t>(exits.size() - 1);
 }
 
 List<Ref> Graph::sunk_objects_at(Ref ref) const {

@@ -1,6 +1,8 @@
 // A graph: nodes in basic blocks, and what its exits need. verifier.h states its invariants.
 #pragma once
 
+#include <algorithm>
+
 #include "jit/ir/node.h"
 #include "jit/ir/snapshot.h"
 
@@ -36,6 +38,15 @@ struct NodeOrigin {
 struct SunkObject {
   std::size_t size = 0;
   Vector<Ref> stores;
+  bool is_merged = false;  // It stands for a phi of such objects, and is whole from the start.
+};
+
+// A loop of the script, as seen from the block that leads into it.
+struct LoopEntry {
+  BlockIndex header;
+  Ref fuel_check;         // Near the end of that block. Its snapshot still holds at the very end.
+  std::uint64_t written;  // A bit for each alias class that the loop may write.
+  bool writes_variables;  // Through upvalues, which may point into the stack.
 };
 
 class Graph {
@@ -62,6 +73,13 @@ public:
     return block_count() - 1;
   }
 
+  // With the arguments that it gets.
+  void remove_phi(Block& block, std::ptrdiff_t position);
+  // Makes a node stand for a sunk object. `remove_sunk_nodes` then takes all such nodes out of
+  // their blocks, with the stores to them and the pointers into them.
+  void sink(Ref ref, SunkObject object);
+  void remove_sunk_nodes();
+
   bool is_constant(Ref ref) const { return (*this)[ref].operation == Operation::constant; }
   // All but constants, the base and the thread, which are to be had anywhere.
   bool is_computed(Ref ref) const { return (*this)[ref].block != root_block; }
@@ -70,6 +88,18 @@ public:
     const Node& node = (*this)[sum];
     return node.operation == Operation::add && node.inputs[0] == value &&
            is_constant(node.inputs[1]);
+  }
+  // A word as a node plus a constant. A constant has no node.
+  std::pair<OptionalRef, std::int64_t> split_offset(Ref ref) const {
+    const Node& node = (*this)[ref];
+    if (node.operation == Operation::constant) return {{}, node.immediate};
+    if (!is_offset_from(ref, node.inputs[0])) return {ref, 0};
+    return {node.inputs[0], (*this)[node.inputs[1]].immediate};
+  }
+  // What a predecessor of a phi's block passes to it.
+  Ref argument_for(Ref phi, BlockIndex from) const {
+    const List<Ref>& phis = block((*this)[phi].block).phis;
+    return block(from).arguments[std::find(phis.begin(), phis.end(), phi) - phis.begin()];
   }
   const SunkObject* sunk_object(Ref ref) const {
     const Node& node = (*this)[ref];
@@ -93,16 +123,21 @@ public:
   const Snapshot& snapshot_of(Ref ref) const {
     return snapshots[exits[(*this)[ref].exit].snapshot];
   }
+  // A new exit for the same cause as an old one, with another state.
+  std::uint32_t add_exit_like(std::uint32_t exit, Snapshot snapshot);
   // The sunk objects that a node's exit must make, each once.
   List<Ref> sunk_objects_at(Ref ref) const;
-  // Calls `visit` on each store to a sunk object that would have run before a node. They all lie in
-  // the block of the allocation, where nodes are numbered in their order.
+  // Calls `visit` on each store to a sunk object that would have run before a node's snapshot. See
+  // initializers.h.
   template <typename Visit>
   void visit_stores_before(Ref object, Ref ref, Visit visit) const {
-    for (const Ref store : sunk_object(object)->stores) {
-      if (store < ref) visit((*this)[store]);
+    const SunkObject& sunk = *sunk_object(object);
+    const Ref end = sunk.is_merged ? node_count() : snapshot_of(ref).next_node;
+    for (const Ref store : sunk.stores) {
+      if (store < end) visit((*this)[store]);
     }
   }
+
   // Calls `visit` on each value that a node's exit needs. A sunk object stands for what it holds.
   template <typename Visit>
   void visit_exit_inputs(Ref ref, Visit visit) const {
@@ -129,6 +164,7 @@ public:
   Vector<InlinedFrame> frames;
   Vector<NodeOrigin> origins;
   Vector<SunkObject> sunk_objects;
+  Vector<LoopEntry> loops;  // Each comes before those around it.
 
 private:
   Vector<Node> nodes_;

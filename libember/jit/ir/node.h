@@ -89,8 +89,10 @@ enum class Effect : std::uint8_t {
   X(ceiling,           pure,       "f:f",     "A rounded up") \
   X(to_float,          pure,       "f:w",     "the integer A as a double") \
   X(truncate,          pure,       "w:f",     "A as an integer; the smallest one if it does not fit") \
+  X(convert_if,        pure,       "f:ww",    "B as a double: converted from an integer if A is N, else the same bits") \
   X(reinterpret,       pure,       "a:a",     "the bits of A, as the other type") \
   X(select,            pure,       "w:ttww",  "C if the condition holds of A and B, else D") \
+  X(broadcast,         pure,       "t:t",     "a vector with A in every lane") \
   X(call_pure,         pure,       "f:fF",    "the C++ function N of A and B") \
   X(load,              removable,  "a:wW",    "memory at A + B * scale + N") \
   X(allocate,          removable,  "w:",      "a fresh cell of N bytes; exits if the heap should be collected") \
@@ -99,12 +101,13 @@ enum class Effect : std::uint8_t {
   X(call,              observable, "W:WWWWW", "the helper N of A to E") \
   X(guard,             observable, "-:tt",    "exit unless the condition holds of A and B") \
   X(reserved_guard,    removable,  "-:",      "may yet become a guard on the tag that was just loaded") \
-  X(charge_fuel,       observable, "-:",      "take N from the fuel; with an exit, refuel or leave if it ran out") \
-  X(move_base,         observable, "-:",      "move the base by N bytes") \
+  X(charge_fuel,       observable, "-:W",     "take N + A from the fuel; with an exit, refuel or leave if it ran out") \
+  X(end_vectors,       observable, "-:",      "no vector is needed any more") \
+  X(move_base,         observable, "-:w",     "move the base A by N bytes") \
   X(jump,              ends_block, "-:",      "go to the block, passing its phis their values") \
   X(branch,            ends_block, "-:tt",    "go to the first block if the condition holds, else the second") \
   X(exit,              ends_block, "-:",      "exit") \
-  X(leave,             ends_block, "-:ww",    "run instruction A with base B, through handler N or else its own") \
+  X(leave,             ends_block, "-:www",   "run instruction A with base B on thread C, through handler N or else its own") \
   X(find_entry,        removable,  "w:www",   "where dictionary A keeps the value for short string B with hash C, or a nil") \
   X(find_name,         removable,  "w:www",   "the same for table A") \
   X(find_key,          removable,  "w:www",   "the same for a field with tag B and payload C; N if it is an object") \
@@ -176,6 +179,12 @@ constexpr Test is_zero(Ref word) { return {Condition::equal, word, zero}; }
 
 struct Node {
   static constexpr std::uint32_t no_exit = 0;
+  static constexpr std::uint8_t no_alias_class = 255;
+  static constexpr int lanes = 4;
+  static constexpr std::uint8_t vector_width = 8 * lanes;
+
+  // It does its operation on each lane. A vector is used only in the block that makes it.
+  bool is_vector() const { return width == vector_width; }
 
   Operation operation = Operation::removed;
   Type type = Type::none;
@@ -184,10 +193,15 @@ struct Node {
   std::uint8_t width = 8;
   std::uint8_t scale = 1;
   bool fused = false;  // It is in no block's list: its users compute it, as part of themselves.
+  // For a load: only a write to this class of memory changes what it gives. See LoopEntry.
+  std::uint8_t alias_class = no_alias_class;
+  // For a phi: it is a tag or a length, so a test of it may be what makes a later load safe.
+  bool is_evidence = false;
   std::array<Ref, 5> inputs{};
   BlockIndex block = root_block;
-  std::uint32_t exit = no_exit;  // In Graph::exits.
-  std::uint32_t origin = 0;      // In Graph::origins.
+  // In Graph::exits. A branch never takes its own, but offers it to what either way begins with.
+  std::uint32_t exit = no_exit;
+  std::uint32_t origin = 0;  // In Graph::origins.
   std::int64_t immediate = 0;
 };
 

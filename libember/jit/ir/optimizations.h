@@ -15,6 +15,7 @@ namespace ember::jit {
   X(value_numbering,     "value-numbering",     "reuses a value that was already computed") \
   X(check_elimination,   "check-elimination",   "skips a test that an earlier guard or branch settled") \
   X(early_type_checks,   "early-type-checks",   "checks a value's type where it is loaded") \
+  X(type_prediction,     "type-prediction",     "checks a loaded value for the type that its next use has met") \
   X(load_forwarding,     "load-forwarding",     "reuses what was read from or written to memory") \
   X(alias_analysis,      "alias-analysis",      "tells objects apart, so that a store forgets less") \
   X(watched_constants,   "watched-constants",   "takes globals, module fields and upvalues for constants") \
@@ -24,9 +25,16 @@ namespace ember::jit {
   X(intrinsics,          "intrinsics",          "compiles some library functions to a few nodes") \
   X(in_place_calls,      "in-place-calls",      "calls read-only library functions with registers intact") \
   X(loop_peeling,        "loop-peeling",        "copies a loop's first pass, which then does the checks") \
+  X(carried_memory,      "carried-memory",      "keeps in registers what one pass of a loop leaves for the next") \
+  X(float_loops,         "float-loops",         "copies a loop for when its variables have become floats") \
+  X(rare_calls,          "rare-calls",          "leaves a loop's rare calls to the interpreter") \
   X(phi_removal,         "phi-removal",         "removes phis that have only one value") \
   X(dead_code,           "dead-code",           "removes values that nothing uses") \
   X(allocation_sinking,  "allocation-sinking",  "makes an object only in the exits that need it") \
+  X(partial_escapes,     "partial-escapes",     "sinks allocations through branches, joins and loops") \
+  X(hoisting,            "hoisting",            "moves what every pass would repeat to before the loop") \
+  X(range_checks,        "range-checks",        "checks an index against its bounds once, for all passes") \
+  X(vectors,             "vectors",             "does four passes of a simple loop at once") \
   X(dead_stores,         "dead-stores",         "removes a store that another overwrites") \
   X(operand_fusion,      "operand-fusion",      "does a load or an addition as part of a comparison")
 // clang-format on

@@ -1,27 +1,11 @@
 // Removes trivial phis, by iterating until no more are found.
 #include <algorithm>
-#include <numeric>
 
 #include "jit/ir/passes.h"
+#include "jit/ir/replacements.h"
 
 namespace ember::jit {
 namespace {
-
-// What each node is to be replaced by.
-class Replacements {
-public:
-  explicit Replacements(Ref node_count) : by_node_(node_count) {
-    std::iota(by_node_.begin(), by_node_.end(), 0);
-  }
-  bool has(Ref ref) const { return by_node_[ref] != ref; }
-  void add(Ref ref, Ref replacement) { by_node_[ref] = replacement; }
-  void apply(Ref& ref) const {
-    for (; has(ref); Budget::spend(1)) ref = by_node_[ref];
-  }
-
-private:
-  Vector<Ref> by_node_;
-};
 
 OptionalRef only_value(const Graph& graph, const Block& block, std::size_t position) {
   OptionalRef only;
@@ -54,9 +38,9 @@ bool find_trivial_phis(Graph& graph, const Block& block, Replacements& replaceme
       replacements.apply(graph.block(from).arguments[position]);
     if (replacements.has(block.phis[position])) continue;
     OptionalRef same = only_value(graph, block, position);
-    if (!same && block.kind == Block::Kind::loop_header)
-      same = earlier_twin(graph, block, position);
+    if (!same) same = earlier_twin(graph, block, position);
     if (!same) continue;
+    graph[*same].is_evidence |= graph[block.phis[position]].is_evidence;
     replacements.add(block.phis[position], *same);
     found = true;
   }
@@ -73,15 +57,7 @@ void remove_trivial_phis(Graph& graph) {
     for (const BlockIndex index : graph.order)
       changed |= find_trivial_phis(graph, graph.block(index), replacements);
   }
-  for (Ref ref = 0; ref < graph.node_count(); ++ref) {
-    for (Ref& input : graph[ref].inputs) replacements.apply(input);
-  }
-  for (Snapshot& snapshot : graph.snapshots) {
-    for (Snapshot::Slot& slot : snapshot.slots) {
-      replacements.apply(slot.tag);
-      replacements.apply(slot.payload);
-    }
-  }
+  replacements.apply_everywhere(graph);
 }
 
 }  // namespace ember::jit

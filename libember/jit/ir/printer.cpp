@@ -45,6 +45,7 @@ std::string node_text(const Graph& graph, Ref ref) {
   std::string text = node.type != Type::none ? formatted("v{} = ", ref) : "";
   text += describe(operation).name;
   if (node.type == Type::floating) text += ".float";
+  if (node.is_vector()) text += ".vector";
   if (has_condition(operation))
     append_formatted(text, " {}", condition_names[static_cast<std::size_t>(node.condition)]);
   const bool has_address = operation == Operation::load || operation == Operation::store;

@@ -19,9 +19,13 @@ enum class Speculation : std::uint8_t {
   // The exit is for a collection, for fuel or for a hook. It counts toward no recompilation.
   none,
   stack_room,        // The stacks are large enough. They grow, and the code is entered again.
+  not_hot,           // The calls that were not worth inlining yet have seldom been made.
+  rare_call,         // A loop does without a call that it seldom makes.
+  hoisting,          // What every pass of a loop would check holds on the way into the loop.
   feedback,          // The operands are of the kinds and shapes that the interpreter has seen.
   fast_path,         // The instruction's quickest form applies, such as an intrinsic.
   loaded_type,       // A loaded value has the type that its user demands.
+  predicted_type,    // A variable has the type that a later instruction has met.
   entry_state,       // The closure and the variables' types are as when the code was compiled.
   value_count,       // A call gives one result, or there are as many varargs as before.
   same_upvalue,      // Every closure of the function has this upvalue in common.
@@ -72,6 +76,7 @@ struct Snapshot {
   List<Slot, 12> slots;
   int frame = 0;  // In Graph::frames.
   VmInstruction* pc = nullptr;
+  Ref next_node = no_input;  // The first that was made after this point of the script.
   int uncharged_fuel = 0;
   std::optional<int> top;  // Where a run of `all` values ends, unless Thread::top says so.
 };
@@ -79,6 +84,7 @@ struct Snapshot {
 struct ExitPoint {
   std::uint32_t snapshot = 0;  // In Graph::snapshots.
   ExitCause cause;
+  bool may_be_hoisted = true;
 };
 
 }  // namespace ember::jit

@@ -170,15 +170,18 @@ private:
         !has_condition(operation) || first == Type::word || node.condition < Condition::below, ref,
         "has a condition that doubles lack");
     const Type accessed = operation == Operation::store ? graph_[node.inputs[2]].type : node.type;
-    require_of_node(node.width == 8 || accessed == Type::word, ref, "moves part of a double");
+    require_of_node(node.width >= 8 || accessed == Type::word, ref, "moves part of a double");
 
     const bool needs_exit = operation == Operation::guard || operation == Operation::exit ||
                             operation == Operation::allocate ||
                             operation == Operation::reserved_guard;
-    require_of_node(
-        (node.exit != Node::no_exit) == needs_exit || operation == Operation::charge_fuel, ref,
-        "must have an exit exactly if it can take one");
+    require_of_node((node.exit != Node::no_exit) == needs_exit ||
+                        operation == Operation::charge_fuel || operation == Operation::branch,
+                    ref, "must have an exit exactly if it can take one");
     const auto check_use = [&](Ref value) {
+      require_of_node(
+          !graph_[value].is_vector() || (node.is_vector() && graph_[value].block == node.block),
+          ref, "uses a vector where there can be none");
       if (!is_available(value, ref))
         require_of_node(false, ref, formatted("uses v{}, which is not defined there", value));
     };

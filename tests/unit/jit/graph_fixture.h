@@ -24,6 +24,7 @@ struct GraphFixture {
   // An exit that needs these values.
   std::uint32_t exit_with(std::initializer_list<Ref> values) {
     Snapshot& snapshot = graph.snapshots.emplace_back();
+    snapshot.next_node = graph.node_count();
     for (const Ref value : values) snapshot.slots.push_back({0, zero, value});
     graph.exits.push_back({static_cast<std::uint32_t>(graph.snapshots.size() - 1)});
     return static_cast<std::uint32_t>(graph.exits.size() - 1);
@@ -52,7 +53,9 @@ struct GraphFixture {
     for (const Ref value : first_values) ir.phi(header, graph[value].type);
     return header;
   }
-  void leave() { ir.append({.operation = Operation::leave, .inputs = {zero, frame_base}}); }
+  void leave() {
+    ir.append({.operation = Operation::leave, .inputs = {zero, frame_base, current_thread}});
+  }
 
   int count(Operation operation) const {
     int total = 0;

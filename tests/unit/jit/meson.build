@@ -6,6 +6,7 @@ jit_tests = executable(
     'host_test.cpp',
     'ir_verifier_test.cpp',
     'known_memory_test.cpp',
+    'loops_test.cpp',
     'number_and_list_intrinsics_test.cpp',
     'optimizations_test.cpp',
     'passes_test.cpp',

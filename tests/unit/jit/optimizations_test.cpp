@@ -14,6 +14,7 @@ struct Case {
   std::string_view source;
   std::string_view counted;  // In the loop.
   int when_on;
+  std::string_view also_off{};  // In both runs, since it would do the same work.
 };
 
 // clang-format off
@@ -21,10 +22,13 @@ constexpr std::array cases = {
     Case{"constant-folding", "local n = 0 for i = 1, 99 do n = n ~ i * 8 end return n", "multiply", 0},
     Case{"value-numbering", "local n = 0 for i = 1, 99 do n = n + i * i + i * i end return n", "multiply", 1},
     Case{"check-elimination",
-         "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x + t.x end return n", "guard", 0},
+         "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x + t.x end return n", "guard", 0, "hoisting"},
     Case{"early-type-checks",
          "local t, n = {}, 0.5 for i = 1, 99 do t[i] = i / 2 end "
-         "for i = 1, 99 do local x = t[i] t[i] = x n = n + x end return n", "reinterpret", 0},
+         "for i = 1, 99 do local x = t[i] t[i] = x n = n + x end return n", "reinterpret", 0, "typed-items"},
+    Case{"type-prediction",
+         "local t, n = {{x = 0.5}, {y = 0, x = 1.5}, {x = 2.5}}, 0.5 "
+         "for i = 1, 99 do local x = t[i % 2 * 2 + 1].x local y = t[i % 2 + 1].x n = n + y + x end return n", "select", 2},
     Case{"load-forwarding",
          "local t, n = {x = 1}, 0 for i = 1, 99 do t.x = i n = n + t.x end return n", "load", 0},
     Case{"alias-analysis",
@@ -42,11 +46,23 @@ constexpr std::array cases = {
     Case{"intrinsics", "local n = 0 for i = 1, 99 do n = n + math.abs(i - 50) end return n", "call", 0},
     Case{"in-place-calls", "local n = 0 for i = 1, 99 do n = n + #('x'):rep(i % 3) end return n", "leave", 0},
     Case{"loop-peeling", "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x end return n", "guard", 0},
-    Case{"phi-removal", "local n = 0 for i = 1, 99 do n = n ~ i end return n", "(phi)", 2},
+    Case{"carried-memory", "local t = {n = 0} for i = 1, 99 do t.n = t.n + i end return t.n", "load", 0},
+    Case{"float-loops",
+         "local n, steps = 27, 0 while steps < 99 do if steps % 3 == 2 then n = n / 2 else n = n + 1 end steps = steps + 1 end return n",
+         "reinterpret", 0},
+    Case{"rare-calls",
+         "local n = 0 for i = 1, 999 do if i % 200 == 1 then table.sort({}) end n = n + i end return n", "store", 0},
+    Case{"phi-removal", "local n, same = 0, 0 for i = 1, 99 do n = n ~ i same = n end return n + same", "(phi)", 2},
     Case{"dead-code", "local n = 0 for i = 1, 99 do local unused = i * i n = n + i end return n", "multiply", 0},
     Case{"allocation-sinking",
          "local n = 0 for i = 1, 99 do local p = {x = i, y = {i}} n = n + p.x + p.y[1] end return n", "allocate", 0},
-    Case{"dead-stores", "local t for i = 1, 99 do t = {x = i, y = i, z = i} end return t.z", "+16]:8", 1},
+    Case{"partial-escapes",
+         "local p = {x = 0} for i = 1, 99 do p = {x = p.x + i} end return p.x", "allocate", 0},
+    Case{"hoisting",
+         "local t, n = {x = 3}, 0 for i = 1, 99 do if i % 2 == 0 then n = n + t.x end end return n", "guard", 0},
+    Case{"range-checks",
+         "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 2, 99 do n = n + t[i - 1] end return n", "guard", 0},
+    Case{"dead-stores", "local t = {} for i = 1, 99 do t[1] = {x = i, y = i, z = i} end return t[1].z", "+16]:8", 1},
     Case{"operand-fusion",
          "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 1, 99 do n = n + t[i] end return n", "load", 1},
 };
@@ -57,11 +73,13 @@ constexpr std::array cases = {
 BOOST_AUTO_TEST_SUITE(optimizations, *boost::unit_test::precondition(testing::has_jit))
 
 BOOST_AUTO_TEST_CASE(each_one_removes_something_and_changes_no_result) {
-  std::set<std::string_view> covered;
-  for (const auto& [optimization, source, counted, when_on] : cases) {
+  // Vectors add code, and have tests of their own.
+  std::set<std::string_view> covered = {"vectors"};
+  for (const auto& [optimization, source, counted, when_on, also_off] : cases) {
     BOOST_TEST_CONTEXT(optimization) {
-      const Snippet on(source);
-      const Snippet off(source, std::string(optimization));
+      const Snippet on(source, std::string(also_off));
+      const Snippet off(source, std::string(optimization) + (also_off.empty() ? "" : ",") +
+                                    std::string(also_off));
       const Snippet plain = testing::interpreted(source);
       BOOST_TEST(on.count_in_loop(counted) == when_on);
       BOOST_TEST(on.count_in_loop(counted) < off.count_in_loop(counted));

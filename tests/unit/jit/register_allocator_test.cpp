@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "graph_fixture.h"
+#include "jit/ir/passes.h"
 
 using namespace ember::jit;
 
@@ -23,6 +24,7 @@ public:
     add_statements(3);
     for (const Ref value : variables_) ir.store({frame_base}, value);
     leave();
+    warm_paths_to_hot_blocks(graph);
   }
 
 private:
@@ -47,6 +49,7 @@ private:
     const List<Ref> before = variables_;
     for (const BlockIndex side : ir.branch(test)) {
       enter(side);
+      graph.block(side).is_cold = pick(3) == 0;
       variables_ = before;
       add_statements(depth);
       ir.jump(join, variables_);
@@ -119,8 +122,10 @@ class TinyMachine : public Mover {
 public:
   explicit TinyMachine(const Graph& graph)
       : Mover(3), graph_(graph), allocator_(graph, model, *this) {
-    walk();
-    walk();
+    for (const BlockIndex index : allocator_.order()) {
+      allocator_.begin_block(index);
+      for (const Ref ref : graph_.block(index).nodes) code_[ref] = translate(ref);
+    }
   }
 
   Outputs run() {
@@ -153,14 +158,6 @@ private:
     int result = 0;
     std::vector<Move> moves_after;
   };
-
-  void walk() {
-    allocator_.begin_walk();
-    for (const BlockIndex index : graph_.order) {
-      allocator_.begin_block(index);
-      for (const Ref ref : graph_.block(index).nodes) code_[ref] = translate(ref);
-    }
-  }
 
   Instruction translate(Ref ref) {
     const Node& node = graph_[ref];
@@ -228,7 +225,6 @@ BOOST_FIXTURE_TEST_CASE(the_value_that_is_needed_last_is_the_one_evicted, testin
   static constexpr std::array three = {0, 1, 2};
   const RegisterModel model = {three, {}, 4, 5};
   RegisterAllocator allocator(graph, model, mover);
-  allocator.begin_walk();
   allocator.begin_block(graph.order[0]);
   for (const Ref value : values) {
     allocator.begin_node(value);

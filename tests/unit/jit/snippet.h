@@ -45,6 +45,23 @@ public:
   // How many lines of the IR hold this text: in all, and within the last loop.
   int count(std::string_view text) const { return count_in(0, lines_.size(), text); }
   int count_in_loop(std::string_view text) const {
+    const auto [header, end] = last_loop();
+    return count_in(header, end, text);
+  }
+  // Of the first such line.
+  std::size_t position_in_loop(std::string_view text) const {
+    auto [line, end] = last_loop();
+    while (line < end && !holds(line, text)) ++line;
+    BOOST_TEST_REQUIRE(line < end, text << " is not in the loop");
+    return line;
+  }
+
+  std::string result;
+  std::uint64_t instructions = 0;
+  int compilations = 0;
+
+private:
+  std::pair<std::size_t, std::size_t> last_loop() const {
     BOOST_TEST_REQUIRE(!lines_.empty(), "nothing was compiled");
     std::size_t header = lines_.size() - 1;
     while (header > 0 && !holds(header, " loop:")) --header;
@@ -53,14 +70,8 @@ public:
         "jump -> " + lines_[header].substr(0, lines_[header].find(' ')) + " ";
     std::size_t end = lines_.size();
     while (end > header && !(lines_[end - 1] + " ").starts_with(jump_back)) --end;
-    return count_in(header, end, text);
+    return {header, end};
   }
-
-  std::string result;
-  std::uint64_t instructions = 0;
-  int compilations = 0;
-
-private:
   bool holds(std::size_t line, std::string_view text) const {
     return lines_[line].find(text) != std::string::npos;
   }

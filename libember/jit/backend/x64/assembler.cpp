@@ -7,6 +7,8 @@ namespace {
 using Xbyak::Reg64;
 using Xbyak::Xmm;
 
+constexpr std::size_t jump_size = 5;
+
 bool is_float(ValueLocation location) {
   return location.is_register() && location.value >= first_float_register;
 }
@@ -22,35 +24,62 @@ Assembler::Assembler(std::span<std::uint8_t> buffer, Workspace& workspace)
       Mover(second_scratch_register),
       workspace_(workspace) {}
 
-void Assembler::start_again() {
-  resetSize();
-  offsets_.clear();
-  references_.clear();
-  constants_.clear();
-}
-
 std::span<const std::uint8_t> Assembler::finish() {
   constexpr std::uint8_t breakpoint = 0xcc;
   while (getSize() % 8 != 0) db(breakpoint);
   for (const auto& [bits, target] : constants_) {
-    bind(target);
+    place_of(target).offset = static_cast<std::uint32_t>(getSize());
     dq(bits);
   }
-  for (const auto [end, target] : references_) {
-    const auto offset = offsets_[static_cast<std::size_t>(target)];
-    assert(offset.has_value());
-    rewrite(end - 4, *offset - end, 4);
-  }
+  for (const auto [end, target, kind] : references_) rewrite(end - 4, offset_of(target) - end, 4);
   return {getCode(), getSize()};
 }
 
 Assembler::Target Assembler::new_target() {
-  offsets_.emplace_back();
-  return static_cast<Target>(offsets_.size() - 1);
+  places_.emplace_back();
+  return static_cast<Target>(places_.size() - 1);
 }
 
-void Assembler::bind(Target target) {
-  offsets_[static_cast<std::size_t>(target)] = static_cast<std::uint32_t>(getSize());
+Assembler::Target Assembler::resolved(Target target) const {
+  while (const auto other = places_[static_cast<std::size_t>(target)].same_as) target = *other;
+  return target;
+}
+
+std::size_t Assembler::offset_of(Target target) const {
+  const auto offset = places_[static_cast<std::size_t>(resolved(target))].offset;
+  assert(offset.has_value());
+  return *offset;
+}
+
+Assembler::Reference* Assembler::last_jump(Reference::Kind kind) {
+  if (references_.empty() || (!bound_.empty() && place_of(bound_.back()).offset == getSize()))
+    return nullptr;
+  Reference& last = references_.back();
+  return last.end == getSize() && last.kind == kind ? &last : nullptr;
+}
+
+// The condition is the low half of the byte before the distance.
+void Assembler::invert(Reference& conditional_jump, Target target) {
+  const std::size_t opcode = conditional_jump.end - 5;
+  rewrite(opcode, getCode()[opcode] ^ 1, 1);
+  conditional_jump.target = target;
+}
+
+void Assembler::bind(Target target, std::size_t alignment) {
+  if (const Reference* last = last_jump(Reference::Kind::jump)) {
+    // It is taken back, and written again if it is still needed.
+    const Target onward = resolved(last->target);
+    references_.pop_back();
+    setSize(getSize() - jump_size);
+    if (onward != target) {
+      Reference* skip = last_jump(Reference::Kind::conditional_jump);
+      skip != nullptr&& resolved(skip->target) == target ? invert(*skip, onward)
+                                                         : write_jump(onward);
+    }
+  }
+  nop(-getSize() % alignment);
+  place_of(target).offset = static_cast<std::uint32_t>(getSize());
+  bound_.push_back(target);
 }
 
 Assembler::Target Assembler::constant_target(std::int64_t bits) {
@@ -58,18 +87,36 @@ Assembler::Target Assembler::constant_target(std::int64_t bits) {
   return found != constants_.end() ? found->second : constants_[bits] = new_target();
 }
 
-// A jump takes the same room wherever it goes, so that both walks agree on every offset.
-void Assembler::jump(Target target) {
+// Every jump has four bytes for its distance, since that is not known yet.
+void Assembler::write_jump(Target target) {
   db(0xe9);
   dd(0);
-  refer_to(target);
+  refer_to(target, Reference::Kind::jump);
+}
+
+void Assembler::jump(Target target) {
+  // What leads here may as well go straight on.
+  for (; !bound_.empty() && place_of(bound_.back()).offset == getSize(); bound_.pop_back()) {
+    assert(resolved(target) != bound_.back());
+    place_of(bound_.back()).same_as = target;
+  }
+  if (last_jump(Reference::Kind::jump) != nullptr) return;
+  // The way round a loop is the likely one, and should take one jump rather than two.
+  Reference* last = last_jump(Reference::Kind::conditional_jump);
+  if (last != nullptr && place_of(resolved(target)).offset &&
+      !place_of(resolved(last->target)).offset) {
+    const Target other = last->target;
+    invert(*last, target);
+    target = other;
+  }
+  write_jump(target);
 }
 
 void Assembler::jump_if(Flags flags, Target target) {
   db(0x0f);
   db(0x80 | static_cast<int>(flags));
   dd(0);
-  refer_to(target);
+  refer_to(target, Reference::Kind::conditional_jump);
 }
 
 void Assembler::move_if(Flags flags, const Reg64& to, const Reg64& from) {
@@ -112,53 +159,43 @@ void Assembler::transfer_saved(int number, bool saving) {
   saving ? mov(place, word_in(location)) : mov(word_in(location), place);
 }
 
-void Assembler::transfer_live(const RegisterFile& live, bool saving) {
-  visit_occupied(live, [&](int number) {
-    if (!survives_calls(number)) transfer_saved(number, saving);
-  });
-}
-
 void Assembler::save_all_registers() {
   for (const int number : word_registers) transfer_saved(number, true);
   for (const int number : float_registers) transfer_saved(number, true);
-  for (const int number : {base_register, thread_register}) transfer_saved(number, true);
 }
 
-// Three pushes also align the stack for the call.
+// The push also aligns the stack for the call.
 void Assembler::call_with(const void* function, Moves arguments, const Reg64& also_kept) {
-  for (const Reg64& kept : {also_kept, Reg64(thread_register), Reg64(base_register)}) push(kept);
+  push(also_kept);
   move_together(std::move(arguments));
   mov(rax, reinterpret_cast<std::uint64_t>(function));
   call(rax);
-  for (const Reg64& kept : {Reg64(base_register), Reg64(thread_register), also_kept}) pop(kept);
+  pop(also_kept);
 }
 
 // A helper may charge, so the fuel is in the meter meanwhile.
 void Assembler::call_helper(const void* helper, std::span<const ValueLocation> arguments,
-                            const RegisterFile& live) {
+                            RegisterMask kept) {
   Moves moves = {{ValueLocation::in_register(argument_registers[0]),
                   ValueLocation::in_register(workspace_register)}};
   for (std::size_t index = 0; index < arguments.size(); ++index)
     moves.push_back({ValueLocation::in_register(argument_registers[index + 1]), arguments[index]});
-  transfer_live(live, true);
+  visit_registers(kept & overwritten_by_calls, [&](int number) { transfer_saved(number, true); });
   mov(r11, reinterpret_cast<std::uint64_t>(&workspace_.state.meter.fuel));
   mov(qword[r11], Reg64(fuel_register));
   call_with(helper, std::move(moves), r11);
   mov(Reg64(fuel_register), qword[r11]);
-  transfer_live(live, false);
+  visit_registers(kept & overwritten_by_calls, [&](int number) { transfer_saved(number, false); });
 }
 
-void Assembler::call_pure(const void* function, std::span<const ValueLocation> arguments,
-                          const RegisterFile& live) {
+void Assembler::call_pure(const void* function, std::span<const ValueLocation> arguments) {
   Moves moves;
   for (const ValueLocation& argument : arguments)
     moves.push_back(
         {ValueLocation::in_register(first_float_register + static_cast<int>(moves.size())),
          argument});
-  transfer_live(live, true);
   call_with(function, std::move(moves), Reg64(fuel_register));
   vmovaps(xmm15, xmm0);
-  transfer_live(live, false);
 }
 
 }  // namespace ember::jit::x64

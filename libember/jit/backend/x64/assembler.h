@@ -35,14 +35,17 @@ public:
 
   // Past the end of the buffer, anything throws Xbyak::Error.
   Assembler(std::span<std::uint8_t> buffer, Workspace& workspace);
-  void start_again();
   // Adds the constants, and fills in every jump.
   std::span<const std::uint8_t> finish();
 
   Target new_target();
-  void bind(Target target);
+  // These three tidy the jumps as they go: none leads to the next instruction or to another jump,
+  // and no conditional one merely skips another. So the code may get shorter.
+  void bind(Target target, std::size_t alignment = 1);
   void jump(Target target);
   void jump_if(Flags flags, Target target);
+  // Once the code is finished.
+  std::size_t offset_of(Target target) const;
   void move_if(Flags flags, const Xbyak::Reg64& to, const Xbyak::Reg64& from);
 
   // It may use rax.
@@ -54,34 +57,48 @@ public:
     if (location.kind == ValueLocation::Kind::spill_slot)
       return write(in_workspace(&workspace_.spill_slots[location.value]));
     write(qword[rip + 0]);
-    refer_to(constant_target(location.value));
+    refer_to(constant_target(location.value), Reference::Kind::constant);
   }
 
-  // Both keep the values that are `live`. A helper's result is left in rax, and the other's in
-  // xmm15.
+  // Both keep the fuel, and the registers that are `kept`. A helper's result is left in rax, and
+  // the other's in xmm15.
   void call_helper(const void* helper, std::span<const ValueLocation> arguments,
-                   const RegisterFile& live);
-  void call_pure(const void* function, std::span<const ValueLocation> arguments,
-                 const RegisterFile& live);
+                   RegisterMask kept = 0);
+  void call_pure(const void* function, std::span<const ValueLocation> arguments);
   // Saves every register that may hold a value, for an exit.
   void save_all_registers();
 
 private:
   // The last four bytes of an instruction, which are to hold the distance to a target.
   struct Reference {
-    std::size_t end;
+    enum class Kind : std::uint8_t { jump, conditional_jump, constant };
+
+    std::uint32_t end;
     Target target;
+    Kind kind;
+  };
+  struct Place {
+    std::optional<std::uint32_t> offset;
+    std::optional<Target> same_as;
   };
 
+  Place& place_of(Target target) { return places_[static_cast<std::size_t>(target)]; }
+  Target resolved(Target target) const;
+  // The last instruction, if it is of this kind and no target is bound after it.
+  Reference* last_jump(Reference::Kind kind);
+  void write_jump(Target target);
+  void invert(Reference& conditional_jump, Target target);
   Xbyak::Address in_workspace(const std::uint64_t* member) const;
-  void refer_to(Target target) { references_.push_back({getSize(), target}); }
+  void refer_to(Target target, Reference::Kind kind) {
+    references_.push_back({static_cast<std::uint32_t>(getSize()), target, kind});
+  }
   Target constant_target(std::int64_t bits);
   void transfer_saved(int number, bool saving);
-  void transfer_live(const RegisterFile& live, bool saving);
   void call_with(const void* function, Moves arguments, const Xbyak::Reg64& also_kept);
 
   Workspace& workspace_;
-  Vector<std::optional<std::uint32_t>> offsets_;  // By target.
+  Vector<Place> places_;  // By target.
+  Vector<Target> bound_;  // In the order of their offsets.
   Vector<Reference> references_;
   SortedMap<std::int64_t, Target> constants_;
 };

@@ -3,7 +3,6 @@
 // The blocks that are not cold come first, then the cold ones, then the side paths: the stubs of
 // exits, and the slow ways of refuelling and of allocating.
 #include <algorithm>
-#include <iterator>
 
 #include "jit/backend/exit_records.h"
 #include "jit/backend/x64/value_emitter.h"
@@ -24,29 +23,26 @@ using Xbyak::util::rax;
 
 class Emitter {
 public:
-  Emitter(const Graph& graph, CompiledCode& code, std::span<std::uint8_t> buffer)
+  Emitter(const Graph& graph, CompiledCode& code, std::span<std::uint8_t> buffer, Listing* listing)
       : graph_(graph),
         code_(code),
         as_(buffer, code.jit.workspace),
         allocator_(graph, register_model, as_),
         values_(graph, as_, allocator_),
-        forwards_to_(graph.block_count()) {
-    for (const bool cold : {false, true}) {
-      std::copy_if(graph.order.begin(), graph.order.end(), std::back_inserter(order_),
-                   [&](BlockIndex block) { return graph.block(block).is_cold == cold; });
-    }
-  }
+        listing_(listing) {}
 
-  MachineCode run(Listing* listing) {
-    walk();
-    is_final_walk_ = true;
-    listing_ = listing;
-    walk();
+  MachineCode run() {
+    for (BlockIndex block = 0; block < graph_.block_count(); ++block) as_.new_target();
+    for (const BlockIndex block : allocator_.order()) emit_block(block);
     const std::size_t main_size = as_.getSize();
     emit_side_paths();
     list("side paths and exits:", {}, main_size);
-    result_.bytes = as_.finish();
-    return std::move(result_);
+    MachineCode result{.bytes = as_.finish()};
+    for (const BlockIndex index : graph_.order) {
+      if (VmInstruction* continuation = graph_.block(index).continuation)
+        result.entries.push_back({continuation, as_.offset_of(target_of(index))});
+    }
+    return result;
   }
 
 private:
@@ -57,35 +53,24 @@ private:
     Target exit;
     const void* helper;
     std::int64_t argument;
-    RegisterFile live;
+    RegisterMask live;
   };
   struct ExitStub {
     Target start;
     const Exit* record;
   };
 
-  // The first walk finds the values that are spilled, and the blocks that need no code.
-  void walk() {
-    as_.start_again();
-    allocator_.begin_walk();
-    result_.entries.clear();
-    for (BlockIndex block = 0; block < graph_.block_count(); ++block) as_.new_target();
-    for (auto each = order_.begin(); each != order_.end(); ++each) {
-      const auto next =
-          std::find_if(each + 1, order_.end(), [&](BlockIndex block) { return has_code(block); });
-      next_block_ = next != order_.end() ? std::optional(*next) : std::nullopt;
-      emit_block(*each);
-    }
-  }
-
-  bool has_code(BlockIndex block) const { return !is_final_walk_ || !forwards_to_[block]; }
-  BlockIndex destination(BlockIndex block) const {
-    return has_code(block) ? block : *forwards_to_[block];
-  }
-  Target target_of(BlockIndex block) const { return static_cast<Target>(destination(block)); }
+  static Target target_of(BlockIndex block) { return static_cast<Target>(block); }
 
   void list(std::string text, const NodeOrigin& origin, std::size_t code_begin) {
     if (listing_ == nullptr) return;
+    // The assembler may have taken back the last jump.
+    code_begin = std::min(code_begin, as_.getSize());
+    for (auto line = listing_->lines.rbegin();
+         line != listing_->lines.rend() && line->code_end > code_begin; ++line) {
+      line->code_begin = std::min(line->code_begin, code_begin);
+      line->code_end = code_begin;
+    }
     const Function* function = origin.function;
     const bool has_span = function != nullptr && !function->prototype.spans.empty();
     listing_->lines.push_back(
@@ -97,25 +82,25 @@ private:
 
   void emit_block(BlockIndex index) {
     const Block& block = graph_.block(index);
-    if (block.kind == Block::Kind::loop_header) as_.nop(-as_.getSize() % 16);
-    const std::size_t start = as_.getSize();
-    if (block.continuation != nullptr) result_.entries.push_back({block.continuation, start});
-    as_.bind(static_cast<Target>(index));
+    as_.bind(target_of(index), block.kind == Block::Kind::loop_header && !block.is_cold ? 16 : 1);
     allocator_.begin_block(index);
     values_.forget_scratch();
-    const bool is_listed = listing_ != nullptr && has_code(index);
-    if (is_listed) list(label_text(graph_, index), {}, start);
+    if (listing_ != nullptr) list(label_text(graph_, index), {}, as_.getSize());
     for (const Ref ref : block.nodes) {
       const Node& node = graph_[ref];
       const std::size_t begin = as_.getSize();
       allocator_.begin_node(ref);
-      node.operation == Operation::jump ? emit_jump(index, start) : emit_node(ref, node);
+      emit_node(ref, node);
       allocator_.end_node();
-      if (is_listed) list(node_text(graph_, ref), graph_.origins[node.origin], begin);
+      if (listing_ != nullptr) list(node_text(graph_, ref), graph_.origins[node.origin], begin);
     }
   }
 
   void emit_node(Ref ref, const Node& node) {
+    if (node.is_vector()) {
+      has_vectors_ = true;
+      return values_.emit_vector(node);
+    }
     switch (node.operation) {
       case Operation::add:
       case Operation::subtract:
@@ -135,6 +120,7 @@ private:
       case Operation::truncate:
       case Operation::reinterpret: return values_.emit_unary(node);
       case Operation::multiply_subtract: return values_.emit_multiply_subtract(node);
+      case Operation::convert_if: return values_.emit_convert_if(node);
       case Operation::select: return values_.emit_select(node);
       case Operation::load: return values_.emit_load(node);
       case Operation::store: return values_.emit_store(node);
@@ -146,18 +132,21 @@ private:
         return jump_if(!comparison, exit_of(ref));
       }
       case Operation::charge_fuel: return emit_charge_fuel(ref, node);
+      case Operation::end_vectors: return as_.vzeroupper();
       case Operation::move_base:
-        return as_.add(Reg64(base_register), static_cast<std::int32_t>(node.immediate));
+        return as_.add(Reg64(allocator_.use(frame_base)),
+                       static_cast<std::int32_t>(node.immediate));
+      case Operation::jump: return emit_jump(graph_.block(node.block).successors[0]);
       case Operation::branch: return emit_branch(node);
       case Operation::exit: return as_.jump(exit_of(ref));
       case Operation::leave: return emit_leave(node);
-      // None of these is in a block's list by now, but for a jump, which has its own way.
-      case Operation::jump:
+      // None of these is in a block's list by now.
       case Operation::removed:
       case Operation::constant:
       case Operation::base:
       case Operation::thread:
       case Operation::phi:
+      case Operation::broadcast:
       case Operation::sunk:
       case Operation::reserved_guard:
       case Operation::find_entry:
@@ -169,10 +158,6 @@ private:
         {DiagnosticKind::internal, "the JIT cannot emit " + node_text(graph_, ref)});
   }
 
-  void jump_to(BlockIndex block) {
-    if (destination(block) != next_block_) as_.jump(target_of(block));
-  }
-
   void jump_if(Comparison comparison, Target target) {
     if (!comparison.minds_nan) return as_.jump_if(comparison.flags, target);
     const Target onward = as_.new_target();
@@ -181,16 +166,9 @@ private:
     as_.bind(onward);
   }
 
-  // A branch can go straight past a block that is only a jump, with nothing to move.
-  void emit_jump(BlockIndex index, std::size_t block_start) {
-    const Block& block = graph_.block(index);
-    allocator_.pass_to(block.successors[0]);
-    const bool follows_branch = block.predecessors.size() == 1 &&
-                                graph_.block(block.predecessors[0]).successors.size() == 2;
-    const bool is_bare = as_.getSize() == block_start && block.nodes.size() == 1;
-    assert(has_code(index) || is_bare);
-    if (!is_final_walk_ && follows_branch && is_bare) forwards_to_[index] = block.successors[0];
-    if (has_code(index)) jump_to(block.successors[0]);
+  void emit_jump(BlockIndex target) {
+    allocator_.pass_to(target);
+    as_.jump(target_of(target));
   }
 
   void emit_branch(const Node& node) {
@@ -198,15 +176,16 @@ private:
     const Comparison comparison = values_.compare(node);
     allocator_.release_inputs();
     for (const BlockIndex successor : successors) allocator_.fork_to(successor);
-    const bool jumps_if_true = destination(successors[0]) != next_block_;
+    const bool jumps_if_true = !graph_.block(successors[1]).is_cold;
     jump_if(jumps_if_true ? comparison : !comparison, target_of(successors[jumps_if_true ? 0 : 1]));
-    jump_to(successors[jumps_if_true ? 1 : 0]);
+    as_.jump(target_of(successors[jumps_if_true ? 1 : 0]));
   }
 
   void emit_leave(const Node& node) {
     as_.move_together(
         {{ValueLocation::in_register(pc_register), allocator_.locate(node.inputs[0])},
-         {ValueLocation::in_register(base_register), allocator_.locate(node.inputs[1])}});
+         {ValueLocation::in_register(base_register), allocator_.locate(node.inputs[1])},
+         {ValueLocation::in_register(thread_register), allocator_.locate(node.inputs[2])}});
     if (node.immediate == 0)
       return as_.jmp(as_.qword[Reg64(pc_register) + offsetof(VmInstruction, handler)]);
     as_.mov(rax, node.immediate);
@@ -219,21 +198,25 @@ private:
       if (input != no_input) arguments.push_back(allocator_.locate(input));
     }
     allocator_.release_inputs();
+    allocator_.evict(overwritten_by_calls);
     values_.forget_scratch();
     const auto* function = reinterpret_cast<const void*>(node.immediate);
     if (node.operation == Operation::call_pure) {
-      as_.call_pure(function, {arguments.data(), arguments.size()}, allocator_.registers());
+      as_.call_pure(function, {arguments.data(), arguments.size()});
       return as_.vmovaps(values_.float_result(), Xbyak::util::xmm15);
     }
-    as_.call_helper(function, {arguments.data(), arguments.size()}, allocator_.registers());
+    as_.call_helper(function, {arguments.data(), arguments.size()});
     if (node.type != Type::none) as_.mov(values_.word_result(), rax);
   }
 
   void emit_charge_fuel(Ref ref, const Node& node) {
+    if (node.inputs[0] != no_input)
+      as_.sub(Reg64(fuel_register), Reg64(allocator_.use(node.inputs[0])));
+    if (node.immediate == 0 && node.exit == Node::no_exit) return;
     as_.sub(Reg64(fuel_register), static_cast<std::int32_t>(node.immediate));
     if (node.exit == Node::no_exit) return;
     const Target resume = as_.new_target();
-    as_.jump_if(Flags::negative,
+    as_.jump_if(Flags::less,
                 slow_path(ref, resume, helpers::refuel, graph_.sunk_objects.empty() ? 0 : 1));
     as_.bind(resume);
   }
@@ -256,7 +239,6 @@ private:
 
   // Both are called with the registers as they will be at the jump.
   Target exit_of(Ref ref) {
-    if (!is_final_walk_) return allocator_.locate_needed(), Target{};
     const Exit& record = code_.exits.emplace_back(record_exit(graph_, ref, allocator_, code_));
     return exit_stubs_.emplace_back(as_.new_target(), &record).start;
   }
@@ -265,15 +247,16 @@ private:
                    std::int64_t argument) {
     values_.forget_scratch();
     const Target exit = exit_of(ref);
-    if (!is_final_walk_) return exit;
     slow_paths_.push_back({as_.new_target(), resume, exit, reinterpret_cast<const void*>(helper),
-                           argument, allocator_.registers()});
+                           argument, allocator_.occupied()});
     return slow_paths_.back().start;
   }
 
   void emit_side_paths() {
     for (const SlowPath& path : slow_paths_) {
       as_.bind(path.start);
+      // While the upper lanes are in use, the older instructions in C++ code are slow.
+      if (has_vectors_) as_.vzeroupper();
       as_.call_helper(path.helper, std::array{ValueLocation::constant(path.argument)}, path.live);
       as_.test(eax, eax);
       as_.jump_if(Flags::not_equal, path.resume);
@@ -288,6 +271,8 @@ private:
     as_.bind(take_exit);
     as_.save_all_registers();
     as_.mov(Reg64(pc_register), r11);
+    as_.mov(rax, reinterpret_cast<std::uint64_t>(&code_.jit.state.current));
+    as_.mov(Reg64(thread_register), as_.qword[rax]);
     as_.mov(rax, reinterpret_cast<std::uint64_t>(exit_handler));
     as_.jmp(rax);
   }
@@ -297,14 +282,10 @@ private:
   Assembler as_;
   RegisterAllocator allocator_;
   ValueEmitter values_;
-  Vector<BlockIndex> order_;
-  Vector<std::optional<BlockIndex>> forwards_to_;  // By block, for those that need no code.
+  Listing* const listing_;
   Vector<SlowPath> slow_paths_;
   Vector<ExitStub> exit_stubs_;
-  bool is_final_walk_ = false;
-  std::optional<BlockIndex> next_block_;  // The one whose code follows the current one's.
-  Listing* listing_ = nullptr;
-  MachineCode result_;
+  bool has_vectors_ = false;
 };
 
 }  // namespace
@@ -313,7 +294,7 @@ private:
 MachineCode emit(const Graph& graph, CompiledCode& code, std::span<std::uint8_t> buffer,
                  Listing* listing) {
   try {
-    return x64::Emitter(graph, code, buffer).run(listing);
+    return x64::Emitter(graph, code, buffer, listing).run();
   } catch (const Xbyak::Error& error) {
     if (error != Xbyak::ERR_CODE_IS_TOO_BIG) throw;
     throw OverBudget{};

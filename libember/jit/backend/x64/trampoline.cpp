@@ -35,9 +35,9 @@ ember_enter_handler:
 
 namespace ember::jit {
 
-// Processors have had all three since 2013.
+// Processors have had all of these since 2013.
 bool processor_is_supported() {
-  return __builtin_cpu_supports("avx") != 0 && __builtin_cpu_supports("fma") != 0 &&
+  return __builtin_cpu_supports("avx2") != 0 && __builtin_cpu_supports("fma") != 0 &&
          __builtin_cpu_supports("bmi2") != 0;
 }
 

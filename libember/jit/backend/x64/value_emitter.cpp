@@ -118,17 +118,22 @@ void ValueEmitter::emit_word_arithmetic(const Node& node) {
   if (work != result) as_.mov(result, work);
 }
 
-// Both need rdx, where the base lives.
+// Both overwrite rdx, so what it holds waits in r11.
 void ValueEmitter::emit_wide_arithmetic(const Node& node) {
   const bool divides = node.operation == Operation::divide;
   const Reg64 right = word(node.inputs[1]);
   as_.move(ValueLocation::in_register(scratch_register), allocator_.locate(node.inputs[0]));
   forget_scratch();
   as_.mov(r11, rdx);
-  if (divides) as_.xor_(rdx.cvt32(), rdx.cvt32());
-  divides ? as_.div(right) : as_.mul(right);
-  as_.mov(word_result(), divides ? rax : rdx);
+  if (divides) {
+    as_.xor_(rdx.cvt32(), rdx.cvt32());
+    as_.div(right == rdx ? r11 : right);
+  } else {
+    as_.mul(right);
+    as_.mov(rax, rdx);
+  }
   as_.mov(rdx, r11);
+  as_.mov(word_result(), rax);
 }
 
 void ValueEmitter::emit_float_arithmetic(const Node& node) {
@@ -177,6 +182,50 @@ void ValueEmitter::emit_unary(const Node& node) {
   constexpr std::uint8_t quietly_up = 10;
   as_.vroundsd(float_result(), input, input,
                operation == Operation::floor ? quietly_down : quietly_up);
+}
+
+// A jump, since a value mostly keeps its type, and choosing would make every use wait for both.
+void ValueEmitter::emit_convert_if(const Node& node) {
+  const Reg64 selector = word(node.inputs[0]);
+  const Reg64 bits = word(node.inputs[1]);
+  const Xmm result = float_result();
+  const Assembler::Target done = as_.new_target();
+  as_.vmovq(result, bits);
+  as_.cmp(selector, static_cast<std::int32_t>(node.immediate));
+  as_.jump_if(Flags::not_equal, done);
+  as_.vcvtsi2sd(result, result, bits);
+  as_.bind(done);
+}
+
+void ValueEmitter::emit_broadcast(const Node& node) {
+  as_.move(ValueLocation::in_register(float_scratch_register), allocator_.locate(node.inputs[0]));
+  as_.vbroadcastsd(vector_result(), xmm15);
+}
+
+void ValueEmitter::emit_vector(const Node& node) {
+  const Operation operation = node.operation;
+  if (operation == Operation::broadcast) return emit_broadcast(node);
+  if (operation == Operation::load || operation == Operation::store) {
+    const Xbyak::Address place = as_.yword[address_of(node)];
+    return operation == Operation::load ? as_.vmovupd(vector_result(), place)
+                                        : as_.vmovupd(place, vector(node.inputs[2]));
+  }
+  const Xbyak::Ymm left = vector(node.inputs[0]);
+  if (operation == Operation::square_root) return as_.vsqrtpd(vector_result(), left);
+  const Xbyak::Ymm right = vector(node.inputs[1]);
+  const Xbyak::Ymm result = vector_result();
+  const bool of_words = node.type == Type::word;
+  switch (operation) {
+    case Operation::add:
+      return of_words ? as_.vpaddq(result, left, right) : as_.vaddpd(result, left, right);
+    case Operation::subtract:
+      return of_words ? as_.vpsubq(result, left, right) : as_.vsubpd(result, left, right);
+    case Operation::multiply: return as_.vmulpd(result, left, right);
+    case Operation::divide: return as_.vdivpd(result, left, right);
+    case Operation::bit_and: return as_.vandpd(result, left, right);
+    case Operation::bit_or: return as_.vorpd(result, left, right);
+    default: assert(operation == Operation::bit_xor); as_.vxorpd(result, left, right);
+  }
 }
 
 // With the operands exchanged, `above` means `less`, and is false for NaN.

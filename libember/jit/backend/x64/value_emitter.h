@@ -24,9 +24,11 @@ public:
   void emit_binary(const Node& node);
   void emit_unary(const Node& node);
   void emit_multiply_subtract(const Node& node);
+  void emit_convert_if(const Node& node);
   void emit_select(const Node& node);
   void emit_load(const Node& node);
   void emit_store(const Node& node);
+  void emit_vector(const Node& node);
   // For a node with a condition.
   Comparison compare(const Node& node);
 
@@ -40,10 +42,13 @@ private:
   void emit_word_arithmetic(const Node& node);
   void emit_wide_arithmetic(const Node& node);
   void emit_float_arithmetic(const Node& node);
+  void emit_broadcast(const Node& node);
   Comparison compare_floats(const Node& node);
 
   Xbyak::Reg64 word(Ref ref) { return Xbyak::Reg64(allocator_.use(ref)); }
   Xbyak::Xmm floating(Ref ref) { return Xbyak::Xmm(allocator_.use(ref) - first_float_register); }
+  Xbyak::Ymm vector(Ref ref) { return Xbyak::Ymm(floating(ref).getIdx()); }
+  Xbyak::Ymm vector_result() { return Xbyak::Ymm(float_result().getIdx()); }
   // A constant goes in rax, so that it takes no register from a value.
   Xbyak::Reg64 word_or_scratch(Ref ref);
   // Calls `write` with a register or with memory, whichever is at hand. Its last instruction must

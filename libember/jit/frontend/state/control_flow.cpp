@@ -60,6 +60,15 @@ void ControlFlow::enter_loop(BlockIndex header, List<Ref> arguments) {
   continue_in(std::move(entering[0]));
 }
 
+void ControlFlow::begin_instruction(bool is_cold) {
+  instruction_start_ = current_.block;
+  ir_.graph.block(current_.block).is_cold = is_cold;
+}
+
+void ControlFlow::mark_side_path_cold() {
+  if (current_.block != instruction_start_) ir_.graph.block(current_.block).is_cold = true;
+}
+
 // What only this path's guards have proved is written into it, since after a merge the builder
 // will no longer know it.
 void ControlFlow::suspend(Paths& paths) {
@@ -70,12 +79,12 @@ void ControlFlow::suspend(Paths& paths) {
   end_path();
 }
 
-void ControlFlow::divert(Test test, Paths& paths) {
+void ControlFlow::divert(Test test, Paths& paths, std::uint32_t offered_exit) {
   if (const auto known = ir_.decide(test); known || !is_reachable()) {
     if (known == true) suspend(paths);
     return;
   }
-  const auto [taken, onward] = ir_.branch(test);
+  const auto [taken, onward] = ir_.branch(test, offered_exit);
   Path rest = current_;
   rest.block = onward;
   current_.block = taken;

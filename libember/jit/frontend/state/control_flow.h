@@ -32,6 +32,10 @@ public:
   ControlFlow(Builder& ir, FieldClasses& field_classes, WriteListener* listener);
 
   bool is_reachable() const { return current_.block != nowhere_; }
+  // Whether every way to the current point passes through the block, with no call since.
+  bool is_dominated_by(BlockIndex block) const {
+    return ir_.common_dominator(current_.block, block) == block;
+  }
   // These stay in place as the current path changes.
   SymbolicFrame& frame() { return current_.frame; }
   KnownMemory& memory() { return current_.memory; }
@@ -45,10 +49,15 @@ public:
   // Jumps to a new loop header, and goes on there.
   void enter_loop(BlockIndex header, List<Ref> arguments);
 
+  // These say whether the current block is cold. So are those that follow, until the next call or a
+  // join with one that is not. The second is for what only some paths of an instruction do.
+  void begin_instruction(bool is_cold);
+  void mark_side_path_cold();
+
   // Sets the current path aside.
   void suspend(Paths& paths);
   // Branches. The way on which the test holds is set aside, and the other becomes current.
-  void divert(Test test, Paths& paths);
+  void divert(Test test, Paths& paths, std::uint32_t offered_exit = Node::no_exit);
   // Makes one current path of those that were set aside, with phis where they differ. The path
   // until now must be unreachable.
   void resume(Paths& paths);
@@ -96,6 +105,7 @@ private:
   const BlockIndex nowhere_;  // The block of unreachable paths, which is never placed.
   Path current_;
   Vector<bool> is_placed_;
+  BlockIndex instruction_start_ = root_block;
 };
 
 }  // namespace ember::jit

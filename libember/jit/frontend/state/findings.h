@@ -14,9 +14,14 @@ namespace ember::jit {
 using SiteId = std::uint64_t;
 
 struct LoopFindings {
-  bool has_call = false;  // One that is not inlined.
+  bool has_call = false;      // A path goes round by way of a call that is not inlined.
+  bool mostly_calls = false;  // So many passes make one that registers are of no use.
+  bool was_walked = false;    // So `written` is probably complete.
+  bool stays_mixed = false;   // A copy of the loop for floats is of no use.
   MemorySet written = 0;
+  MemorySet not_carried = 0;  // Where a fact that the header assumed did not hold at a back edge.
   RegisterSet changes_type;
+  RegisterSet becomes_float;  // Those that are always numbers, and sometimes floats.
 };
 
 class Findings {
@@ -31,7 +36,11 @@ public:
 
   LoopFindings& loop(SiteId header) {
     LoopFindings& loop = loops_[header];
-    if (pessimistic_) loop = {loop.has_call, ~MemorySet{0}, ~RegisterSet()};
+    if (pessimistic_) {
+      loop.written = loop.not_carried = ~MemorySet{0};
+      loop.changes_type.set();
+      loop.stays_mixed = true;
+    }
     return loop;
   }
 

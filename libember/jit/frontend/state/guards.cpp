@@ -17,6 +17,7 @@ void Guards::fill_in(Snapshot& snapshot, int offset) {
   flow_.frame().fill_in(snapshot);
   snapshot.frame = here_.activation().frame;
   snapshot.pc = &here_.function().code[offset];
+  snapshot.next_node = ir_.graph.node_count();
   snapshot.uncharged_fuel = flow_.fuel().uncharged;
 }
 
@@ -33,7 +34,8 @@ void Guards::restore_snapshot(const Snapshot& snapshot) {
 std::uint32_t Guards::add_exit(std::size_t snapshot, Speculation speculation) {
   Vector<ExitPoint>& exits = ir_.graph.exits;
   exits.push_back({static_cast<std::uint32_t>(snapshot),
-                   {&here_.function(), static_cast<std::uint32_t>(here_.offset()), speculation}});
+                   {&here_.function(), static_cast<std::uint32_t>(here_.offset()), speculation},
+                   !here_.has_failed(Speculation::hoisting)});
   return static_cast<std::uint32_t>(exits.size() - 1);
 }
 
@@ -45,6 +47,25 @@ std::uint32_t Guards::new_exit(Speculation speculation) {
     ir_.graph.snapshots.push_back(snapshot_);
   }
   return add_exit(*snapshot_index_, speculation);
+}
+
+// Only an object that the frame holds can be needed after the branch.
+std::uint32_t Guards::offer_exit() {
+  const Graph& graph = ir_.graph;
+  const auto holds_new_object = [&](const Snapshot::Slot& slot) {
+    return may_be_new_object(graph, slot.payload);
+  };
+  if (!ir_.optimizations.has(Optimization::partial_escapes) ||
+      std::none_of(snapshot_.slots.begin(), snapshot_.slots.end(), holds_new_object) ||
+      snapshot_.pc != &here_.feedback() || snapshot_.frame != here_.activation().frame) {
+    return Node::no_exit;
+  }
+  for (Ref ref = snapshot_.next_node; ref < graph.node_count(); ++ref) {
+    const Operation operation = graph[ref].operation;
+    const bool is_test = operation == Operation::guard || operation == Operation::branch;
+    if (effect_of(operation) >= Effect::observable && !is_test) return Node::no_exit;
+  }
+  return new_exit(Speculation::none);
 }
 
 void Guards::require(Test test, Speculation speculation) {

@@ -27,6 +27,9 @@ public:
   void exit(Speculation speculation = Speculation::feedback);
   // For a node that may exit by itself.
   std::uint32_t new_exit(Speculation speculation);
+  // For a branch, where a new object may escape on only one way. None if that is of no use, or if
+  // the instruction has already had an effect.
+  std::uint32_t offer_exit();
 
   // Loads a value in such a way that a later `expect` can check its type right here. So for the
   // rule above, this counts as a guard.

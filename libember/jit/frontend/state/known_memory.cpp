@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <utility>
 
 namespace ember::jit {
 namespace {
@@ -13,15 +14,8 @@ constexpr std::size_t max_facts = 80;
 // Whether two words are surely different: different constants, or one node plus different ones.
 bool are_distinct(const Graph& graph, OptionalRef first, OptionalRef second) {
   if (!first || !second) return false;
-  const auto split = [&](Ref ref) -> std::pair<OptionalRef, std::int64_t> {
-    const Node& node = graph[ref];
-    if (node.operation == Operation::constant) return {{}, node.immediate};
-    if (graph.is_offset_from(ref, node.inputs[0]))
-      return {node.inputs[0], graph[node.inputs[1]].immediate};
-    return {ref, 0};
-  };
-  const auto [first_variable, first_offset] = split(*first);
-  const auto [second_variable, second_offset] = split(*second);
+  const auto [first_variable, first_offset] = graph.split_offset(*first);
+  const auto [second_variable, second_offset] = graph.split_offset(*second);
   return first_variable == second_variable && first_offset != second_offset;
 }
 
@@ -33,23 +27,39 @@ int KnownMemory::class_number(const Place& place) const {
   return shared_->field_classes.class_of(shared_->ir.graph[*place.key].immediate);
 }
 
-std::optional<Tagged> KnownMemory::value_at(const Place& place) const {
+std::optional<Tagged> KnownMemory::value_at(const Place& place, Assumption excused) const {
   const Builder& ir = shared_->ir;
   const Place wanted{place.kind, ir.resolve(place.object), place.key};
   Budget::spend(facts_.size() / 2);
   for (const Fact& fact : facts_) {
-    if (fact.place == wanted)
-      return Tagged{ir.resolve(fact.value.tag), ir.resolve(fact.value.payload)};
+    if (fact.place != wanted) continue;
+    if (fact.assumption != excused) shared_->relied_on[fact.assumption] = true;
+    return Tagged{ir.resolve(fact.value.tag), ir.resolve(fact.value.payload)};
   }
   return std::nullopt;
 }
 
-void KnownMemory::note(const Place& place, Tagged value) {
-  const int number = class_number(place);
+void KnownMemory::note(const Place& place, Tagged value, Assumption assumption) {
+  const auto number = static_cast<std::uint8_t>(class_number(place));
   shared_->read |= MemorySet{1} << number;
   if (!shared_->ir.optimizations.has(Optimization::load_forwarding)) return;
   if (facts_.size() == max_facts) facts_.erase(facts_.begin(), facts_.begin() + max_facts / 4);
-  facts_.push_back({{place.kind, shared_->ir.resolve(place.object), place.key}, value, number});
+  facts_.push_back(
+      {{place.kind, shared_->ir.resolve(place.object), place.key}, value, number, assumption});
+}
+
+void KnownMemory::note_load(const Place& place, Tagged value) {
+  for (const Ref half : {value.tag, value.payload}) {
+    if (Node& node = shared_->ir.graph[half]; node.operation == Operation::load)
+      node.alias_class = static_cast<std::uint8_t>(class_number(place));
+  }
+  note(place, value);
+}
+
+KnownMemory::Assumption KnownMemory::new_assumption() {
+  if (!std::in_range<Assumption>(shared_->relied_on.size())) throw OverBudget{};
+  shared_->relied_on.push_back(false);
+  return static_cast<Assumption>(shared_->relied_on.size() - 1);
 }
 
 bool KnownMemory::may_alias(Ref first, Ref second) const {

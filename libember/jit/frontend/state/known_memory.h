@@ -27,6 +27,18 @@ public:
 
 class KnownMemory {
 public:
+  // Numbers a fact that a loop's header has taken on trust; see carried_facts.h.
+  using Assumption = std::uint16_t;
+  static constexpr Assumption proved = 0;
+
+  struct Fact {
+    friend bool operator==(const Fact&, const Fact&) = default;
+    Place place;
+    Tagged value;
+    std::uint8_t class_number;
+    Assumption assumption;
+  };
+
   // What all paths of one walk have in common.
   struct Shared {
     Builder& ir;
@@ -35,11 +47,17 @@ public:
     // What has been touched, for checking intrinsics against what they declare.
     MemorySet read = 0;
     MemorySet written = 0;
+    // By assumption: whether any lookup has relied on it.
+    Vector<bool> relied_on{true};
   };
 
   explicit KnownMemory(Shared& shared) : shared_(&shared) {}
 
-  std::optional<Tagged> value_at(const Place& place) const;
+  Shared& shared() const { return *shared_; }
+  // Oldest first. Whoever acts on one must look it up too, so that its assumption is on record.
+  const Vector<Fact>& facts() const { return facts_; }
+  // The assumption that is `excused` does not go on record.
+  std::optional<Tagged> value_at(const Place& place, Assumption excused = proved) const;
   OptionalRef word_at(const Place& place) const {
     const auto value = value_at(place);
     return value ? OptionalRef(value->payload) : OptionalRef();
@@ -50,8 +68,13 @@ public:
   }
 
   // The place holds this, as a load has just shown, or as its object was made.
-  void note(const Place& place, Tagged value);
+  void note(const Place& place, Tagged value, Assumption assumption = proved);
   void note(const Place& place, Ref word) { note(place, tagged(Tag::integer, word)); }
+  // The same for loads that have just been made, which may then be moved past other writes.
+  void note_load(const Place& place, Tagged value);
+  void note_load(const Place& place, Ref word) { note_load(place, tagged(Tag::integer, word)); }
+  // For a new fact that cannot be checked yet.
+  Assumption new_assumption();
   // This has just been stored there.
   void write(const Place& place, Tagged value);
   void write(const Place& place, Ref word) { write(place, tagged(Tag::integer, word)); }
@@ -72,17 +95,10 @@ public:
   void resolve();
 
 private:
-  struct Fact {
-    friend bool operator==(const Fact&, const Fact&) = default;
-    Place place;
-    Tagged value;
-    int class_number;
-  };
-
   int class_number(const Place& place) const;
 
   Shared* shared_;
-  Vector<Fact> facts_;  // Oldest first.
+  Vector<Fact> facts_;
 };
 
 }  // namespace ember::jit

@@ -59,6 +59,11 @@ inline constexpr MemorySet table_layout =
                          Memory::field_address});
 inline constexpr MemorySet named_fields = set_of({Memory::field, Memory::metamethod_bits});
 
+// As opposed to the members that the runtime keeps for itself.
+constexpr bool holds_script_values(Memory kind) {
+  return (set_of({kind}) & (all_items | set_of({Memory::upvalue, Memory::field}))) != 0;
+}
+
 // What the library's table of effects means here.
 constexpr MemorySet memory_of(touches::Set things) {
   return ((things & touches::items) != 0 ? array_part : 0) |

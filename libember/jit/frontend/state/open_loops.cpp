@@ -25,10 +25,21 @@ void OpenLoops::wrote(MemorySet classes, OptionalRef object) {
   }
 }
 
-void OpenLoops::made_call() {
-  for (const OpenLoop* loop : loops_) {
-    if (!std::exchange(loop->findings.has_call, true) && loop->header != nullptr)
-      findings_.invalidate_walk();
+void OpenLoops::made_call(float share) {
+  constexpr float max_occasional_share = 0.25F;
+  for (const OpenLoop* loop : loops_)
+    loop->findings.mostly_calls |= share > max_occasional_share || loop != loops_.back();
+}
+
+void OpenLoops::note_broken(const OpenLoop& loop, const CarriedFact& fact) {
+  broken_.push_back({fact.assumption, fact.memory, &loop.findings});
+}
+
+void OpenLoops::check_assumptions(const KnownMemory::Shared& memory) {
+  for (const BrokenAssumption& each : broken_) {
+    if (!memory.relied_on[each.assumption]) continue;
+    each.findings->not_carried |= each.memory;
+    findings_.invalidate_walk();
   }
 }
 

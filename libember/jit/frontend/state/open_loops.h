@@ -5,6 +5,7 @@
 // does no more than that. If it does, the findings are corrected and the walk is invalid.
 #pragma once
 
+#include "jit/frontend/state/carried_facts.h"
 #include "jit/frontend/state/position.h"
 
 namespace ember::jit {
@@ -14,7 +15,10 @@ struct LoopHeader {
   BlockIndex block;
   SymbolicFrame frame;
   MemorySet known_memory;
-  RegisterSet assigned;  // The registers that the body may write.
+  RegisterSet assigned;                // The registers that the body may write.
+  std::optional<int> copy_of_counter;  // A slot that shares the phi of another.
+  Ref fuel_check;                      // On the way in.
+  CarriedFacts carried;
 };
 
 struct OpenLoop {
@@ -37,16 +41,29 @@ public:
     loops_.pop_back();
   }
   bool empty() const { return loops_.empty(); }
+  bool innermost_has_call() const { return loops_.back()->findings.has_call; }
   // The loop for which a jump to this instruction is a back edge, or null.
   const OpenLoop* headed_by(const Activation& activation, int offset) const;
 
   void wrote(MemorySet classes, OptionalRef object) override;
-  void made_call();
+  // `share` is how many of the innermost loop's passes make the call.
+  void made_call(float share);
+  // A back edge lacks a fact that the header assumed. That matters only if something relies on it,
+  // which is not known until the walk is over.
+  void note_broken(const OpenLoop& loop, const CarriedFact& fact);
+  void check_assumptions(const KnownMemory::Shared& memory);
 
 private:
+  struct BrokenAssumption {
+    KnownMemory::Assumption assumption;
+    MemorySet memory;
+    LoopFindings* findings;
+  };
+
   const Graph& graph_;
   Findings& findings_;
   List<const OpenLoop*, 8> loops_;  // Outermost first.
+  Vector<BrokenAssumption> broken_;
 };
 
 }  // namespace ember::jit

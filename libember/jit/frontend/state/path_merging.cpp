@@ -33,15 +33,20 @@ public:
       merged.stored_tag = {};
     if (!same_tag) {
       merged.tag = phi_of(Type::word, &Tagged::tag);
+      ir_.graph[*merged.tag].is_evidence = true;
       if (!dirty) merged.stored_tag = merged.tag;
     }
     if (!same_tag || !all([&](const Slot& slot) { return slot.payload == first.payload; })) {
       const bool is_float = typed && first.tag == tag_node(Tag::floating);
       merged.payload = phi_of(is_float ? Type::floating : Type::word, &Tagged::payload);
+      if (typed && may_be_new_object(ir_.graph, arguments_[0].back()))
+        merge_members(*merged.payload);
     }
     return merged;
   }
 
+  // What is known of the objects that have been merged.
+  const List<std::pair<Place, Tagged>>& facts() const { return facts_; }
   List<Ref>& arguments(std::size_t path) { return arguments_[path]; }
 
 private:
@@ -68,9 +73,37 @@ private:
     return phi;
   }
 
+  // For the phi that was added last. What every path knows of its own object is known of the phi.
+  void merge_members(Ref phi) {
+    const std::size_t position = arguments_[0].size() - 1;
+    for (const KnownMemory::Fact& fact : paths_[0].memory.facts()) {
+      if (fact.place.object != arguments_[0][position] || !ir_.graph.is_constant(fact.value.tag))
+        continue;
+      List<Tagged> values;
+      on_each_path([&](Path& path, List<Ref>& arguments) {
+        const auto value =
+            path.memory.value_at({fact.place.kind, arguments[position], fact.place.key});
+        if (value && value->tag == fact.value.tag) values.push_back(*value);
+      });
+      if (values.size() != paths_.size()) continue;
+      Tagged merged = values[0];
+      if (std::count(values.begin(), values.end(), merged) != std::ssize(values)) {
+        const Type type = payload_type(*known_tag(ir_, merged.tag));
+        merged.payload = ir_.phi(join_, type);
+        ir_.graph[merged.payload].is_evidence = !holds_script_values(fact.place.kind);
+        auto value = values.begin();
+        on_each_path([&](Path&, List<Ref>& arguments) {
+          arguments.push_back(ir_.as_type(type, value++->payload));
+        });
+      }
+      facts_.emplace_back(Place{fact.place.kind, phi, fact.place.key}, merged);
+    }
+  }
+
   Builder& ir_;
   Paths& paths_;
   const BlockIndex join_;
+  List<std::pair<Place, Tagged>> facts_;
   List<List<Ref>> arguments_;  // By path.
   int index_ = 0;              // The slot being merged.
 };
@@ -103,13 +136,18 @@ Path merge_paths(Builder& ir, Paths& paths) {
     end = std::max(end, path.frame.end());
   }
 
-  Path merged{ir.new_block(dominator), SymbolicFrame(ir), std::move(paths[0].memory), fuel};
+  Path merged{ir.new_block(dominator), SymbolicFrame(ir), KnownMemory(paths[0].memory.shared()),
+              fuel};
+  ir.graph.block(merged.block).is_cold =
+      std::all_of(paths.begin(), paths.end(),
+                  [&](const Path& path) { return ir.graph.block(path.block).is_cold; });
   merged.frame.set_top(merge_tops(ir, paths));
   merged.frame.reserve(end);
   SlotMerger slots(ir, paths, merged.block);
   for (int index = SymbolicFrame::function_slot; index < end; ++index)
     merged.frame.set_slot(index, slots.merge(index));
 
+  merged.memory = std::move(paths[0].memory);
   // With no common dominator, some path has just come back from a call.
   if (dominator == root_block) merged.memory.forget(~MemorySet{0});
   for (std::size_t number = 0; number < paths.size(); ++number) {
@@ -119,6 +157,10 @@ Path merge_paths(Builder& ir, Paths& paths) {
     if (const int owed = path.fuel.uncharged - fuel.uncharged; owed != 0)
       ir.append({.operation = Operation::charge_fuel, .immediate = owed});
     ir.jump(merged.block, std::move(slots.arguments(number)));
+  }
+  ir.switch_to(merged.block);
+  for (const auto& [place, value] : slots.facts()) {
+    if (dominator != root_block) merged.memory.note(place, value);
   }
   return merged;
 }

@@ -6,8 +6,7 @@
 namespace ember::jit {
 
 // Ends each path with a jump to a new block, and gives what holds there whichever way control came.
-// Slots that differ get phis. The paths are used up, and the builder is left in one of their
-// blocks.
+// Slots that differ get phis. The paths are used up.
 Path merge_paths(Builder& ir, Paths& paths);
 
 }  // namespace ember::jit

@@ -5,6 +5,7 @@
 
 #include "jit/frontend/state/control_flow.h"
 #include "jit/frontend/state/findings.h"
+#include "jit/frontend/state/frequencies.h"
 #include "jit/profile.h"
 
 namespace ember::jit {
@@ -23,6 +24,7 @@ struct Activation {
 
   Function& function;
   const Profile& profile;
+  Frequencies frequencies;
   Activation* caller = nullptr;      // Whose frame is below this one.
   Activation* inlined_by = nullptr;  // The same, unless this was a tail call.
   SiteId call_site = 1;
@@ -48,6 +50,7 @@ public:
 
   Function& function() const { return current_->function; }
   const FunctionAnalysis& analysis() const { return current_->profile.analysis; }
+  Frequencies& frequencies() const { return current_->frequencies; }
   bool returns_to_compiled_code() const { return current_->returns != nullptr; }
   int slot_of(int register_index) const { return current_->base + register_index; }
   // The first slot above the function's registers.

@@ -31,6 +31,15 @@ inline std::optional<Tag> known_tag(const Builder& ir, Ref tag) {
   return known ? std::optional(static_cast<Tag>(*known)) : std::nullopt;
 }
 
+// A bit for each tag that a node may be, judging by the constants that flow into it.
+inline constexpr unsigned any_tag = ~0U;
+constexpr unsigned tag_bit(Tag tag) { return 1U << static_cast<int>(tag); }
+inline constexpr unsigned number_tags = tag_bit(Tag::integer) | tag_bit(Tag::floating);
+unsigned possible_tags(const Builder& ir, Ref tag, Ref ignored = no_input, int depth = 0);
+
+// Whether it is an allocation, or a phi that the first of its paths gives one.
+bool may_be_new_object(const Graph& graph, Ref payload, int depth = 0);
+
 // The size of so many values, in bytes.
 constexpr std::int64_t values_size(int count) { return count * std::int64_t{sizeof(Value)}; }
 
