@@ -234,7 +234,12 @@ void Heap::shrink_idle_stacks(bool all) {
 }
 
 void Heap::collect_for_test() {
-  if (forces_slices_ && !stress_) return pause([&] { pacer_->run_tiny_slice(); });
+  if (forces_slices_ && !stress_) {
+    // A script that has stopped the collector may be waiting for the heap to grow.
+    if (automatic) pause([&] { pacer_->run_tiny_slice(); });
+    next_forced_collection_ = allocations() + collection_interval_;
+    return;
+  }
   const std::uint64_t count = collector_->minor_count + collector_->cycle_count;
   collect(!generational || count % stressed_minors_per_full == 0 ? Scope::full : Scope::minor);
   const std::uint64_t countdown = allocations_until_failure;
