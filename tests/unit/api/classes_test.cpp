@@ -193,6 +193,50 @@ BOOST_AUTO_TEST_CASE(a_derived_object_serves_for_its_bases) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_virtual_base_is_reached_either_way) {
+  struct Node : std::enable_shared_from_this<Node> {
+    virtual ~Node() = default;
+    static int version() noexcept { return 2; }
+    std::function<int(int)> on_event;
+    int depth = 1;
+  };
+  struct Left : virtual Node {};
+  struct Right : virtual Node {};
+  struct Both : Left, Right {};
+  on_each_runner([](Engine& engine) {
+    engine.define_class<Node>(
+        "Node",
+        {{"depth", &Node::depth}, {"on_event", &Node::on_event}, {"version", &Node::version}});
+    engine.define_class<Left, Node>("Left", {});
+    engine.define_class<Right, Node>("Right", {});
+    engine.define_class<Both, Left, Right>("Both", {});
+    const auto both = std::make_shared<Both>();
+    engine.define("sides", [&] { return std::tuple<Left*, Right*>(both.get(), both.get()); });
+    engine.evaluate(R"(
+      local left, right = sides()
+      assert(rawequal(left, right) and left.on_event == nil)
+      left.depth, right.on_event = Both.version(), function(n) return n + right.depth end)");
+    BOOST_TEST(both->on_event(1) == 3);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(containers_hold_objects) {
+  with_classes([](Engine& engine) {
+    engine.define("make", [] {
+      std::vector<std::unique_ptr<Entity>> made;
+      made.push_back(std::make_unique<Player>());
+      return made;
+    });
+    engine.define("last", [](const std::vector<Vector>& all, Entity* entity) {
+      return entity == nullptr ? std::optional(all.back()) : std::nullopt;
+    });
+    BOOST_TEST(engine.evaluate<std::string>("return make()[1]:kind()") == "player");
+    BOOST_TEST(engine.evaluate<int>("return last {Vector(), Vector(1, 2)}.y") == 2);
+    BOOST_TEST(error_of(engine, "last {Entity()}")
+                   .message.ends_with("([1]: Vector expected, got Entity)"));
+  });
+}
+
 BOOST_AUTO_TEST_CASE(one_object_is_one_key) {
   with_classes([](Engine& engine) {
     const auto player = std::make_shared<Player>();

@@ -328,6 +328,69 @@ BOOST_AUTO_TEST_CASE(misusing_a_task_is_an_error) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(the_collector_may_drop_tasks_and_promises) {
+  struct Request {
+    Promise promise;
+  };
+  on_each_runner([](Engine& engine) {
+    engine.define_class<Task>("Task", {});
+    engine.define_class<Request>(
+        "Request", {{"new", constructors<Request()>()},
+                    {"wait", [](const Request& request) { return request.promise; }}});
+    engine.define("start", [](const Handle& function) {
+      Task task(function);
+      task.run({.instructions = 100});
+      return task;
+    });
+    BOOST_TEST(engine.evaluate<bool>(R"(
+      for i = 1, 5 do
+        start(function() table.sort({1, 2}, function() while true do end end) end)
+        start(function() pcall(Request().wait, Request()) went_on = true end)
+        collectgarbage()
+      end
+      return not went_on)"));
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_task_cannot_outgrow_its_stack_or_the_heap) {
+  const auto test = [](Engine& engine) {
+    const Task nested(
+        engine.load("local function f() string.gsub('a', '.', f) end return select(2, pcall(f))"));
+    count_pauses(nested, {.instructions = 50});
+    BOOST_TEST(nested.result<std::string>().ends_with("stack overflow"));
+    const Task hoarder(engine.load("local list while true do list = {list, ('x'):rep(999)} end"));
+    const Error error = error_of([&] { count_pauses(hoarder, {.instructions = 1000}); });
+    BOOST_TEST((error.kind == ErrorKind::memory_budget));
+    BOOST_TEST(engine.evaluate<int>("return #('x'):rep(2e6)") == 2'000'000);
+  };
+  on_each_runner(test, {.memory = 8 << 20});
+}
+
+BOOST_AUTO_TEST_CASE(all_that_a_dead_engine_leaves_is_safe) {
+  Engine engine;
+  const Promise promise;
+  engine.define("wait", [&] { return Promise(promise); });
+  const Task waiting(engine.load("string.gsub('a', '.', wait)"));
+  const Task finished(engine.load("return 1"));
+  waiting.run();
+  finished.run();
+  const Coroutine coroutine(engine.get("print"));
+  Handle::Iterator position = engine.globals().begin();
+  {
+    const Engine taken = std::move(engine);
+  }
+
+  BOOST_TEST(promise.resolve(1).empty());
+  waiting.cancel();
+  for (const std::function<void()>& use : std::initializer_list<std::function<void()>>{
+           [&] { waiting.run(); }, [&] { waiting.set_limits({}); }, [&] { finished.result<int>(); },
+           [&] { coroutine.resume(); }, [&] { coroutine.status(); }, [&] { ++position; }}) {
+    BOOST_TEST(misuse(use) == "the handle's engine has been destroyed");
+  }
+  // NOLINTNEXTLINE(bugprone-use-after-move): that is the misuse.
+  BOOST_TEST(misuse([&] { engine.evaluate(""); }) == "the handle or engine is empty");
+}
+
 BOOST_AUTO_TEST_CASE(a_task_may_destroy_its_engine) {
   auto engine = std::make_unique<Engine>();
   engine->set("destroy", [&] { engine.reset(); });
