@@ -6,11 +6,12 @@
 namespace ember {
 
 // Does what `thread.call(slot, 1)` does. Compiled code and bytecode that has run before need none
-// of the layers between that and the backend.
+// of the layers between that and the backend, unless the fuel has run out: a task may pause there.
 [[gnu::always_inline]] inline void call_back(Thread& thread, std::size_t slot) {
   const Value& function = thread.at(slot);
   if (!function.is_closure() || !function.as_closure()->code->is_quick ||
-      thread.state.speculating || !thread.backend->runs_bytecode) [[unlikely]] {
+      thread.state.speculating || thread.state.meter.fuel < 0 || !thread.backend->runs_bytecode)
+      [[unlikely]] {
     return thread.call(slot, 1);
   }
   if (!thread.try_call(slot, 1)) [[unlikely]]

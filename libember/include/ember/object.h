@@ -33,8 +33,9 @@ ObjectType type_of(Type* object = nullptr) {
   if constexpr (std::is_polymorphic_v<Type>) {
     if (object == nullptr) return type;
     type.actual = typeid(*object);
-    type.offset_of_actual = static_cast<const char*>(dynamic_cast<const void*>(object)) -
-                            static_cast<const char*>(address_of(object));
+    const void* const whole = dynamic_cast<const void*>(object);
+    const void* const part = object;
+    type.offset_of_actual = static_cast<const char*>(whole) - static_cast<const char*>(part);
   }
   return type;
 }
