@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "stdlib/library.h"
+#include "stdlib/string_builder.h"
 
 namespace ember {
 
@@ -63,6 +64,7 @@ public:
   Value read_bytes(State& state, std::size_t count);
   Value read_number(State& state);
   String* read_all(State& state);
+  void read_all(State& state, StringBuilder& text);
   // The `errno` of a failed read, or zero.
   int take_error() { return std::exchange(read_error_, 0); }
 
@@ -77,6 +79,7 @@ private:
   bool write_unshared(State& state, std::string_view text);
   void charge_for_holes(State& state, Integer offset, int origin);
   int release();
+  std::size_t expected_size(State& state);
   std::string_view available(State& state);
   bool recover_from_short_read(State& state);
   void consume(std::size_t count);

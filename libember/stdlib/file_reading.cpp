@@ -108,21 +108,36 @@ Value File::read_bytes(State& state, std::size_t count) {
   return text.finish();
 }
 
-String* File::read_all(State& state) {
-  // A file of known size goes straight into its string.
+// How much is left to read, or zero if that is not known.
+std::size_t File::expected_size(State& state) {
   struct stat status{};
   state.charge(2 * system_call_cost);
   before_system_call(state);
   const bool is_regular =
       !is_replaced(state) && fstat(fileno(stream()), &status) == 0 && S_ISREG(status.st_mode);
-  const off_t expected = is_regular ? status.st_size - ftello(stream()) : 0;
-  if (expected <= static_cast<off_t>(String::max_short_length)) {
+  return is_regular ? std::max<off_t>(status.st_size - ftello(stream()), 0) : 0;
+}
+
+void File::read_all(State& state, StringBuilder& text) {
+  if (const std::size_t expected = expected_size(state); expected > 0)
+    text.advance(std::fread(text.reserve(expected), 1, expected, stream()));
+  const Value rest = read_bytes(state, std::numeric_limits<std::size_t>::max());
+  if (rest.is_nil()) return;
+  state.current->push(rest);
+  text.append_value(rest);
+  state.current->pop();
+}
+
+String* File::read_all(State& state) {
+  // A file of known size goes straight into its string.
+  const std::size_t expected = expected_size(state);
+  if (expected <= String::max_short_length) {
     const Value text = read_bytes(state, std::numeric_limits<std::size_t>::max());
     return text.is_nil() ? new_string(state, "") : text.as_string();
   }
-  String* whole = new_long_string(state, static_cast<std::size_t>(expected));
+  String* whole = new_long_string(state, expected);
   const Pin pin(state.heap, whole);
-  state.charge(expected / 32);
+  state.charge(static_cast<Integer>(expected / 32));
   const std::size_t count = std::fread(whole->bytes, 1, whole->length, stream());
   const Value rest = read_bytes(state, std::numeric_limits<std::size_t>::max());
   if (count == whole->length && rest.is_nil()) return whole;

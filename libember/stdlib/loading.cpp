@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "runtime/heap/malloc_holes.h"
 #include "stdlib/access.h"
 #include "stdlib/string_builder.h"
 #include "support/format.h"
@@ -105,6 +106,13 @@ WorkingMemory::WorkingMemory(Heap& heap, std::string_view chunk, std::string_vie
   heap.add_external(bytes_);
 }
 
+WorkingMemory::~WorkingMemory() {
+  heap_.remove_external(bytes_);
+  // What a large chunk's tree took lies between what is kept, where the heap cannot use it.
+  constexpr std::size_t many_tokens = 1'000'000;
+  if (possible_tokens >= many_tokens) release_malloc_holes();
+}
+
 bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view chunk_name,
                 std::string_view mode, bool from_file) {
   State& state = call.state();
@@ -132,14 +140,14 @@ bool load_chunk(const NativeCall& call, std::string_view chunk, std::string_view
 FileLoading load_open_file(const NativeCall& call, File& file, std::optional<std::string_view> path,
                            std::string_view mode) {
   const std::string_view name = excerpt_of(path.value_or("stdin"));
-  String* text = file.read_all(call.state());
-  call.push(text);
+  StringBuilder text(call.state());  // A string would stay until the next full collection.
+  file.read_all(call.state(), text);
   if (file.kind != File::Kind::standard) file.close(call.state());
   if (const int error = file.take_error()) {
     call.push_text(formatted("cannot read {}: {}", name, std::strerror(error)));
     return FileLoading::unreadable;
   }
-  return load_chunk(call, text->view(), formatted("{}{}", path ? "@" : "=", name), mode, true)
+  return load_chunk(call, text.view(), formatted("{}{}", path ? "@" : "=", name), mode, true)
              ? FileLoading::loaded
              : FileLoading::bad_chunk;
 }

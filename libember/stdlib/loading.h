@@ -16,7 +16,7 @@ public:
   WorkingMemory(Heap& heap, std::string_view chunk, std::string_view chunk_name);
   WorkingMemory(const WorkingMemory&) = delete;
   WorkingMemory& operator=(const WorkingMemory&) = delete;
-  ~WorkingMemory() { heap_.remove_external(bytes_); }
+  ~WorkingMemory();
 
   const std::size_t possible_tokens;
 

@@ -31,6 +31,27 @@ std::int16_t linked_operand(OperandKind kind, std::int32_t operand) {
   return 0;
 }
 
+// The constants that only `init_data` uses, which reads them where the program keeps them. Empty if
+// the function has no such instruction.
+std::vector<bool> find_data_constants(const Prototype& prototype) {
+  if (std::ranges::find(prototype.code, Opcode::init_data, &Instruction::opcode) ==
+      prototype.code.end())
+    return {};
+  std::vector<bool> is_only_data(prototype.constants.size(), true);
+  for (const auto [opcode, a, b, c] : prototype.code) {
+    const auto note = [&](OperandKind kind, std::int32_t operand) {
+      if ((kind == OperandKind::value || kind == OperandKind::constant) && is_constant(operand))
+        is_only_data[constant_index(operand)] = false;
+    };
+    if (opcode == Opcode::init_data) continue;
+    const auto& kinds = describe(opcode).operands;
+    note(kinds[0], a);
+    note(kinds[1], b);
+    note(kinds[2], c);
+  }
+  return is_only_data;
+}
+
 void forget_dead_shapes_and_parents(FieldCache& cache, const Marker& marker) {
   if (!cache.slots) return;
   for (SlotsByShape::Place& place : cache.slots->places) {
@@ -106,6 +127,7 @@ void Function::link(State& state) {
   state.heap.resize_resource(
       *this, charged_bytes + prototype.code.size() * (sizeof(VmInstruction) + sizeof(void*)) +
                  prototype.constants.size() * sizeof(Value));
+  const std::vector<bool> is_only_data = find_data_constants(prototype);
   constants_.clear();
   constants_.reserve(prototype.constants.size());
   for (const Constant& constant : prototype.constants) {
@@ -113,7 +135,8 @@ void Function::link(State& state) {
     if (const auto* truth = std::get_if<bool>(&constant)) value = Value::boolean(*truth);
     if (const auto* integer = std::get_if<Integer>(&constant)) value = Value::integer(*integer);
     if (const auto* number = std::get_if<double>(&constant)) value = Value::floating(*number);
-    if (const auto* index = std::get_if<StringIndex>(&constant))
+    if (const auto* index = std::get_if<StringIndex>(&constant);
+        index != nullptr && (is_only_data.empty() || !is_only_data[constants_.size()]))
       value = module->string(state, *index);
     constants_.push_back(value);
   }

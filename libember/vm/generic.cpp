@@ -85,6 +85,12 @@ VmInstruction* observed_if_hooked(Thread& thread, VmInstruction* next) {
   return switches ? enter_observed_code(thread, next) : next;
 }
 
+std::string_view data_of(const Function& function, const Instruction& instruction) {
+  const auto index =
+      std::get<StringIndex>(function.prototype.constants[constant_index(instruction.b)]);
+  return function.module->program->strings[static_cast<std::size_t>(index)];
+}
+
 std::size_t slot_of(const Thread& thread, int register_index) {
   return thread.frame->base - thread.stack + register_index;
 }
@@ -203,8 +209,7 @@ VmInstruction* run_instruction(Thread& thread, Function& function, VmInstruction
       break;
     case Opcode::init_items: store_items(thread, instruction); break;
     case Opcode::init_data:
-      store_data(thread, *constructed_table(thread, *a),
-                 function.constant(instruction.b).as_string()->view());
+      store_data(thread, *constructed_table(thread, *a), data_of(function, instruction));
       break;
     case Opcode::concatenate: thread.top = a + instruction.b; return run_concatenate(thread, pc);
     case Opcode::closure: make_closure(thread, instruction); break;
