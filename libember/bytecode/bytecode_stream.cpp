@@ -44,6 +44,9 @@ Program read_bytecode(StreamReader& reader) {
   }
   Program program = read_binary(reader, std::move(source));
   reader.finish();
+  // No checksum covers the header.
+  if (reader.version() > stream_version && reader.version() != format_version(program.main))
+    reader.fail("bad header");
   verify(program);
   return program;
 }

@@ -83,7 +83,8 @@ SourcePointer StreamReader::begin_text(StreamKind kind) {
   return source;
 }
 
-void StreamReader::check_version(StreamKind kind, std::uint64_t version) const {
+void StreamReader::check_version(StreamKind kind, std::uint64_t version) {
+  version_ = static_cast<std::uint8_t>(version);
   const int latest = latest_version(kind);
   if (version >= 1 && version <= static_cast<std::uint64_t>(latest)) return;
   fail(formatted("it has format version {}, and this Ember reads up to version {}", version,

@@ -42,6 +42,7 @@ public:
   // off then counts as an UpstreamFailure.
   void blame_writer_for_truncation() { blames_writer_ = true; }
 
+  int version() const { return version_; }
   StreamForm form() const { return form_; }
   bool is_binary() const { return form_ == StreamForm::binary; }
 
@@ -83,7 +84,7 @@ public:
 private:
   SourcePointer begin_binary(StreamKind kind);
   SourcePointer begin_text(StreamKind kind);
-  void check_version(StreamKind kind, std::uint64_t version) const;
+  void check_version(StreamKind kind, std::uint64_t version);
   bool has_unread(std::size_t size);
   std::string_view take(std::size_t size);
   bool next_block();
@@ -102,6 +103,7 @@ private:
   std::uint32_t checksum_ = 0;
   bool in_blocks_ = false;
   bool blames_writer_ = false;
+  std::uint8_t version_ = stream_version;
   std::string scratch_;
   SourcePointer dump_;
   std::optional<StreamScanner> scanner_;
