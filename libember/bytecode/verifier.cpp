@@ -53,7 +53,7 @@ int window_read(const Instruction& instruction) {
 // Calls `action` with a copy of the instruction, from code of its own for each opcode. Whatever
 // depends on the opcode is then settled by one jump, which is what makes verifying quick.
 template <typename Action>
-[[gnu::flatten]] void with_constant_opcode(const Instruction& instruction, Action action) {
+[[gnu::flatten]] void with_constant_opcode(const Instruction& instruction, const Action& action) {
   switch (instruction.opcode) {
 #define X(name, kind_a, kind_b, kind_c, summary) \
   case Opcode::name: return action({Opcode::name, instruction.a, instruction.b, instruction.c});
