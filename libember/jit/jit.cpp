@@ -131,6 +131,14 @@ bool Jit::has_time() const {
 void Jit::became_hot(Thread& thread, Function& function, VmInstruction* pc) {
   if (!can_run_code_ || function.code.size() > max_function_length || state.traces.host)
     return stop_counting(function, pc);
+  if (function.optimizer_data != nullptr) {
+    // An exit may have set the code aside, for the last stretch before a stop.
+    for (const CompiledCode* code : profile_of(function).compiled) {
+      if (code->entry != pc) continue;
+      pc->handler = code->pages.handler_at(0);
+      return;
+    }
+  }
   // The first report comes a quarter of the way.
   if (!std::exchange(pc->is_warm, true) && threshold_ > 0) {
     const bool is_loop = pc != &function.prologue;
