@@ -1,6 +1,6 @@
 engine_base = declare_dependency(
   include_directories: public_includes,
-  dependencies: [compiler_layer, jit_layer, stdlib_layer, walker_layer],
+  dependencies: [compiler_layer, coverage_layer, jit_layer, profiler_layer, stdlib_layer, walker_layer],
 )
 engine_library = static_library(
   'engine',

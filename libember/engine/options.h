@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -13,8 +14,14 @@
 
 namespace ember {
 
+namespace coverage {
+class Coverage;
+}
 namespace jit {
 struct Listing;
+}
+namespace profiler {
+class Profiler;
 }
 
 // Nothing means no limit.
@@ -41,6 +48,9 @@ struct SessionOptions {
   std::optional<std::uint64_t> jit_stress;  // A seed; see jit::Options.
   std::string jit_without;                  // Names of optimisations, split by commas.
   std::function<void(const jit::Listing&)> on_compiled;
+  // Each serves one session, on the VM, and can still be read when that has ended.
+  std::shared_ptr<profiler::Profiler> profiler;
+  std::shared_ptr<coverage::Coverage> coverage;
   std::optional<std::int64_t> seed;
   std::string script_path;  // `require` looks in its folder first. Empty if there is no file.
   std::optional<std::string> module_path;         // Replaces all the usual places.

@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "coverage/coverage.h"
 #include "engine/traceback.h"
 #include "jit/optimizer.h"
+#include "profiler/profiler.h"
 #include "stdlib/library.h"
 #include "support/descriptor.h"
 #include "vm/machine.h"
@@ -33,8 +35,12 @@ std::uint64_t at_most(std::optional<std::uint64_t> budget, std::uint64_t unlimit
 Session::Session(const SessionOptions& options, BackendKind backend)
     : instruction_trace_descriptor_(options.instruction_trace_descriptor),
       backend_(backend),
+      profiler_(options.profiler),
+      coverage_(options.coverage),
       state_(std::make_unique<State>()) {
   machine_ = std::make_unique<Machine>(*state_);
+  machine_->monitor = profiler_.get();
+  if (coverage_) machine_->probes = &coverage_->probes;
   // A native module has the C API's debug interface.
   const bool may_be_inspected = options.grants.debug || options.grants.native;
   machine_->shares_every_capture = may_be_inspected || options.traces.upvalues;
@@ -69,9 +75,12 @@ Session::Session(const SessionOptions& options, BackendKind backend)
   start_traces(options);
   set_budgets(options.budgets);
   reset_budgets();
+  if (profiler_) profiler_->set_state(state_.get());
 }
 
-Session::~Session() = default;
+Session::~Session() {
+  if (profiler_) profiler_->set_state(nullptr);
+}
 
 void Session::set_backend(BackendKind backend) {
   backend_ = backend;

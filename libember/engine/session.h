@@ -134,6 +134,8 @@ private:
   int instruction_trace_descriptor_;
   BackendKind backend_;
   bool keeps_trees_ = false;
+  std::shared_ptr<profiler::Profiler> profiler_;
+  std::shared_ptr<coverage::Coverage> coverage_;
   std::unique_ptr<Machine> machine_;
   std::unique_ptr<Optimizer> optimizer_;
   std::unique_ptr<Walker> walker_;

@@ -1,5 +1,6 @@
 // Turns source and dumps into closures, for the host and for `load`.
 #include "compiler/compiler.h"
+#include "coverage/coverage.h"
 #include "engine/any_chunk.h"
 #include "engine/chunk_cache.h"
 #include "engine/session.h"
@@ -75,6 +76,7 @@ Closure* Session::instantiate(Thread& thread, ast::Chunk chunk, BackendKind back
 
 Closure* Session::instantiate(Thread& thread, std::shared_ptr<const Program> program,
                               SharedTree tree) {
+  if (coverage_) program = coverage_->instrument(state_->heap, std::move(program));
   if (!tree) return machine_->instantiate(thread, std::move(program));
   // The tree counts against the budget for as long as the code keeps it.
   Heap& heap = state_->heap;

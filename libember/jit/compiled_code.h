@@ -4,7 +4,9 @@
 #include "jit/code_pages.h"
 #include "jit/exits.h"
 #include "runtime/watch.h"
+#include "vm/code_monitor.h"
 #include "vm/function.h"
+#include "vm/probes.h"
 
 namespace ember::jit {
 
@@ -51,9 +53,11 @@ public:
   Room room;
   Deque<VmInstruction> continuations;
   Vector<InlinedFrame> frames;
+  Deque<ProbeRun> probe_runs;
   // From the backend. The machine code holds the addresses of the exits.
   CodePages pages;
   Deque<Exit> exits;
+  MachineCodeMap map;  // For a profiler, which takes it over.
 
   bool is_installed = false;
   // The calls that may still be made which a dearer compilation would inline. Compiled code counts.

@@ -127,6 +127,7 @@ VmInstruction* take_exit(Thread& thread, VmInstruction* record) {
   Exit& exit = *reinterpret_cast<Exit*>(record);
   Jit& jit = exit.owner->jit;
   VmInstruction* const pc = exit.pc;
+  if (const auto [run, first] = exit.unreached_probes; run != nullptr) run->take_back(first);
   const int cost = std::exchange(jit.workspace.exit_cost, 1);
   const std::exception_ptr failure = std::exchange(jit.workspace.failure, nullptr);
   restore_state(thread, jit.workspace, exit);

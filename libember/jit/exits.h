@@ -49,6 +49,8 @@ struct Exit {
   std::optional<int> top;
   ExitCause cause;
   std::uint64_t feedback;  // At the cause's instruction, when this was compiled; see feedback_of.
+  bool had_run;            // Whether that instruction had run by then.
+  UnreachedProbes unreached_probes;
   std::uint32_t cost_so_far = 0;
 };
 

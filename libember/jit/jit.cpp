@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "jit/monitoring.h"
 #include "jit/traces.h"
+#include "runtime/monitor.h"
 #include "vm/control.h"
 
 namespace ember::jit {
@@ -85,6 +87,9 @@ std::unique_ptr<Optimizer> attach_optimizer(State& state, Machine& machine,
   machine.optimizer = jit.get();
   machine.trampoline = trampoline_for(jit->workspace);
   state.watch_listener = jit.get();
+  jit->monitor = machine.monitor;
+  jit->workspace.notes_helper_calls = machine.monitor != nullptr;
+  if (machine.monitor != nullptr) machine.monitor->helper_caller = &jit->workspace.helper_caller;
   return jit;
 }
 
@@ -129,8 +134,13 @@ bool Jit::has_time() const {
 }
 
 void Jit::became_hot(Thread& thread, Function& function, VmInstruction* pc) {
-  if (!can_run_code_ || function.code.size() > max_function_length || state.traces.host)
+  if (!can_run_code_ || function.code.size() > max_function_length || state.traces.host) {
+    report_refusal(function, pc,
+                   !can_run_code_      ? Refusal::no_machine_code
+                   : state.traces.host ? Refusal::traced
+                                       : Refusal::too_long);
     return stop_counting(function, pc);
+  }
   if (function.optimizer_data != nullptr) {
     // An exit may have set the code aside, for the last stretch before a stop.
     for (const CompiledCode* code : profile_of(function).compiled) {
@@ -149,14 +159,19 @@ void Jit::became_hot(Thread& thread, Function& function, VmInstruction* pc) {
       forget_mixed_numbers(function, first, end);
     return count_again(function, pc, threshold_ - first_heat - 1);
   }
+  if (monitor != nullptr && !(has_room() && has_time()))
+    report_refusal(function, pc, has_room() ? Refusal::no_time : Refusal::no_room);
   if (!has_room()) return count_again(function, pc, std::int64_t{100} * default_threshold);
   if (!has_time()) return count_again(function, pc, default_threshold);
   if (!try_to_compile(function, pc, thread.frame->base)) stop_counting(function, pc);
 }
 
 bool Jit::try_to_compile(Function& function, VmInstruction* entry, const Value* base) {
-  if (function.optimizer_data != nullptr && profile_of(function).discards > max_discards)
+  if (function.optimizer_data != nullptr && profile_of(function).discards > max_discards) {
+    report_refusal(function, entry, Refusal::unstable);
     return false;
+  }
+  const MonitoredPhase compiling(Monitor::Phase::compiling);
   const auto start = std::chrono::steady_clock::now();
   std::unique_ptr<CompiledCode> code;
   try {
@@ -167,6 +182,7 @@ bool Jit::try_to_compile(Function& function, VmInstruction* entry, const Value* 
     can_run_code_ =
         code->pages.install(machine_code.bytes, compilations_++ * stagger % CodePages::page_size);
     if (!can_run_code_) return false;
+    report_compiled(*code);
     trace_compiled(state, *code, std::chrono::steady_clock::now() - start);
     if (options.on_compiled) {
       listing.title = title_of(*code);
@@ -177,6 +193,7 @@ bool Jit::try_to_compile(Function& function, VmInstruction* entry, const Value* 
     return true;
   } catch (const OverBudget&) {
     trace_too_large(state, *code);
+    report_refusal(function, entry, Refusal::too_large);
     return false;
   } catch (const std::bad_alloc&) {
     return false;
@@ -238,6 +255,7 @@ void Jit::compile_again_with_inlining(CompiledCode& code) {
 void Jit::note_failed_guard(Exit& exit, int cost) {
   CompiledCode& code = *exit.owner;
   if (exit.cost_so_far == 0) trace_exit(state, exit);
+  report_exit(exit);
   exit.cost_so_far += cost;
   code.exit_allowance -= cost;
   if (code.exit_allowance >= 0) return;
@@ -268,6 +286,7 @@ void Jit::discard(CompiledCode& code, std::string_view reason, const String* cha
   if (code.is_discarded()) return;
   code.mark_discarded();
   trace_discarded(state, code, reason, changed_key);
+  report_discard(code, reason, changed_key);
   Profile& profile = profile_of(code.function);
   std::erase(profile.compiled, &code);
   const int doublings = std::clamp(++profile.discards - free_discards, 0, 30);
@@ -276,6 +295,7 @@ void Jit::discard(CompiledCode& code, std::string_view reason, const String* cha
 
 void Jit::forget(CompiledCode& code) noexcept {
   dependents_.remove(code);
+  if (monitor != nullptr) monitor->freed(code.pages.bytes().data());
   if (code.is_installed) code_bytes_ -= code.charged_bytes;
 }
 

@@ -33,6 +33,7 @@ public:
   const Options options;
   const Optimizations optimizations;
   Workspace workspace;
+  CodeMonitor* monitor = nullptr;
 
 private:
   void renew_exit_allowance(CompiledCode& code) const;

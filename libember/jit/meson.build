@@ -42,6 +42,7 @@ if host_machine.cpu_family() == 'x86_64'
     'frontend/numbers.cpp',
     'frontend/numeric_for.cpp',
     'frontend/out_of_line_calls.cpp',
+    'frontend/probes.cpp',
     'frontend/returns.cpp',
     'frontend/sequences.cpp',
     'frontend/state/carried_facts.cpp',
@@ -82,6 +83,7 @@ if host_machine.cpu_family() == 'x86_64'
     'ir/vectorization.cpp',
     'ir/verifier.cpp',
     'jit.cpp',
+    'monitoring.cpp',
     'profile.cpp',
     'traces.cpp',
   )

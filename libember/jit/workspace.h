@@ -27,6 +27,8 @@ struct Workspace {
   std::exception_ptr failure;
   Value result;                      // For a helper that gives the address of its result.
   std::uint64_t stress_counter = 0;  // See Options::stress_seed.
+  bool notes_helper_calls = false;
+  std::uint64_t helper_caller = 0;  // See CodeMonitor.
 };
 
 // Where a value is at one point of compiled code.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "runtime/monitor.h"
 #include "runtime/operations.h"
 #include "runtime/state.h"
 #include "support/format.h"
@@ -81,6 +82,7 @@ void Thread::move_stack(std::size_t capacity) {
   assert(capacity >= size() + spare_slots);
   if (state.speculating) throw Retry{};
   const Pin pin(state.heap, this);
+  const MonitoredPhase moving(Monitor::Phase::unreadable);
   const auto old_address = reinterpret_cast<std::uintptr_t>(stack);
   auto* moved = static_cast<Value*>(state.heap.reallocate(
       stack, stack_capacity * sizeof(Value), capacity * sizeof(Value), size() * sizeof(Value)));
@@ -120,6 +122,7 @@ void Thread::reserve_frames(std::size_t count) {
 
 void Thread::move_frames(std::size_t capacity) {
   const Pin pin(state.heap, this);
+  const MonitoredPhase moving(Monitor::Phase::unreadable);
   const std::size_t index = depth();
   frames = static_cast<Frame*>(state.heap.reallocate(frames, frame_capacity * sizeof(Frame),
                                                      capacity * sizeof(Frame),

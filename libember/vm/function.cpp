@@ -4,8 +4,10 @@
 #include <algorithm>
 
 #include "runtime/heap/marker.h"
+#include "vm/code_monitor.h"
 #include "vm/control.h"
 #include "vm/machine.h"
+#include "vm/probes.h"
 
 namespace ember {
 namespace {
@@ -93,7 +95,9 @@ Function::Function(Machine& machine, Module* module, const Prototype& prototype)
       machine(machine),
       module(module),
       prototype(prototype),
-      children(prototype.children.size()) {
+      children(prototype.children.size()),
+      extent_(prototype.code.size() + prototype.locals.size()) {
+  if (machine.probes != nullptr) extent_ -= std::ranges::count_if(prototype.code, is_probe);
   parameter_count = prototype.parameter_count;
   upvalue_count = static_cast<std::uint8_t>(prototype.captures.size());
   has_varargs = prototype.has_varargs;
@@ -101,6 +105,10 @@ Function::Function(Machine& machine, Module* module, const Prototype& prototype)
   last_line = prototype.last_line;
   ordinal = prototype.ordinal;
   source = module->program->source;
+}
+
+Function::~Function() {
+  if (machine.monitor != nullptr) machine.monitor->destroyed(*this);
 }
 
 void Function::decode(std::vector<VmInstruction>& linked, Handler handler) const {
@@ -117,6 +125,7 @@ void Function::decode(std::vector<VmInstruction>& linked, Handler handler) const
       result.branch = {static_cast<std::int32_t>((*target - offset) * sizeof(VmInstruction)), {0}};
     }
   }
+  if (machine.probes != nullptr) machine.probes->link(prototype, linked);
 }
 
 void Function::link(State& state) {
@@ -167,12 +176,14 @@ void Function::link(State& state) {
   }
   is_quick = true;
   if (!has_varargs) quick_arity = parameter_count;
+  if (machine.monitor != nullptr) machine.monitor->linked(*this, code);
 }
 
 VmInstruction* Function::observed_code(State& state) {
   if (observed_.empty()) {
     state.heap.resize_resource(*this, charged_bytes + code.size() * sizeof(VmInstruction));
     decode(observed_, observing_handler);
+    if (machine.monitor != nullptr) machine.monitor->linked(*this, observed_);
   }
   return observed_.data();
 }

@@ -35,6 +35,7 @@ private:
 class Function : public Code {
 public:
   Function(Machine& machine, Module* module, const Prototype& prototype);
+  ~Function() override;
 
   // These may collect.
   void link(State& state);
@@ -83,7 +84,7 @@ public:
   std::string_view local_name(const Frame* frame, int slot) const override;
   std::string_view upvalue_name(int index) const override;
   std::vector<std::uint32_t> active_lines() const override;
-  std::size_t extent() const override { return prototype.code.size() + prototype.locals.size(); }
+  std::size_t extent() const override { return extent_; }
   std::string dump(bool strip) const override;
 
   VmInstruction* entry = nullptr;  // The first instruction, or the prologue.
@@ -117,6 +118,7 @@ private:
   std::vector<VmInstruction*> call_sites_;
   std::unordered_map<const VmInstruction*, Table*> metatables_met_;  // Weak.
   Captures captures_;
+  std::size_t extent_;
 };
 
 inline Function& function_of(const Value* base) {

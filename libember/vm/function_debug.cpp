@@ -4,7 +4,9 @@
 #include "bytecode/bytecode_stream.h"
 #include "runtime/thread.h"
 #include "vm/function.h"
+#include "vm/machine.h"
 #include "vm/opcode_cases.h"
+#include "vm/probes.h"
 
 namespace ember {
 namespace {
@@ -94,10 +96,11 @@ std::vector<std::uint32_t> Function::active_lines() const {
 }
 
 std::string Function::dump(bool strip) const {
-  if (strip) return dump_function(*module->program, prototype, true);
+  if (strip && machine.probes == nullptr) return dump_function(*module->program, prototype, true);
   Prototype dumped = prototype;
+  if (machine.probes != nullptr) remove_probes(dumped);
   drop_source_offsets(dumped);
-  return dump_function(*module->program, dumped, false);
+  return dump_function(*module->program, dumped, strip);
 }
 
 }  // namespace ember

@@ -6,6 +6,7 @@
 #include "vm/control.h"
 #include "vm/machine.h"
 #include "vm/opcode_cases.h"
+#include "vm/probes.h"
 #include "vm/semantics.h"
 #include "vm/specialize.h"
 
@@ -316,6 +317,8 @@ VmInstruction* run_concatenate(Thread& thread, VmInstruction* pc) {
 VmInstruction* run_generically(Thread& thread, VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
   const Instruction& instruction = function.instruction_at(pc);
+  if (is_probe(instruction)) [[unlikely]]
+    return run_probe(pc);
   begin_slow_path(thread, pc,
                   takes_all_values(instruction) ? thread.top : frame_end(thread.frame->base));
   if (!function.is_observed(pc)) {

@@ -10,7 +10,9 @@
 
 namespace ember {
 
+class CodeMonitor;
 class Function;
+class Probes;
 
 // How the dispatch loop calls its first handler. Machine code may need registers set up for it.
 struct Trampoline {
@@ -63,6 +65,8 @@ public:
 
   // Set these before running anything.
   Optimizer* optimizer = nullptr;
+  CodeMonitor* monitor = nullptr;
+  Probes* probes = nullptr;  // Needed if any program has some.
   Trampoline trampoline;
   // For whatever could tell a copied variable from a shared one: the debug library, the trace of
   // upvalues, and the REPL, whose later entries may assign to it. See captures.h.

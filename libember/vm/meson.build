@@ -22,6 +22,7 @@ vm_library = static_library(
     'metamethods.cpp',
     'observer.cpp',
     'pauses.cpp',
+    'probes.cpp',
     'protection.cpp',
     'returns.cpp',
     'semantics.cpp',

@@ -16,7 +16,9 @@ Exit record_exit(const Graph& graph, Ref ref, RegisterAllocator& allocator, Comp
             .uncharged_fuel = snapshot.uncharged_fuel,
             .top = snapshot.top,
             .cause = cause,
-            .feedback = feedback_of(*cause.function, cause.offset)};
+            .feedback = feedback_of(*cause.function, cause.offset),
+            .had_run = cause.function->code[cause.offset].has_seen(seen::executed),
+            .unreached_probes = graph.exits[graph[ref].exit].unreached_probes};
   const List<Ref> objects = graph.sunk_objects.empty() ? List<Ref>() : graph.sunk_objects_at(ref);
   const auto bits_of = [&](Ref value) -> Exit::Bits {
     // The value may be a sunk object, or a pointer into one.

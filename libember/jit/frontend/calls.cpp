@@ -125,7 +125,7 @@ Ref intrinsic_of(Walk& walk, Ref native) {
 int count_values(Walk& walk, int first_register) {
   const Instruction& instruction = walk.here.instruction();
   if (instruction.b != all_values) return instruction.b;
-  const Instruction& producer = (&instruction)[-1];
+  const Instruction& producer = (&instruction)[is_probe((&instruction)[-1]) ? -2 : -1];
   if (!walk.frame.top() && producer.opcode == Opcode::call &&
       !walk.here.has_failed(Speculation::value_count)) {
     const int after_one_result = walk.here.slot_of(producer.a + 1);

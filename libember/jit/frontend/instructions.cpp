@@ -97,6 +97,7 @@ void walk_instruction(Walk& walk, int offset) {
   Frequencies& frequencies = walk.here.frequencies();
   frequencies.arrive_at(offset);
   if (!walk.flow.is_reachable()) return frequencies.end_path();
+  if (is_probe(walk.here.function().prototype.code[offset])) return lower_probe(walk, offset);
   begin_instruction(walk, offset);
   expect_predicted_type(walk);
   const Instruction& instruction = walk.here.instruction();
@@ -167,7 +168,8 @@ void begin_instruction(Walk& walk, int offset) {
   walk.here.activation().offset = offset;
   Vector<NodeOrigin>& origins = walk.ir.graph.origins;
   walk.ir.origin = static_cast<std::uint32_t>(origins.size());
-  origins.push_back({&walk.here.function(), static_cast<std::uint32_t>(offset)});
+  origins.push_back(
+      {&walk.here.function(), static_cast<std::uint32_t>(offset), walk.here.activation().frame});
   walk.flow.begin_instruction(walk.here.frequencies().share() < max_cold_share);
   if (!takes_all_values(walk.here.instruction())) walk.frame.set_top(std::nullopt);
   drop_dead_slots(walk, offset);

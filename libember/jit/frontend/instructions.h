@@ -16,6 +16,8 @@ void walk_loop_body(Walk& walk, int header, int last);
 // Counts the instruction, and takes its snapshot.
 void begin_instruction(Walk& walk, int offset);
 void count_instructions(Walk& walk, int count);
+// A probe is not begun as an instruction is: it has no cost, and no exit.
+void lower_probe(Walk& walk, int offset);
 
 // jumps.cpp. The walk goes on with the next instruction, where any paths that jumped there join it.
 void go_to(Walk& walk, int offset);

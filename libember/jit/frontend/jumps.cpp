@@ -1,6 +1,7 @@
 // Jumps within a function, and the ways out of compiled code that are not exits.
 #include "jit/frontend/instructions.h"
 #include "jit/frontend/loop_headers.h"
+#include "jit/monitoring.h"
 
 namespace ember::jit {
 
@@ -54,6 +55,8 @@ void leave_to_interpreter(Walk& walk) {
     walk.findings.forbid_inlining(walk.here.activation().call_site);
     return walk.guards.exit(Speculation::none);
   }
+  if (!walk.code.is_loop() || walk.loop_nesting > 0)
+    report_handover(walk.code, walk.here.function(), walk.here.offset());
   walk.frame.flush_all();
   walk.frame.store_top();
   count_instructions(walk, -1);  // The interpreter will count this one.

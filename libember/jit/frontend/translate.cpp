@@ -114,6 +114,7 @@ void translate(CompiledCode& code, const Value* base, Graph& graph) {
   for (int walk = 0; walk < max_walks; ++walk) {
     graph.clear();
     code.continuations.clear();
+    code.probe_runs.clear();
     code.assumptions = {};
     code.room = {};
     findings.begin_walk(walk >= optimistic_walks);

@@ -31,6 +31,7 @@ struct Block {
 struct NodeOrigin {
   const Function* function = nullptr;
   std::uint32_t offset = 0;
+  int frame = 0;  // In Graph::frames.
 };
 
 // An allocation that is not made, because only exits could see the object. An exit makes it with

@@ -95,6 +95,7 @@ std::uint32_t Loop::exit_in_place_of(Ref guard) const {
   ExitPoint point = graph_.exits[graph_[guard].exit];
   assert(point.may_be_hoisted);
   point.snapshot = graph_.exits[graph_[entry.fuel_check].exit].snapshot;
+  point.unreached_probes = {};
   point.cause.speculation = Speculation::hoisting;
   graph_.exits.push_back(point);
   return static_cast<std::uint32_t>(graph_.exits.size() - 1);

@@ -8,6 +8,7 @@
 
 namespace ember {
 class Function;
+class ProbeRun;
 struct VmInstruction;
 }  // namespace ember
 
@@ -81,10 +82,17 @@ struct Snapshot {
   std::optional<int> top;  // Where a run of `all` values ends, unless Thread::top says so.
 };
 
+// For coverage: the probes of a run, from `first` on, that were counted ahead of an exit.
+struct UnreachedProbes {
+  ProbeRun* run = nullptr;
+  std::size_t first = 0;
+};
+
 struct ExitPoint {
   std::uint32_t snapshot = 0;  // In Graph::snapshots.
   ExitCause cause;
   bool may_be_hoisted = true;
+  UnreachedProbes unreached_probes{};
 };
 
 }  // namespace ember::jit

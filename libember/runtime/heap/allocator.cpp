@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/heap/poison.h"
+#include "runtime/monitor.h"
 
 namespace ember {
 namespace {
@@ -37,6 +38,8 @@ Allocator::Page* Allocator::take_page(std::size_t size_class) {
 
 bool Allocator::grant(std::size_t size_class, std::size_t max_cells) {
   assert(unused_bytes(size_class) == 0);
+  Monitor* const monitor = Monitor::active;
+  if (monitor != nullptr) max_cells = std::min(max_cells, monitor->before_grant(size_class));
   Supply& supply = supplies_[size_class];
   const std::uint32_t cell_size = cell_sizes[size_class];
   if (supply.spare_cells == 0) {
@@ -56,6 +59,7 @@ bool Allocator::grant(std::size_t size_class, std::size_t max_cells) {
   supply.page->held_cells += cells;
   supply.granted_bytes = cells * cell_size;
   small_bytes_ += supply.granted_bytes;
+  if (monitor != nullptr) monitor->granted(size_class, supply.granted_bytes);
   small_cells_granted_ += cells;
   small_cells_ += cells;
   return next_run(size_class);
@@ -117,6 +121,8 @@ bool Allocator::has_size(const void* cell, std::size_t size) {
 void Allocator::end_runs() {
   for (std::size_t index = 0; index < class_count; ++index) {
     if (supplies_[index].page == nullptr) continue;
+    if (Monitor::active != nullptr)
+      Monitor::active->granted(index, -static_cast<std::ptrdiff_t>(unused_bytes(index)));
     const std::size_t cells = unused_bytes(index) / cell_sizes[index];
     supplies_[index].page->held_cells -= cells;
     small_cells_granted_ -= cells;

@@ -14,6 +14,7 @@
 #include "runtime/heap/pacer.h"
 #include "runtime/heap/poison.h"
 #include "runtime/heap/verifier.h"
+#include "runtime/monitor.h"
 #include "runtime/state.h"
 #include "support/format.h"
 
@@ -134,6 +135,7 @@ void Heap::verify_if_affordable() {
 template <typename Collect>
 void Heap::pause(Collect collect) {
   if (state_.speculating) throw Retry{};
+  const MonitoredPhase collecting(Monitor::Phase::collecting);
   if (checks_heap && verifies) verify_if_affordable();
   const auto start = std::chrono::steady_clock::now();
   const std::size_t bytes_before = bytes_in_use();
@@ -292,6 +294,7 @@ void* Heap::allocate_slowly(std::size_t size) {
     return allocator.try_allocate(size);
   make_room(size);
   if (size > Allocator::max_small_size) {
+    if (Monitor::active != nullptr) Monitor::active->before_large_allocation(size);
     void* cell = allocator.large.allocate(size);
     if (cell == nullptr) exhaust();
     return cell;
@@ -311,6 +314,8 @@ void* Heap::reallocate(void* storage, std::size_t old_size, std::size_t new_size
   if (std::min(old_size, new_size) > Allocator::max_small_size) {
     if (new_size > old_size) make_room(new_size - old_size, 0);
     if (holds_idle_memory(new_size)) release_idle_memory();  // A move needs both at once.
+    if (Monitor::active != nullptr && new_size > old_size)
+      Monitor::active->before_large_allocation(new_size - old_size);
     void* cell = allocator.large.resize(storage, new_size);
     if (cell == nullptr) exhaust();
     return cell;

@@ -10,6 +10,7 @@ jit_tests = executable(
     'number_and_list_intrinsics_test.cpp',
     'optimizations_test.cpp',
     'passes_test.cpp',
+    'probes_test.cpp',
     'register_allocator_test.cpp',
     'runtime_rules_test.cpp',
     'string_intrinsics_test.cpp',

@@ -168,8 +168,13 @@ void Assembler::save_all_registers() {
 void Assembler::call_with(const void* function, Moves arguments, const Reg64& also_kept) {
   push(also_kept);
   move_together(std::move(arguments));
+  if (workspace_.notes_helper_calls) {
+    lea(rax, ptr[rip]);
+    mov(in_workspace(&workspace_.helper_caller), rax);
+  }
   mov(rax, reinterpret_cast<std::uint64_t>(function));
   call(rax);
+  if (workspace_.notes_helper_calls) mov(in_workspace(&workspace_.helper_caller), 0);
   pop(also_kept);
 }
 

@@ -10,6 +10,7 @@
 #include "jit/helpers.h"
 #include "jit/ir/printer.h"
 #include "jit/jit.h"
+#include "jit/monitoring.h"
 
 namespace ember::jit {
 namespace x64 {
@@ -48,6 +49,7 @@ public:
 private:
   // Calls a helper, and then tries again or exits.
   struct SlowPath {
+    Ref node;
     Target start;
     Target resume;
     Target exit;
@@ -89,6 +91,7 @@ private:
     for (const Ref ref : block.nodes) {
       const Node& node = graph_[ref];
       const std::size_t begin = as_.getSize();
+      mapper_.add(ref, begin);
       allocator_.begin_node(ref);
       emit_node(ref, node);
       allocator_.end_node();
@@ -247,14 +250,15 @@ private:
                    std::int64_t argument) {
     values_.forget_scratch();
     const Target exit = exit_of(ref);
-    slow_paths_.push_back({as_.new_target(), resume, exit, reinterpret_cast<const void*>(helper),
-                           argument, allocator_.occupied()});
+    slow_paths_.push_back({ref, as_.new_target(), resume, exit,
+                           reinterpret_cast<const void*>(helper), argument, allocator_.occupied()});
     return slow_paths_.back().start;
   }
 
   void emit_side_paths() {
     for (const SlowPath& path : slow_paths_) {
       as_.bind(path.start);
+      mapper_.add_side_path(path.node, as_.getSize());
       // While the upper lanes are in use, the older instructions in C++ code are slow.
       if (has_vectors_) as_.vzeroupper();
       as_.call_helper(path.helper, std::array{ValueLocation::constant(path.argument)}, path.live);
@@ -262,6 +266,7 @@ private:
       as_.jump_if(Flags::not_equal, path.resume);
       as_.jump(path.exit);
     }
+    mapper_.add_side_path(frame_base, as_.getSize());  // Exits count toward the entry.
     const Target take_exit = as_.new_target();
     for (const ExitStub& stub : exit_stubs_) {
       as_.bind(stub.start);
@@ -281,6 +286,7 @@ private:
   CompiledCode& code_;
   Assembler as_;
   RegisterAllocator allocator_;
+  CodeMapper mapper_{graph_, code_};
   ValueEmitter values_;
   Listing* const listing_;
   Vector<SlowPath> slow_paths_;

@@ -9,6 +9,13 @@
 
 namespace ember::jit {
 
+// The latest probe that was lowered: its run, and its place in its block.
+struct LatestProbe {
+  ProbeRun* run = nullptr;
+  BlockIndex block = root_block;
+  std::size_t nodes_before = 0;
+};
+
 struct Walk {
   Walk(CompiledCode& code, Graph& graph, Findings& findings, Activation& root)
       : code(code),
@@ -38,6 +45,7 @@ struct Walk {
   KnownMemory& memory;   // The current path's.
   Guards guards;
   Constants constants;
+  LatestProbe latest_probe;
   int inlined_instructions = 0;
   int loop_nesting = 0;  // The walk recurses for each loop.
 };
