@@ -22,6 +22,9 @@ foreach subject : ['diagnostics', 'jit', 'layers', 'library', 'manual', 'permiss
 endforeach
 test('check', find_program('editors/check'), args: tools_folder, kwargs: shell_test)
 test('editors', find_program('editors/lsp'), args: tools_folder, kwargs: shell_test)
+foreach subject : ['coverage', 'profile']
+  test('measuring-' + subject, find_program('measuring' / subject), args: tools_folder, kwargs: shell_test)
+endforeach
 test('standalone', find_program('standalone/command-line'), args: tools_folder, kwargs: shell_test)
 test('luarocks', find_program('standalone/luarocks'), args: tools_folder, kwargs: shell_test)
 test('samples', find_program('formats/stored-samples'), args: tools_folder, kwargs: shell_test)

@@ -37,6 +37,14 @@ runner_library = static_library(
 )
 runner_layer = declare_dependency(link_with: runner_library, dependencies: engine_layer)
 
+measurements_library = static_library(
+  'measurements',
+  'common/measurements.cpp',
+  dependencies: [tools_layer, engine_layer],
+  kwargs: layer_options,
+)
+measurements_layer = declare_dependency(link_with: measurements_library, dependencies: engine_layer)
+
 bundle_library = static_library(
   'bundle',
   files('link/bundle.cpp', 'link/requirements.cpp'),
@@ -74,7 +82,7 @@ libedit_name = run_command(
 ).stdout().split('soname: [')[1].split(']')[0]
 
 standalone_layer = declare_dependency(
-  sources: files('lua/calls.cpp', 'lua/interactive.cpp', 'lua/line_reader.cpp', 'lua/options.cpp'),
+  sources: files('lua/calls.cpp', 'lua/interactive.cpp', 'lua/line_reader.cpp', 'lua/measuring.cpp', 'lua/options.cpp'),
   compile_args: '-DEMBER_LIBEDIT="@0@"'.format(libedit_name),
   dependencies: [capi_exports, libedit.partial_dependency(compile_args: true)],
 )
@@ -84,7 +92,7 @@ programs = {
   'lex': ['stages', syntax_layer],
   'parse': ['stages', syntax_layer],
   'compile': ['stages', compiler_layer],
-  'vm': ['stages', [runner_layer, capi_exports]],
+  'vm': ['stages', [runner_layer, measurements_layer, capi_exports]],
   'interp': ['stages', [runner_layer, capi_exports]],
   'check': ['check', analysis_layer],
   'lsp': ['lsp', language_server_layer],
@@ -92,7 +100,7 @@ programs = {
   'native': ['native', [runner_layer, capi_exports, native_listing_layer]],
   'link': ['link', bundle_layer],
   'runtime': ['link', [bundle_layer, capi_exports]],
-  'lua': ['lua', standalone_layer],
+  'lua': ['lua', [standalone_layer, measurements_layer]],
 }
 
 driver = executable(

@@ -29,10 +29,11 @@ void* allocate_with_malloc(void* /*data*/, void* block, std::size_t /*old_size*/
   return nullptr;
 }
 
+}  // namespace
+
 // A host that was written for Lua has no flags for these, so they come from the environment.
-lua_State* new_state_in_chosen_mode() {
+lua_State* ember::new_state_in_chosen_mode(SessionOptions options) {
   constexpr std::string_view threshold = "jit-threshold=";
-  SessionOptions options = trusted_options();
   BackendKind backend = BackendKind::vm;
   const char* modes = std::getenv("EMBER_LUA_MODE");
   for (const auto word : std::views::split(std::string_view(modes != nullptr ? modes : ""), ',')) {
@@ -53,8 +54,10 @@ lua_State* new_state_in_chosen_mode() {
                    static_cast<int>(mode.size()), mode.data());
     }
   }
-  return new_lua_state(options, backend);
+  return new_lua_state(options, options.profiler || options.coverage ? BackendKind::vm : backend);
 }
+
+namespace {
 
 int push_library_named(lua_State* handle, std::string_view name) {
   Thread& thread = thread_of(handle);

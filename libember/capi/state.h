@@ -14,5 +14,7 @@ extern const bool errors_are_exceptions;
 SessionOptions trusted_options();
 // As `luaL_newstate`. Null if there is no memory for it.
 lua_State* new_lua_state(const SessionOptions& options, BackendKind backend);
+// The same, with the changes that EMBER_LUA_MODE asks for.
+lua_State* new_state_in_chosen_mode(SessionOptions options = trusted_options());
 
 }  // namespace ember

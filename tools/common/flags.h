@@ -32,6 +32,7 @@ enum FlagGroup : std::uint64_t {
   stage_flags = 1 << 19,
   document_flags = 1 << 20,
   policy_flags = 1 << 21,
+  measure_flags = 1 << 28,
 };
 using FlagGroups = std::uint64_t;
 
@@ -91,6 +92,10 @@ inline constexpr FlagGroups script_flags =
   X(gc_every,         "gc-every",         "N",        run,        "") /* Collects every N allocations. */ \
   X(gc_slices,        "gc-slices",        "N",        run,        "") /* The same, in the smallest slices. */ \
   X(gc_stress,        "gc-stress",        "",         run,        "collect at every allocation") \
+  X(profile,          "profile",          "[=FILE]",  measure,    "report where time went; FILE gets folded stacks") \
+  X(profile_memory,   "profile-memory",   "[=FILE]",  measure,    "the same for the bytes that were allocated") \
+  X(perf_map,         "perf-map",         "",         measure,    "name compiled code for `perf`") \
+  X(coverage,         "coverage",         "FILE",     measure,    "add counts of what ran to FILE, in lcov's format") \
   X(trace_gc,         "trace-gc",         "",         trace,      "each collection, with its pause") \
   X(trace_tables,     "trace-tables",     "",         trace,      "changes of a table's storage and shape") \
   X(trace_upvalues,   "trace-upvalues",   "",         trace,      "open upvalues, and each close") \

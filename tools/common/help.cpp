@@ -20,11 +20,12 @@ struct Heading {
 };
 
 // The most needed come first. The first takes the groups that no other names.
-constexpr std::array<Heading, 6> headings = {{
+constexpr std::array<Heading, 7> headings = {{
     {"Options", 0},
     {"Budgets", budget_flags},
     {"Permissions", permission_flags},
     {"Running", run_flags | document_flags | runner_flags},
+    {"Measuring", measure_flags},
     {"Traces", trace_flags},
     {"General", general_flags},
 }};

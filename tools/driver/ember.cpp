@@ -28,11 +28,11 @@ struct Subcommand {
 constexpr FlagGroups pipeline_flags = source_flags | driver_flags;
 constexpr FlagGroups dumping_flags = pipeline_flags | file_flags | dump_flags | memory_flags;
 constexpr FlagGroups all_flags = general_flags | dumping_flags | script_flags | check_flags |
-                                 compile_flags | backend_flags | native_flags;
+                                 compile_flags | backend_flags | native_flags | measure_flags;
 
 // clang-format off
 constexpr std::array<Subcommand, 11> subcommands = {{
-    {"run", "SOURCE [ARG...]", "run a script (the default)", pipeline_flags | backend_flags | script_flags, StreamKind::bytecode},
+    {"run", "SOURCE [ARG...]", "run a script (the default)", pipeline_flags | backend_flags | script_flags | measure_flags, StreamKind::bytecode},
     {"repl", "[SOURCE]", "evaluate what you type", source_flags | script_flags},
     {"tokens", "SOURCE", "show its tokens", dumping_flags, StreamKind::tokens},
     {"ast", "SOURCE", "show its syntax tree", dumping_flags, StreamKind::ast},
@@ -163,6 +163,7 @@ private:
     }
     refuse_together(Flag::executable, form_flags);
     refuse_together(Flag::native, dump_flags);
+    refuse_together(Flag::interp, measure_flags);
     line_.refuse_repeats();
   }
 

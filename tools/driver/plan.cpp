@@ -92,7 +92,8 @@ void Plan::add_consumer(const Goal& goal) {
                                : goal.kind == StreamKind::ast ? "ember-interp"
                                                               : "ember-vm");
   append(command.words, goal.last_flags);
-  append(command.words, line_.words_for((script_flags & ~memory_flags) | file_flags | strip_flags));
+  append(command.words, line_.words_for((script_flags & ~memory_flags) | file_flags | strip_flags |
+                                        measure_flags));
   if (path_ && (pipeline_.size() > 1 || copy_)) {
     command.words.push_back(formatted("{}={}", spelling(Flag::script_name), *path_));
   }

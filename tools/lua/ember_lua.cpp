@@ -6,9 +6,11 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "capi/state.h"
 #include "common/freed_pages.h"
 #include "lua/calls.h"
 #include "lua/interactive.h"
+#include "lua/measuring.h"
 #include "lua/options.h"
 #include "support/descriptor.h"
 
@@ -168,7 +170,9 @@ bool run_command(std::span<char*> words) {
   }
   if (options.shows_help) return write_stream(stdout, help());
   tools::keep_freed_pages();
-  lua_State* lua = luaL_newstate();
+  SessionOptions session_options = trusted_options();
+  if (!start_measuring(options, program, session_options)) return false;
+  lua_State* lua = new_state_in_chosen_mode(session_options);
   if (lua == nullptr) {
     std::fprintf(stderr, "%s: cannot create state: not enough memory\n", program);
     return false;

@@ -1,7 +1,9 @@
 // Reads the options, and describes them.
 #include "lua/options.h"
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <string_view>
 
 #include "support/format.h"
@@ -34,6 +36,33 @@ std::string list_of_options() {
   return text;
 }
 
+// False if the word asks for none.
+bool take_measurement(tools::Measurements::Request& request, std::string_view word) {
+  const std::string_view name = word.substr(0, word.find('='));
+  const std::string_view path = word.substr(std::min(word.size(), name.size() + 1));
+  if (name == "--profile") {
+    request.profile = path;
+  } else if (name == "--profile-memory") {
+    request.allocations = path;
+  } else if (name == "--coverage") {
+    request.coverage = path;
+  } else if (word == "--perf-map") {
+    request.perf_map = true;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+// For an interpreter that a test runner or a `#!` line starts. Options come before these.
+void take_measurement_variables(tools::Measurements::Request& request) {
+  for (const auto& [name, path] : {std::pair("EMBER_PROFILE", &request.profile),
+                                   std::pair("EMBER_COVERAGE", &request.coverage)}) {
+    const char* value = std::getenv(name);
+    if (value != nullptr && *value != '\0' && !*path) *path = value;
+  }
+}
+
 // False if there is no such option.
 bool take_switch(Options& options, std::string_view word) {
   if (word == "-i") {
@@ -47,7 +76,7 @@ bool take_switch(Options& options, std::string_view word) {
   } else if (word == "--help" || word == "--help-all") {
     options.shows_help = true;
   } else {
-    return false;
+    return take_measurement(options.measurements, word);
   }
   return true;
 }
@@ -79,6 +108,8 @@ Options read_options(std::span<char*> words) {
       options.error = formatted("unrecognized option '{}'", word);
     }
   }
+  if (options.measurements.coverage == "") options.error = "'--coverage' needs '=FILE'";
+  if (!options.ignores_environment) take_measurement_variables(options.measurements);
   return options;
 }
 
@@ -95,7 +126,11 @@ With no script, it is interactive on a terminal, and otherwise runs stdin.
   ember-lua -l lfs -e 'print(lfs.currentdir())'
   make LUA=ember-lua
 
-{}  --help    show this help
+{}  --profile[=FILE]         report where time went; FILE gets folded stacks
+  --profile-memory[=FILE]  the same for the bytes that were allocated
+  --perf-map               name compiled code for `perf`
+  --coverage=FILE          add counts of what ran to FILE, in lcov's format
+  --help    show this help
 )",
                    list_of_options());
 }

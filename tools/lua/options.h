@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "common/measurements.h"
+
 namespace ember::standalone {
 
 // An option that acts where it stands.
@@ -24,6 +26,7 @@ struct Options {
   bool shows_version = false;
   bool shows_help = false;
   bool ignores_environment = false;
+  tools::Measurements::Request measurements;
 };
 
 Options read_options(std::span<char*> words);

@@ -1,8 +1,12 @@
 // ember-vm: runs bytecode.
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "bytecode/bytecode_stream.h"
+#include "common/measurements.h"
 #include "common/runner.h"
+#include "common/tool.h"
 
 namespace ember::tools {
 namespace {
@@ -26,7 +30,18 @@ int run_bytecode(Stage& stage) {
   Program program = read_program(stage, read_bytecode);
   RunOptions options = prepare_run(stage, *program.source);
   options.instruction_trace_descriptor = trace_descriptor(stage.line());
-  return conclude_run(stage.line(), run(std::move(program), options));
+  const CommandLine& line = stage.line();
+  const Measurements measurements({line.value(Flag::profile), line.value(Flag::profile_memory),
+                                   line.value(Flag::coverage), line.has(Flag::perf_map)},
+                                  options);
+  RunResult result = run(std::move(program), options);
+  try {
+    measurements.finish();
+  } catch (const DiagnosticError& error) {
+    // The script's own error must still be shown.
+    result.status = std::max(result.status, report(line, error.diagnostic));
+  }
+  return conclude_run(line, result);
 }
 
 }  // namespace
@@ -34,6 +49,7 @@ int run_bytecode(Stage& stage) {
 
 int main(int argc, char** argv) {
   using namespace ember::tools;
-  return Stage::main(
-      argc, argv, {usage, script_flags | runner_flags | vm_flags | file_flags, run_bytecode, true});
+  return Stage::main(argc, argv,
+                     {usage, script_flags | runner_flags | vm_flags | file_flags | measure_flags,
+                      run_bytecode, true});
 }
