@@ -49,8 +49,9 @@ void fail_usage(std::string_view message) {
 }
 
 EngineCore::EngineCore(const EngineOptions& options) : options(options) {
-  session.emplace(session_options(options),
-                  options.runner == Runner::vm ? BackendKind::vm : BackendKind::walker);
+  SessionOptions chosen = session_options(options);
+  set_up_measurements(chosen);
+  session.emplace(chosen, options.runner == Runner::vm ? BackendKind::vm : BackendKind::walker);
   session->library_options().reads_standard_input = options.permissions.standard_input;
   auto* roots = session->state().heap.make_resource<HandleRoots>(0, kept);
   session->thread().push(roots);

@@ -12,6 +12,7 @@
 #include "api/task_stacks.h"
 #include "ember/engine.h"
 #include "engine/session.h"
+#include "profiler/profiler.h"
 
 namespace ember {
 
@@ -30,16 +31,22 @@ public:
   // For one C++ scope, the host is inside the engine.
   class Visit {
   public:
-    explicit Visit(EngineCore& core) : core_(core) { ++core.depth; }
+    explicit Visit(EngineCore& core) : core_(core) {
+      if (core.profiler) [[unlikely]]
+        core.activate_profiler(activation_);
+      ++core.depth;
+    }
     Visit(const Visit&) = delete;
     Visit& operator=(const Visit&) = delete;
     ~Visit() {
+      activation_.reset();  // The chores may destroy the profiler.
       if (--core_.depth == 0 && core_.has_chores_) [[unlikely]]
         core_.do_chores();
     }
 
   private:
     EngineCore& core_;
+    std::optional<profiler::Profiler::Activation> activation_;
   };
 
   explicit EngineCore(const EngineOptions& options);
@@ -82,11 +89,15 @@ public:
   std::vector<std::string> paths;  // By which each of those was reached, if that is known.
   TaskStacks task_stacks;
   int depth = 0;  // Of visits, on the C++ stack that is in use.
+  std::shared_ptr<profiler::Profiler> profiler;
+  std::shared_ptr<coverage::Coverage> coverage;
   std::optional<Session> session;
 
 private:
   void run(Thread& thread, std::size_t handle_index, void (*work)(void*, Stack&, Stack::Slot),
            void* data);
+  void set_up_measurements(SessionOptions& session_options);
+  void activate_profiler(std::optional<profiler::Profiler::Activation>& activation) const;
   void do_chores();
   void release_those_of_other_threads();
   void grant_reserve();

@@ -9,6 +9,7 @@ api_library = static_library(
     'host_class.cpp',
     'host_function.cpp',
     'host_object.cpp',
+    'measurements.cpp',
     'member_access.cpp',
     'promise.cpp',
     'stack.cpp',

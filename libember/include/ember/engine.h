@@ -134,6 +134,10 @@ public:
   // Gives the collector idle time. It stops early, and gives true, when a cycle has ended. No
   // script code runs: finalizers wait for the next call.
   bool collect_for(std::chrono::nanoseconds duration);
+  // Of all that has run so far. Each needs its option. `earlier` is data to add the counts to.
+  Measurement profile() const;
+  Measurement memory_profile() const;
+  Measurement coverage(std::string_view earlier = {}) const;
   // Stops the call in progress, if there is one. Only this may be used from another thread.
   void interrupt() const;
 

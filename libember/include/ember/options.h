@@ -50,6 +50,17 @@ struct EngineOptions {
   // The same for C modules, as in "lib/?.so". By default, the system's folders for Lua 5.4.
   std::optional<std::string> native_module_path{};
   bool trace_host = false;  // Writes each value that crosses to or from C++ on stderr.
+  // These four need the VM; see share/doc/profiling.md.
+  bool profile = false;  // Takes SIGPROF, on each thread that runs the engine.
+  bool profile_memory = false;
+  bool perf_map = false;  // Names compiled code for `perf`, in /tmp/perf-PID.map.
+  bool coverage = false;
+};
+
+// A profile, or coverage.
+struct Measurement {
+  std::string report;  // For people.
+  std::string data;    // For tools: folded stacks, or lcov's format.
 };
 
 struct Counters {

@@ -5,6 +5,7 @@ api_tests = executable(
     'classes_test.cpp',
     'conversions_test.cpp',
     'embedding_test.cpp',
+    'measuring_test.cpp',
     'tasks_test.cpp',
   ),
   objects: test_main,
