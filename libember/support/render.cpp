@@ -59,11 +59,13 @@ public:
   HumanRenderer(const Diagnostic& diagnostic, bool color)
       : diagnostic_(diagnostic), color_(color) {}
 
-  std::string render(bool as_warning) && {
+  std::string render(bool as_warning, std::string_view name) && {
     const bool internal = diagnostic_.kind == DiagnosticKind::internal;
     const std::string_view label = as_warning ? "warning" : internal ? "internal error" : "error";
-    std::vector<Paragraph> paragraphs = {
-        {label, Color::red, diagnostic_.message, find_place(diagnostic_.location)}};
+    const std::string message =
+        name.empty() ? diagnostic_.message : formatted("{} [{}]", diagnostic_.message, name);
+    std::vector<Paragraph> paragraphs = {{label, as_warning ? Color::yellow : Color::red, message,
+                                          find_place(diagnostic_.location)}};
     for (const Note& note : diagnostic_.notes) {
       paragraphs.push_back({"note", Color::blue, note.message, find_place(note.location)});
     }
@@ -156,8 +158,9 @@ void append_json_array(std::string& text, std::string_view name, const std::vect
   text += ']';
 }
 
-std::string render_json(const Diagnostic& diagnostic, bool as_warning) {
+std::string render_json(const Diagnostic& diagnostic, bool as_warning, std::string_view name) {
   std::string text = formatted(R"({{"kind":"{}")", kind_name(diagnostic.kind));
+  if (!name.empty()) append_json_member(text, "name", name);
   append_json_member(text, "message", diagnostic.message);
   append_json_location(text, diagnostic.location);
   if (!diagnostic.help.empty()) append_json_member(text, "help", diagnostic.help);
@@ -190,26 +193,27 @@ std::string github_property(std::string_view text) {
   return replaced(replaced(github_data(text), ":", "%3A"), ",", "%2C");
 }
 
-std::string render_github(const Diagnostic& diagnostic, bool as_warning) {
+std::string render_github(const Diagnostic& diagnostic, bool as_warning, std::string_view name) {
   std::string message = diagnostic.message;
   for (const Note& note : diagnostic.notes) {
     append_formatted(message, "\nnote: {}", note.message);
     if (const auto line = note.location.span.line) append_formatted(message, " (line {})", line);
   }
   if (!diagnostic.help.empty()) append_formatted(message, "\nhelp: {}", diagnostic.help);
-  return render_annotation(as_warning, find_place(diagnostic.location), kind_name(diagnostic.kind),
-                           message);
+  return render_annotation(as_warning, find_place(diagnostic.location),
+                           name.empty() ? kind_name(diagnostic.kind) : name, message);
 }
 
 }  // namespace
 
 std::string render(const Diagnostic& diagnostic, RenderOptions options) {
   switch (options.format) {
-    case ErrorFormat::json: return inert_json(render_json(diagnostic, options.as_warning));
-    case ErrorFormat::github: return render_github(diagnostic, options.as_warning);
+    case ErrorFormat::json:
+      return inert_json(render_json(diagnostic, options.as_warning, options.name));
+    case ErrorFormat::github: return render_github(diagnostic, options.as_warning, options.name);
     case ErrorFormat::human: break;
   }
-  return HumanRenderer(diagnostic, options.color).render(options.as_warning);
+  return HumanRenderer(diagnostic, options.color).render(options.as_warning, options.name);
 }
 
 std::string styled(std::string_view text, Color color, bool uses_color) {

@@ -15,6 +15,7 @@ struct RenderOptions {
   ErrorFormat format = ErrorFormat::human;
   bool color = false;
   bool as_warning = false;
+  std::string_view name{};  // Of the check that found it, if one did.
 };
 
 // Whole lines; exactly one in the formats for programs.
