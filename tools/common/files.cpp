@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,6 +53,21 @@ mode_t masked(mode_t mode) {
   const mode_t mask = umask(0);
   umask(mask);
   return mode & ~mask;
+}
+
+// Gives a new file the owner, mode and extended attributes (access lists among them) of an old one.
+bool inherit(int descriptor, const std::string& path, const struct stat& status) {
+  if (fchown(descriptor, status.st_uid, status.st_gid) != 0) return false;
+  fremovexattr(descriptor, "system.posix_acl_access");  // One that came from the folder.
+  std::string names(XATTR_LIST_MAX, '\0');
+  std::string value(XATTR_SIZE_MAX, '\0');
+  const ssize_t names_size = listxattr(path.c_str(), names.data(), names.size());
+  for (const char* name = names.data(); name - names.data() < names_size;
+       name += std::strlen(name) + 1) {
+    const ssize_t size = getxattr(path.c_str(), name, value.data(), value.size());
+    if (size < 0 || fsetxattr(descriptor, name, value.data(), size, 0) != 0) return false;
+  }
+  return fchmod(descriptor, status.st_mode & ALLPERMS) == 0;
 }
 
 }  // namespace
@@ -154,15 +170,25 @@ void replace_file(const std::string& path, std::span<const std::string_view> pie
     return write_and_close(open_for_writing(path), pieces, path);
   }
   if (exists && access(path.c_str(), W_OK) != 0) fail(DiagnosticKind::usage, "write", path, errno);
+  const bool is_source = exists && kind == FileKind::source;
+  if (is_source && status.st_nlink > 1) {
+    throw DiagnosticError(
+        {DiagnosticKind::usage, formatted("cannot replace '{}': it has other hard links", path)});
+  }
   // A link stays a link: it is the file behind it that is replaced.
   std::array<char, PATH_MAX> resolved{};
   const std::string target = realpath(path.c_str(), resolved.data()) ? resolved.data() : path;
   std::string temporary = target.substr(0, target.rfind('/') + 1) + ".ember-XXXXXX";
-  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC | (is_source ? O_SYNC : 0));
   if (descriptor < 0) fail(DiagnosticKind::usage, "write", path, errno);
   try {
     const mode_t mode = exists ? status.st_mode & ACCESSPERMS : masked(new_file_mode);
     fchmod(descriptor, mode | (kind == FileKind::executable ? masked(0111) : 0));
+    if (is_source && !inherit(descriptor, target, status)) {
+      const int error = errno;
+      close(descriptor);
+      fail(DiagnosticKind::usage, "keep the owner and attributes of", path, error);
+    }
     write_and_close(descriptor, pieces, path);
     if (std::rename(temporary.c_str(), target.c_str()) != 0) {
       fail(DiagnosticKind::output, "replace", path, errno);

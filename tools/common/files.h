@@ -50,7 +50,8 @@ int open_for_writing(const std::string& path);
 // Some file systems report a failed write only here.
 void close_output(int descriptor, std::string_view path);
 
-enum class FileKind : bool { data, executable };
+// A user's `source` is replaced only if its owner, attributes and other names can all be kept.
+enum class FileKind : std::uint8_t { data, executable, source };
 
 // The file keeps its old contents unless all of the new ones could be written.
 void replace_file(const std::string& path, std::span<const std::string_view> pieces,
