@@ -63,9 +63,23 @@ if get_option('b_sanitize') == 'none'
   writer_link_arguments += ['-static-pie']
 endif
 
+# A .luacheckrc is a program, so `check` and `lsp` need the engine.
+project_library = static_library(
+  'project',
+  files('check/luacheckrc.cpp', 'check/project.cpp'),
+  dependencies: [tools_layer, analysis_layer, engine_layer],
+  kwargs: layer_options,
+)
+project_layer = declare_dependency(link_with: project_library, dependencies: [analysis_layer, engine_layer])
+
 language_server_layer = declare_dependency(
-  sources: files('lsp/editor_file.cpp', 'lsp/language_server.cpp'),
-  dependencies: analysis_layer,
+  sources: files(
+    'lsp/answers.cpp',
+    'lsp/editor_workspace.cpp',
+    'lsp/language_server.cpp',
+    'lsp/protocol.cpp',
+  ),
+  dependencies: project_layer,
 )
 
 native_listing_layer = declare_dependency(
@@ -94,7 +108,7 @@ programs = {
   'compile': ['stages', compiler_layer],
   'vm': ['stages', [runner_layer, measurements_layer, capi_exports]],
   'interp': ['stages', [runner_layer, capi_exports]],
-  'check': ['check', analysis_layer],
+  'check': ['check', [project_layer, dependency('threads')]],
   'lsp': ['lsp', language_server_layer],
   'policy': ['policy', [policy_layer, input_layer, declare_dependency(sources: 'policy/progress_line.cpp')]],
   'native': ['native', [runner_layer, capi_exports, native_listing_layer]],

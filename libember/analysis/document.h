@@ -1,9 +1,8 @@
-// One file, parsed and indexed, and the questions that `ember check` and `ember lsp` ask about it.
+// One file, parsed and indexed.
 #pragma once
 
 #include <cstdint>
 #include <functional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,48 +13,47 @@
 
 namespace ember::analysis {
 
-using Names = std::set<std::string, std::less<>>;
-
-// The globals that every script starts with.
-Names standard_globals();
-
-// A function, or a definition at the top of the file. Functions hold the ones defined inside them.
-struct OutlineEntry {
-  const Symbol* symbol;
-  std::string name;
-  std::vector<OutlineEntry> children{};
-};
-
 class Document {
 public:
-  explicit Document(const SourcePointer& source);
+  // The path is absolute if the text is a file's. Otherwise it is any name that no other has.
+  Document(std::string path, const SourcePointer& source);
+  // Its symbols point back at it.
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
 
-  std::string_view text() const { return *parsed_.chunk.source->text; }
+  const std::string& path() const { return path_; }
+  const SourcePointer& source() const { return parsed_.chunk.source; }
+  std::string_view text() const { return *source()->text; }
+  std::string_view text(Span span) const {
+    return text().substr(span.begin, span.end - span.begin);
+  }
+  const ast::Chunk& chunk() const { return parsed_.chunk; }
+  const std::vector<Diagnostic>& syntax_errors() const { return parsed_.errors; }
+  const Symbols& symbols() const { return symbols_; }
 
-  // In check.cpp.
-  void add_defined_globals(Names& names) const;
-  // Whether `check` is sure to find nothing.
-  bool is_clean(const Names& known) const;
-  // Syntax errors, and reads of globals that are neither `known` nor defined here; in source order.
-  std::vector<Diagnostic> check(const Names& known) const;
-
-  // In navigation.cpp.
   // The name at, or ending at, this offset. Null if there is none.
   const Mention* mention_at(std::uint32_t offset) const;
-  // More than one where a field belongs to a table that has no name: then any of its name may be
-  // it.
-  std::vector<const Symbol*> definitions_of(const Symbol& symbol) const;
-  // Its declaration in one line, and the comment above it.
-  std::string describe(const Symbol& symbol, const Names& known) const;
-  std::vector<OutlineEntry> outline() const;
+  // Null if the file does not mention it.
+  const Symbol* global(std::string_view name) const;
+  // Calls `action` with each token, for as long as it gives true. A bad token is a `stray`.
+  void for_each_token(const std::function<bool(const Token&)>& action) const;
+
+  // Whether it has `---@meta` above its code: then it only describes what a host provides.
+  bool is_definitions() const { return is_definitions_; }
+  // Whether it is for `ember policy`, to judge by its folder and the names that it uses.
+  bool is_policy() const { return is_policy_; }
+  bool is_policy_test() const { return is_policy_test_; }
 
 private:
-  static bool is_undefined(const GlobalRead& read, const Names& known);
-  Names skipped_names() const;
-  Diagnostic undefined_global(const GlobalRead& read, const Names& known) const;
-
+  std::string path_;
   RecoveredChunk parsed_;
   Symbols symbols_;
+  bool is_definitions_ = false;
+  bool is_policy_ = false;
+  bool is_policy_test_ = false;
 };
+
+// Null if the owner's file mentions no such field of it.
+const Symbol* field_of(const Symbol& owner, std::string_view name);
 
 }  // namespace ember::analysis

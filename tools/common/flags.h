@@ -20,6 +20,7 @@ enum FlagGroup : std::uint64_t {
   trace_flags = 1 << 7,
   driver_flags = 1 << 8,
   check_flags = 1 << 9,
+  fix_flags = 1 << 30,
   lexer_flags = 1 << 10,
   writer_flags = 1 << 11,
   runner_flags = 1 << 12,
@@ -103,6 +104,11 @@ inline constexpr FlagGroups script_flags =
   X(trace_host,       "trace-host",       "",         trace,      "values crossing to and from native code") \
   X(trace_ic,         "trace-ic",         "",         trace,      "changes in inline caches") \
   X(trace_jit,        "trace-jit",        "",         trace,      "compilations, and exits from compiled code") \
+  X(fix,              "fix",              "",         fix,        "make the safe fixes, in the files themselves") \
+  X(ignore,           "ignore",           "NAMES",    check,      "findings to switch off, split by commas") \
+  X(standard,         "std",              "NAME",     check,      "whose library to assume: lua51, luajit, +busted...") \
+  X(definitions,      "definitions",      "FILE",     check,      "a Lua file that describes the host's globals") \
+  X(no_config,        "no-config",        "",         check,      "read no .luacheckrc") \
   X(globals,          "globals",          "NAMES",    check,      "globals that the host defines, split by commas") \
   X(error_format,     "error-format",     "FORMAT",   general,    "human, json or github") \
   X(no_color,         "no-color",         "",         general,    "never use colour (also NO_COLOR)") \

@@ -28,7 +28,8 @@ struct Subcommand {
 constexpr FlagGroups pipeline_flags = source_flags | driver_flags;
 constexpr FlagGroups dumping_flags = pipeline_flags | file_flags | dump_flags | memory_flags;
 constexpr FlagGroups all_flags = general_flags | dumping_flags | script_flags | check_flags |
-                                 compile_flags | backend_flags | native_flags | measure_flags;
+                                 compile_flags | backend_flags | native_flags | measure_flags |
+                                 fix_flags;
 
 // clang-format off
 constexpr std::array<Subcommand, 11> subcommands = {{
@@ -40,7 +41,7 @@ constexpr std::array<Subcommand, 11> subcommands = {{
     {"trace", "SOURCE", "run it, showing each instruction", pipeline_flags | file_flags | script_flags, StreamKind::bytecode},
     {"compile", "SOURCE -o FILE", "save it as bytecode, or as an executable", dumping_flags | compile_flags | script_flags, StreamKind::bytecode},
     {"lua", "[SCRIPT [ARG...]]", "stand in for `lua`, for code that you trust", 0},
-    {"check", "FILE...", "find mistakes without running", 0},
+    {"check", "PATH...", "find mistakes without running", 0},
     {"policy", "POLICY DOCUMENT...", "judge JSON, YAML and TOML files, as a gate for CI", 0},
     {"lsp", "", "serve an editor, over stdio", 0},
 }};

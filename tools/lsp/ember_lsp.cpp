@@ -1,5 +1,6 @@
 // ember-lsp: a language server. This file frames the protocol's messages on stdin and stdout;
 // language_server.cpp answers them.
+#include <poll.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -8,7 +9,6 @@
 #include <optional>
 #include <string>
 
-#include "check/host_globals.h"
 #include "common/tool.h"
 #include "lsp/language_server.h"
 #include "support/descriptor.h"
@@ -21,8 +21,8 @@ constexpr FlagGroups flags = general_flags | check_flags;
 constexpr std::string_view usage = R"(usage: ember lsp [FLAGS]
 
 Serves an editor over stdin and stdout, with the Language Server Protocol: the
-diagnostics of `ember check` as you type, their fixes, hover, go to definition
-and document symbols.
+diagnostics of `ember check` as you type, their fixes, completion, signature
+help, hover, definitions, references, renaming and symbols, across a workspace.
 )";
 
 // A message is header lines, an empty line, and as many bytes as Content-Length says.
@@ -45,6 +45,11 @@ public:
     std::string message = unread_.substr(0, size);
     unread_.erase(0, size);
     return message;
+  }
+
+  bool is_waiting() const {
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    return !unread_.empty() || poll(&input, 1, 0) != 0;
   }
 
 private:
@@ -80,11 +85,12 @@ private:
 
 int serve(const CommandLine& line) {
   if (!line.operands.empty()) usage_error("`ember lsp` takes no files; the editor sends them");
-  LanguageServer server(known_globals(line), [](std::string_view message) {
+  LanguageServer server(line, [](std::string_view message) {
     write_all(STDOUT_FILENO, formatted("Content-Length: {}\r\n\r\n{}", message.size(), message));
   });
   MessageReader reader;
   while (!server.has_exited()) {
+    if (!reader.is_waiting() && server.do_idle_work()) continue;
     const std::optional<std::string> message = reader.next();
     if (!message) break;
     server.receive(*message);

@@ -1,5 +1,5 @@
 // Positions are found by stepping forward from the nearest mark.
-#include "analysis/line_index.h"
+#include "analysis/editing/line_index.h"
 
 #include <algorithm>
 #include <tuple>
