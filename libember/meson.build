@@ -27,6 +27,7 @@ subdir('repl')
 if not meson.is_subproject()
   subdir('document')
   subdir('policy')
+  subdir('recorder')
 endif
 
 # The linker takes from the other layers what these need.

@@ -80,6 +80,7 @@ run_in_mode() {
     walker) capture ember run --interp "$@" "$script" ;;
     gc-stress) capture ember run --gc-stress "$@" "$script" ;;
     walker-gc-stress) capture ember run --interp --gc-stress "$@" "$script" ;;
+    no-optimize) capture ember run --no-optimize "$@" "$script" ;;
     no-jit) capture ember run --no-jit "$@" "$script" ;;
     gc-every) capture ember run --jit-threshold 2 --gc-every 7 "$@" "$script" ;;
     gc-slices) capture ember run --jit-threshold 2 --gc-slices 2 "$@" "$script" ;;

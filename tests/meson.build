@@ -3,7 +3,7 @@ shell_test = {'protocol': 'tap', 'depends': executables, 'timeout': 1200}
 # These repeat what others cover, in bulk. The sanitizers get a sample: see TEST_SAMPLE in harness.sh.
 bulk_test = shell_test + {'suite': 'bulk'}
 
-foreach mode : ['gc-stress', 'walker-gc-stress', 'gc-every', 'gc-slices', 'vm', 'walker', 'text', 'no-jit', 'jit-0', 'jit-5']
+foreach mode : ['gc-stress', 'walker-gc-stress', 'gc-every', 'gc-slices', 'vm', 'walker', 'text', 'no-jit', 'no-optimize', 'jit-0', 'jit-5']
   test(
     'scripts-' + mode,
     find_program('run-scripts'),
@@ -62,6 +62,7 @@ benchmark(
 )
 benchmark('tasks', executable('tasks-benchmark', 'bench/tasks.cpp', dependencies: libember_dependency))
 
+subdir('explore')
 subdir('unit')
 subdir('embedding')
 subdir('tools')

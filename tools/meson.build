@@ -82,10 +82,18 @@ language_server_layer = declare_dependency(
   dependencies: project_layer,
 )
 
+zydis = cpp.find_library('Zydis', has_headers: 'Zydis/Zydis.h')
+disassembler_layer = declare_dependency(
+  link_with: static_library('disassembler', 'native/disassembler.cpp', dependencies: [support_layer, zydis]),
+  dependencies: zydis,
+)
+
 native_listing_layer = declare_dependency(
   sources: files('native/native_listing.cpp'),
-  dependencies: cpp.find_library('Zydis', has_headers: 'Zydis/Zydis.h'),
+  dependencies: disassembler_layer,
 )
+
+subdir('explore')
 
 # ember-lua loads libedit when it needs it, by a name that differs between distributions.
 libedit = dependency('libedit')
@@ -106,12 +114,13 @@ programs = {
   'lex': ['stages', syntax_layer],
   'parse': ['stages', syntax_layer],
   'compile': ['stages', compiler_layer],
-  'vm': ['stages', [runner_layer, measurements_layer, capi_exports]],
+  'vm': ['stages', [runner_layer, measurements_layer, recorder_layer, capi_exports]],
   'interp': ['stages', [runner_layer, capi_exports]],
   'check': ['check', [project_layer, dependency('threads')]],
   'lsp': ['lsp', language_server_layer],
   'policy': ['policy', [policy_layer, input_layer, declare_dependency(sources: 'policy/progress_line.cpp')]],
   'native': ['native', [runner_layer, capi_exports, native_listing_layer]],
+  'explore': ['explore', [runner_layer, capi_exports, explorer_layer]],
   'link': ['link', bundle_layer],
   'runtime': ['link', [bundle_layer, capi_exports]],
   'lua': ['lua', [standalone_layer, measurements_layer]],

@@ -1,7 +1,8 @@
-// Chooses between the binary form and the listing, and strips what is not wanted.
+// Chooses between the binary form, the listing and JSON, and strips what is not wanted.
 #include "bytecode/bytecode_stream.h"
 
 #include "bytecode/binary.h"
+#include "bytecode/json_form.h"
 #include "bytecode/listing.h"
 #include "bytecode/verifier.h"
 
@@ -9,12 +10,14 @@ namespace ember {
 namespace {
 
 void write_stream(StreamWriter& writer, const SourcePointer& source, const Program& program,
-                  const Prototype& main) {
+                  const Prototype& main, Annotations annotations = Annotations::left_out) {
   writer.begin(StreamKind::bytecode, source, format_version(main));
   if (writer.is_binary()) {
     write_binary(writer, program, main);
+  } else if (writer.form() == StreamForm::json) {
+    write_bytecode_json(writer, program, main, annotations);
   } else {
-    write_listing(writer, program, main);
+    write_listing(writer, program, main, annotations);
   }
   writer.finish();
 }
@@ -26,19 +29,20 @@ Prototype stripped_copy(Prototype function, KeepLines keep_lines) {
 
 }  // namespace
 
-void write_bytecode(StreamWriter& writer, const Program& program) {
+void write_bytecode(StreamWriter& writer, const Program& program, Annotations annotations) {
   if (writer.strips()) {
     write_stream(writer, program.source, program, stripped_copy(program.main, KeepLines::yes));
   } else {
-    write_stream(writer, program.source, program, program.main);
+    write_stream(writer, program.source, program, program.main, annotations);
   }
 }
 
 Program read_bytecode(StreamReader& reader) {
   SourcePointer source = reader.begin(StreamKind::bytecode);
-  if (reader.form() == StreamForm::json) reader.fail("bytecode has no JSON form");
   if (!reader.is_binary()) {
-    Program program = read_listing(reader.scanner(), std::move(source));
+    Program program = reader.form() == StreamForm::json
+                          ? read_bytecode_json(reader)
+                          : read_listing(reader.scanner(), std::move(source));
     reader.finish();
     return program;
   }

@@ -12,7 +12,8 @@
 namespace ember {
 
 // Each handles a whole stream, from its header to its end mark.
-void write_bytecode(StreamWriter& writer, const Program& program);
+void write_bytecode(StreamWriter& writer, const Program& program,
+                    Annotations annotations = Annotations::left_out);
 Program read_bytecode(StreamReader& reader);
 
 // For `string.dump`: a binary stream whose main function is `function`, which may be any function

@@ -7,7 +7,8 @@
 
 namespace ember {
 
-// One box for each basic block, and one cluster for each function, in the DOT language.
-std::string control_flow_graph(const Program& program);
+// One box for each basic block, and one cluster for each function, in the DOT language. With
+// `strip`, the source is not quoted.
+std::string control_flow_graph(const Program& program, bool strip = false);
 
 }  // namespace ember

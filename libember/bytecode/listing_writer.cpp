@@ -1,9 +1,12 @@
 // Writes the listing: the code of every function first, and then the debug details, which a reader
 // can ignore or delete.
 #include <algorithm>
+#include <optional>
 
 #include "bytecode/flow.h"
 #include "bytecode/listing.h"
+#include "bytecode/paraphrase.h"
+#include "support/source_lines.h"
 #include "support/stream_writer.h"
 #include "support/text.h"
 
@@ -21,9 +24,12 @@ const std::string& string_at(const Program& program, StringIndex index) {
   return program.strings[static_cast<std::size_t>(index)];
 }
 
-void append_constant(std::string& text, const Program& program, const Constant& constant) {
+void append_constant(std::string& text, const Program& program, const Constant& constant,
+                     std::size_t longest) {
   if (const auto* string = std::get_if<StringIndex>(&constant)) {
-    append_quoted(text, string_at(program, *string));
+    const std::string_view bytes = string_at(program, *string);
+    append_quoted(text, bytes.substr(0, longest));
+    if (bytes.size() > longest) text += "...";
   } else if (const auto* integer = std::get_if<Integer>(&constant)) {
     text += exact_numeral(*integer);
   } else if (const auto* number = std::get_if<double>(&constant)) {
@@ -36,12 +42,13 @@ void append_constant(std::string& text, const Program& program, const Constant& 
 }
 
 void append_operand(std::string& text, const Program& program, const Prototype& prototype,
-                    OperandKind kind, std::int32_t operand) {
+                    OperandKind kind, std::int32_t operand, std::size_t longest) {
   switch (kind) {
     case OperandKind::value:
     case OperandKind::constant:
       if (is_constant(operand)) {
-        return append_constant(text, program, prototype.constants[constant_index(operand)]);
+        return append_constant(text, program, prototype.constants[constant_index(operand)],
+                               longest);
       }
       [[fallthrough]];
     case OperandKind::output:
@@ -60,7 +67,7 @@ void append_operand(std::string& text, const Program& program, const Prototype& 
 }
 
 void append_instruction(std::string& text, const Program& program, const Prototype& prototype,
-                        const Instruction& instruction) {
+                        const Instruction& instruction, std::size_t longest = std::string::npos) {
   const OpcodeDescription& description = describe(instruction.opcode);
   const std::size_t start = text.size();
   text += description.name;
@@ -70,17 +77,9 @@ void append_instruction(std::string& text, const Program& program, const Prototy
   for (std::size_t index = 0; index < operands.size(); ++index) {
     if (description.operands[index] == OperandKind::unused) continue;
     text += separator;
-    append_operand(text, program, prototype, description.operands[index], operands[index]);
+    append_operand(text, program, prototype, description.operands[index], operands[index], longest);
     separator = ", ";
   }
-}
-
-// A tree that was not made from source can have any bytes in a name.
-std::string readable_name(std::string_view name) {
-  const bool is_plain = !name.empty() && std::all_of(name.begin(), name.end(), [](char byte) {
-    return byte > ' ' && byte <= '~' && byte != ',' && byte != ';' && byte != '"' && byte != '\'';
-  });
-  return is_plain ? std::string(name) : quoted_string(name);
 }
 
 // Follows a function's code from top to bottom, to say which variables each instruction touches.
@@ -89,7 +88,7 @@ public:
   Commentator(const Program& program, const Prototype& prototype)
       : program_(program), prototype_(prototype), next_origin_(prototype.origins.begin()) {}
 
-  const std::string& comment_on(std::uint32_t offset) {
+  std::string comment_on(std::uint32_t offset) {
     comment_.clear();
     move_to(offset);
     const Instruction& instruction = prototype_.code[offset];
@@ -107,7 +106,7 @@ public:
     for (std::size_t index = first_declared_at(offset + 1); index < active_.size(); ++index) {
       if (!is_hidden(*active_[index])) add("local r", index, active_[index]->name);
     }
-    return comment_;
+    return std::move(comment_);
   }
 
 private:
@@ -186,8 +185,9 @@ void write_heading(StreamWriter& out, const Prototype& prototype, const Prototyp
   }
 }
 
+// With `source`, the listing is annotated.
 void write_code(StreamWriter& out, const Program& program, const Prototype& prototype,
-                const Prototype* parent) {
+                const Prototype* parent, const SourceLines* source) {
   write_heading(out, prototype, parent);
   std::vector<bool> has_label(prototype.code.size());
   for (const Instruction& instruction : prototype.code) {
@@ -196,18 +196,25 @@ void write_code(StreamWriter& out, const Program& program, const Prototype& prot
 
   const auto& spans = prototype.spans;
   Commentator commentator(program, prototype);
+  const auto names = source != nullptr ? std::optional<RegisterNames>(prototype) : std::nullopt;
   std::string line;
   for (std::uint32_t offset = 0; offset < prototype.code.size(); ++offset) {
-    if (has_label[offset]) out.print("L{}:\n", offset);
     std::string position;
     if (!spans.empty()) {
       const bool unchanged = offset > 0 && spans[offset].line == spans[offset - 1].line;
       position = unchanged ? "|" : std::to_string(spans[offset].line);
+      if (source != nullptr && !unchanged) {
+        const std::string quote = source->quote(spans[offset].line);
+        if (!quote.empty()) out.print("; {:>7}  {}\n", position, quote);
+      }
     }
+    if (has_label[offset]) out.print("L{}:\n", offset);
     line.clear();
     append_formatted(line, "{:04} {:>4}  ", offset, position);
     append_instruction(line, program, prototype, prototype.code[offset]);
-    if (const std::string& comment = commentator.comment_on(offset); !comment.empty()) {
+    const std::string comment =
+        names ? paraphrase(program, prototype, *names, offset) : commentator.comment_on(offset);
+    if (!comment.empty()) {
       pad_to(line, comment_column);
       line += "; ";
       line += comment;
@@ -215,7 +222,8 @@ void write_code(StreamWriter& out, const Program& program, const Prototype& prot
     line += '\n';
     out.write(line);
   }
-  for (const Prototype& child : prototype.children) write_code(out, program, child, &prototype);
+  for (const Prototype& child : prototype.children)
+    write_code(out, program, child, &prototype, source);
 }
 
 void write_details(StreamWriter& out, const Program& program, const Prototype& prototype) {
@@ -252,15 +260,32 @@ void write_details(StreamWriter& out, const Program& program, const Prototype& p
 
 }  // namespace
 
+std::string readable_name(std::string_view name) {
+  const bool is_plain = !name.empty() && std::all_of(name.begin(), name.end(), [](char byte) {
+    return byte > ' ' && byte <= '~' && byte != ',' && byte != ';' && byte != '"' && byte != '\'';
+  });
+  return is_plain ? std::string(name) : quoted_string(name);
+}
+
 std::string format_instruction(const Program& program, const Prototype& prototype,
-                               std::size_t offset) {
+                               std::size_t offset, std::size_t longest) {
   std::string text;
-  append_instruction(text, program, prototype, prototype.code[offset]);
+  append_instruction(text, program, prototype, prototype.code[offset], longest);
   return text;
 }
 
-void write_listing(StreamWriter& writer, const Program& program, const Prototype& main) {
-  write_code(writer, program, main, nullptr);
+std::string format_operand(const Program& program, const Prototype& prototype, OperandKind kind,
+                           std::int32_t operand, std::size_t longest) {
+  std::string text;
+  append_operand(text, program, prototype, kind, operand, longest);
+  return text;
+}
+
+void write_listing(StreamWriter& writer, const Program& program, const Prototype& main,
+                   Annotations annotations) {
+  std::optional<SourceLines> source;
+  if (annotations == Annotations::included) source.emplace(program.source.get());
+  write_code(writer, program, main, nullptr, source ? &*source : nullptr);
   write_details(writer, program, main);
 }
 

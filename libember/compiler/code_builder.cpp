@@ -123,7 +123,6 @@ void CodeBuilder::shorten_jumps() {
 void CodeBuilder::finish(Prototype& prototype) {
   assert(spans_.size() == code_.size() && !falls_through(code_.back().opcode));
   end_scope(0);
-  shorten_jumps();
   prototype.register_count = std::exchange(register_count_, 0);
   prototype.code = take(code_);
   prototype.constants = constants_.take();

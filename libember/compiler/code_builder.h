@@ -58,6 +58,8 @@ public:
   // Ends the variables from register `level` up.
   void end_scope(int level);
 
+  // For finished code.
+  void shorten_jumps();
   // Moves everything collected into the prototype. The builder is then ready for another function,
   // and keeps its memory.
   void finish(Prototype& prototype);
@@ -65,8 +67,6 @@ public:
   [[noreturn]] void fail(Span span, std::string_view message) const;
 
 private:
-  void shorten_jumps();
-
   StringPool& strings_;
   SourcePointer source_;
   ConstantPool constants_;

@@ -30,6 +30,7 @@ Prototype FunctionCompiler::compile(const ast::Function& function, int depth) {
   statements(*function.body);
   // A return closes the whole frame, so the body needs no `close`.
   code_.emit({function.span.end, function.span.end, end_line}, Opcode::return_values, 0, 0);
+  if (shared_.optimizes) code_.shorten_jumps();
   code_.finish(prototype);
   return prototype;
 }
@@ -55,15 +56,15 @@ Program compile_main(ChunkCompilation& shared, const ast::Chunk& chunk) {
 
 }  // namespace
 
-Program compile(const ast::Chunk& chunk) {
+Program compile(const ast::Chunk& chunk, Optimize optimize) {
   assert(chunk.packer == nullptr);
-  ChunkCompilation shared;
+  ChunkCompilation shared{nullptr, nullptr, optimize == Optimize::yes};
   return compile_main(shared, chunk);
 }
 
 Program compile_in_pieces(Packer& packer, const std::function<ast::Chunk()>& read,
-                          const std::function<void(Prototype&)>& on_compiled) {
-  ChunkCompilation shared{nullptr, &packer};
+                          const std::function<void(Prototype&)>& on_compiled, Optimize optimize) {
+  ChunkCompilation shared{nullptr, &packer, optimize == Optimize::yes};
   std::optional<FunctionCompiler> compiler;
   const auto compile_early = [&](const ast::Chunk& chunk, const ast::Function& function,
                                  int depth) {

@@ -51,7 +51,7 @@ void FunctionCompiler::jump_if(const ast::Expression& written, bool when, JumpLi
     }
     jump_if(circuit->operands.back(), when, jumps);
     code_.land(otherwise);
-  } else if (const Operand value = evaluate(expression); !value.is_constant()) {
+  } else if (const Operand value = evaluate_to_test(expression); !value.is_constant()) {
     code_.emit_jump(jumps, code_.continuing(expression.span), test_for(when), value.index);
   } else if (value.is_true() == when) {
     code_.emit_jump(jumps, expression.span);
@@ -140,7 +140,7 @@ void FunctionCompiler::finish_if(const ast::Expression& written, bool when, int 
   } else if (as_comparison(expression) != nullptr || negated_by(expression) != nullptr) {
     jump_if(expression, !when, otherwise);
     finish_with(constant_of(when));
-  } else if (const Operand value = evaluate(expression); value.is_constant()) {
+  } else if (const Operand value = evaluate_to_test(expression); value.is_constant()) {
     if (value.is_true() == when) finish_with(value);
   } else if (value.index == result || !is_variable) {
     const Span span = code_.continuing(expression.span);

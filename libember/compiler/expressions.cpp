@@ -147,12 +147,12 @@ FunctionCompiler::Operand FunctionCompiler::unary(const ast::Unary& unary, int t
   const Operand operand = evaluate(*unary.operand);
   Opcode opcode = Opcode::length;
   if (unary.op == ast::UnaryOperator::logical_not) {
-    if (operand.is_constant()) return constant_of(!operand.is_true());
+    if (shared_.optimizes && operand.is_constant()) return constant_of(!operand.is_true());
     opcode = Opcode::logical_not;
   } else if (unary.op != ast::UnaryOperator::length) {
     const Arithmetic operation =
         unary.op == ast::UnaryOperator::negate ? Arithmetic::negate : Arithmetic::bit_not;
-    if (operand.is_number()) {
+    if (shared_.optimizes && operand.is_number()) {
       if (const auto folded = fold(operation, operand.constant, operand.constant)) {
         return constant_of(*folded);
       }
@@ -190,7 +190,7 @@ FunctionCompiler::Operand FunctionCompiler::arithmetic(const ast::Binary& chain,
   const ast::Operation& node = chain.operations[step];
   const Arithmetic operation = ast::arithmetic_of(node.op);
   const Operand right = evaluate(*node.operand);
-  if (left.is_number() && right.is_number()) {
+  if (shared_.optimizes && left.is_number() && right.is_number()) {
     if (const auto folded = fold(operation, left.constant, right.constant)) {
       return constant_of(*folded);
     }

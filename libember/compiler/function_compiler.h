@@ -26,6 +26,7 @@ namespace ember {
 struct ChunkCompilation {
   SourcePointer source;
   Packer* packer = nullptr;
+  bool optimizes = true;
   StringPool strings{};
   // Those whose bodies are packed are compiled first, and wait here by ordinal.
   std::map<std::uint32_t, Prototype> compiled_early{};
@@ -148,6 +149,10 @@ private:
   //
   // Jumps if the expression's truth is `when`, and otherwise goes on.
   void jump_if(const ast::Expression& expression, bool when, JumpList& jumps);
+  // The result is a constant only if a test of it may be decided now.
+  Operand evaluate_to_test(const ast::Expression& expression) {
+    return shared_.optimizes ? evaluate(expression) : Operand{evaluate_to_register(expression)};
+  }
   void compare(const ast::Operation& comparison, const Operand& left, bool when, JumpList& jumps);
   Operand boolean(Span span, JumpList& when_true, int base, int target);
   Operand logical(const ast::Expression& expression, int target);

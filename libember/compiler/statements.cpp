@@ -100,7 +100,7 @@ void FunctionCompiler::if_statement(const ast::If& statement) {
     const ast::Block& body = *clause.body;
     // `if c then break end` is one conditional jump.
     JumpList* const shortcut =
-        body.statements.size() == 1 ? plain_jump(body.statements[0]) : nullptr;
+        shared_.optimizes && body.statements.size() == 1 ? plain_jump(body.statements[0]) : nullptr;
     JumpList next_clause;
     const std::int32_t start = code_.offset();
     jump_if(*clause.condition, shortcut != nullptr, shortcut != nullptr ? *shortcut : next_clause);

@@ -40,21 +40,26 @@ void push_arguments(Thread& thread, std::string_view name, const RunOptions& opt
   }
 }
 
+void write_result(Thread& thread, std::string_view text) {
+  const OutputSink& sink = environment_of(thread.state).options.output;
+  sink ? sink(text) : write_standard_output(text);
+}
+
 // As `print` would, whatever the script has done to `print`.
 void print_results(Thread& thread, std::size_t first) {
   const std::size_t end = thread.size();
   for (std::size_t slot = first; slot < end; ++slot) {
     const std::string_view text = to_string(thread, thread.at(slot))->view();
-    write_standard_output(text);
-    write_standard_output(slot + 1 < end ? "\t" : "\n");
+    write_result(thread, text);
+    write_result(thread, slot + 1 < end ? "\t" : "\n");
     thread.state.charge_bytes(text.size());
   }
 }
 
 void print_json(Thread& thread, std::size_t first) {
   if (thread.size() == first) thread.push({});
-  write_standard_output(encode_json(thread, thread.at(first))->view());
-  write_standard_output("\n");
+  write_result(thread, encode_json(thread, thread.at(first))->view());
+  write_result(thread, "\n");
 }
 
 // `os.exit(code, true)` closes the variables that are still in scope, so it must come before the
@@ -94,6 +99,7 @@ RunResult run_script(Session& session, const RunOptions& options, auto push_main
   Completion end = session.protect([&] {
     // The budget is for what the script does.
     state.meter.reset(Meter::unlimited);
+    options.on_created(session);
     const Closure* main = push_main();
     push_arguments(thread, script_name(options, *main->code->source), options);
     session.reset_budgets();

@@ -29,6 +29,8 @@ struct RunOptions : SessionOptions {
   // If set, gives the global `input`. It must refuse more bytes than there is room for.
   std::function<document::Input(std::uint64_t room)> read_input;
   bool output_json = false;  // Print the returned value as JSON.
+  // Given the session before anything is loaded.
+  std::function<void(Session&)> on_created = [](Session&) {};
   // Called once the deadline has been set, before the input is read.
   std::function<void()> on_budgets_started = [] {};
   // Given the session when the script starts, and again if it ends without an error, before the

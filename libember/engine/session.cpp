@@ -11,6 +11,7 @@
 #include "engine/traceback.h"
 #include "jit/optimizer.h"
 #include "profiler/profiler.h"
+#include "runtime/traced_values.h"
 #include "stdlib/library.h"
 #include "support/descriptor.h"
 #include "vm/machine.h"
@@ -126,6 +127,7 @@ void Session::start_traces(const SessionOptions& options) {
     std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
   };
   if (instruction_trace_descriptor_ < 0) return;
+  start_numbering_objects(*state_);
 
   // Lines are held back unless they have to mingle with other output.
   const bool at_once = isatty(instruction_trace_descriptor_) != 0 ||

@@ -21,6 +21,9 @@ struct Listing {
         location;  // The source that the node was made for. None for labels and side paths.
     std::size_t code_begin;
     std::size_t code_end;
+    // The instruction that the node was made for, if any.
+    const Function* function = nullptr;
+    std::size_t offset = 0;
   };
 
   std::string title;

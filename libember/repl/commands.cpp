@@ -3,9 +3,11 @@
 #include <array>
 
 #include "bytecode/bytecode_stream.h"
+#include "bytecode/listing.h"
 #include "repl/conversation.h"
 #include "repl/oracle.h"
 #include "runtime/object_kind_name.h"
+#include "runtime/traced_values.h"
 #include "support/characters.h"
 #include "support/format.h"
 #include "support/limit.h"
@@ -14,6 +16,7 @@
 #include "syntax/formats/ast_stream.h"
 #include "syntax/formats/token_stream.h"
 #include "syntax/lexer.h"
+#include "vm/function.h"
 
 namespace ember {
 namespace {
@@ -36,7 +39,8 @@ std::string listing(const std::function<void(StreamWriter&)>& write) {
   StreamWriter writer(text, StreamForm::text);
   write(writer);
   const std::size_t begin = text.find_first_not_of('\n', text.find('\n'));
-  const std::size_t end = std::min(text.find("\n.debug "), text.find("\n.source "));
+  const std::size_t end =
+      std::min(text.find("\n.debug "), std::min(text.find("\n.source "), text.find("\n.end\n")));
   return end < begin ? "" : text.substr(begin, text.find_last_not_of('\n', end) + 2 - begin);
 }
 
@@ -58,7 +62,7 @@ std::span<const Repl::Conversation::Command> Repl::Conversation::commands() {
   static constexpr std::array<Command, 15> table = {{
       {".tokens", "CODE", "show its tokens", &Conversation::tokens},
       {".ast", "CODE", "show its syntax tree", &Conversation::ast},
-      {".disasm", "CODE", "show its bytecode", &Conversation::disassemble},
+      {".disasm", "CODE", "show its bytecode, or that of the function that it names", &Conversation::disassemble},
       {".trace", "CODE", "run it, showing each instruction", &Conversation::trace},
       {".interp", "CODE", "try it on the VM and the tree walker; nothing changes", &Conversation::interp},
       {".stats", "", "counters, with the last entry's instructions", &Conversation::stats},
@@ -139,6 +143,17 @@ void Repl::Conversation::ast(std::string_view operand) {
 }
 
 void Repl::Conversation::disassemble(std::string_view operand) {
+  if (const Value named = value_named(evaluator, operand); named.is_native()) {
+    return host_.write(formatted("{} is built in, and has no bytecode\n", operand));
+  } else if (named.is_closure() && named.as_closure()->code->backend.runs_bytecode) {
+    const auto& function = static_cast<const Function&>(*named.as_closure()->code);
+    return host_.page(listing([&](StreamWriter& writer) {
+      const Program& program = *function.module->program;
+      writer.begin(StreamKind::bytecode, program.source);
+      write_listing(writer, program, function.prototype, Annotations::included);
+      writer.finish();
+    }));
+  }
   ReplEntry entry = entry_for(operand);
   entry.keeps_locals = false;
   const CompiledEntry compiled = evaluator.compile(std::move(entry));
@@ -149,6 +164,7 @@ void Repl::Conversation::trace(std::string_view operand) {
   ReplEntry entry = entry_for(operand);
   std::string lines;
   std::size_t count = 0;
+  conclude(evaluator.inspect([&] { start_numbering_objects(evaluator.session().state()); }));
   auto& sink = evaluator.session().state().traces.write_instruction;
   const auto previous = std::exchange(sink, [&](std::string_view line) {
     if (++count <= max_trace_lines) lines.append(line).append("\n");

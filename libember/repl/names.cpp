@@ -35,6 +35,9 @@ bool ends_in_field_access(std::string_view text) {
   return (text.ends_with('.') && !text.ends_with("..")) || text.ends_with(':');
 }
 
+// Of the name or field that the text ends in.
+Value find_value(ReplEvaluator& evaluator, std::string_view path, int depth);
+
 // Visits the names that may follow `before`: the fields of the path that it ends in, if any.
 void each_name(ReplEvaluator& evaluator, std::string_view before, const Visitor& visit, int depth) {
   State& state = evaluator.session().state();
@@ -46,14 +49,18 @@ void each_name(ReplEvaluator& evaluator, std::string_view before, const Visitor&
   if (before.ends_with('"') || before.ends_with("\")") || before.ends_with("')")) {
     return each_field(state, state.name_of(Metamethod::index), visit);  // Any string will do.
   }
-  const std::string_view wanted = characters::take_last_word(before);
   if (depth == max_inheritance) return;
-  std::optional<Value> object;
+  each_field(state, find_value(evaluator, before, depth + 1), visit);
+}
+
+Value find_value(ReplEvaluator& evaluator, std::string_view path, int depth) {
+  const std::string_view wanted = characters::take_last_word(path);
+  std::optional<Value> found;
   const auto find = [&](std::string_view name, const Value& value) {
-    if (!object && name == wanted) object = value;
+    if (!found && name == wanted) found = value;
   };
-  each_name(evaluator, before, find, depth + 1);
-  if (object) each_field(state, *object, visit);
+  each_name(evaluator, path, find, depth);
+  return found.value_or(Value());
 }
 
 }  // namespace
@@ -72,6 +79,17 @@ Completions complete_name(ReplEvaluator& evaluator, std::string_view line) {
 #undef X
   }
   return {typed.size(), {names.begin(), names.end()}};
+}
+
+Value value_named(ReplEvaluator& evaluator, std::string_view path) {
+  for (std::string_view rest = path; is_name(characters::take_last_word(rest));
+       rest.remove_suffix(1)) {
+    if (ends_in_field_access(rest)) continue;
+    Value value;
+    if (rest.empty()) evaluator.inspect([&] { value = find_value(evaluator, path, 0); });
+    return value;
+  }
+  return {};
 }
 
 NameSet global_names(ReplEvaluator& evaluator) {

@@ -14,6 +14,9 @@ using NameSet = std::set<std::string, std::less<>>;
 // Keywords, variables, or the fields after `a.b.` or `a.b:`, at the end of the line.
 Completions complete_name(ReplEvaluator& evaluator, std::string_view line);
 
+// The value of `a`, `a.b.c` or `a.b:c`. Nil for any other text.
+Value value_named(ReplEvaluator& evaluator, std::string_view path);
+
 NameSet global_names(ReplEvaluator& evaluator);
 
 // A line for each local, and for each global that is not `predefined`.

@@ -56,6 +56,7 @@ class Code : public Resource {
 public:
   explicit Code(Backend& backend) : Resource(ObjectKind::code), backend(backend) {}
 
+  virtual std::string_view name() const = 0;  // As a listing has it.
   // The expression or statement that a frame of this code is running.
   virtual Span current_span(const Frame& frame) const = 0;
   // Where an operand of that operation came from. The table or callee is operand 0; left and right

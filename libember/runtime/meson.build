@@ -39,6 +39,7 @@ runtime_library = static_library(
     'table_fields.cpp',
     'table_items.cpp',
     'thread.cpp',
+    'traced_values.cpp',
     'watch.cpp',
   ),
   dependencies: [support_layer, boost_context],

@@ -30,8 +30,10 @@ struct Traces {
   bool jit = false;
   // Takes one line, without its newline.
   std::function<void(std::string_view)> write;
-  // If set, takes a line for each instruction that the VM runs.
+  // If set, takes a line for each instruction that the VM runs, and each node that the walker does.
   std::function<void(std::string_view)> write_instruction;
+  // If this is set too, the VM calls it before each instruction, and writes no line itself.
+  std::function<void(Thread& thread, std::size_t offset)> record_step;
 };
 
 // Thrown while State::speculating is set, in place of whatever needs the stack whole.

@@ -148,10 +148,4 @@ std::size_t json_string_end(std::string_view text, std::size_t begin) {
   return offset + 1;
 }
 
-std::string_view find_json_string(std::string_view text, std::size_t number) {
-  std::size_t begin = text.find('"');
-  for (; number > 0; --number) begin = text.find('"', json_string_end(text, begin));
-  return text.substr(begin, json_string_end(text, begin) - begin);
-}
-
 }  // namespace ember

@@ -23,7 +23,5 @@ JsonProblem describe_repeated_key(std::string_view text, std::size_t offset);
 
 // Just past the string that opens at `begin`; beyond the text's size if it does not close.
 std::size_t json_string_end(std::string_view text, std::size_t begin);
-// A string of valid JSON, with its quotes. Keys count as strings, and the first is number 0.
-std::string_view find_json_string(std::string_view text, std::size_t number);
 
 }  // namespace ember

@@ -29,6 +29,9 @@ namespace ember {
 // In pipeline order.
 enum class StreamKind : std::uint8_t { source, tokens, ast, bytecode };
 enum class StreamForm : std::uint8_t { text, binary, json };
+// Remarks for people, which a reader skips: comments in text, and members that begin with `_` in
+// JSON.
+enum class Annotations : bool { left_out, included };
 
 // A stream names the lowest version that can hold it, so that an older Ember reads all that it can.
 inline constexpr int stream_version = 1;

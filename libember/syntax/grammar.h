@@ -14,6 +14,7 @@
 #include "syntax/ast.h"
 #include "syntax/hints.h"
 #include "syntax/list_builder.h"
+#include "syntax/parser_trace.h"
 #include "syntax/token.h"
 
 namespace ember {
@@ -21,7 +22,7 @@ namespace ember {
 class Parser {
 public:
   // Recovery needs the source's text.
-  Parser(TokenSource& tokens, ast::Chunk& chunk, bool recovering);
+  Parser(TokenSource& tokens, ast::Chunk& chunk, bool recovering, ParserTrace* trace = nullptr);
 
   // Returns the syntax errors: at most one, without recovery.
   std::vector<Diagnostic> parse_chunk();
@@ -119,6 +120,7 @@ private:
 
   TokenSource& tokens_;
   ast::Chunk& chunk_;
+  ParserTrace* trace_;
   ListBuilder lists_;
   Token token_;
   Span previous_{0, 0, 1};

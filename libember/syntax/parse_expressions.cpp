@@ -5,6 +5,7 @@
 
 #include "syntax/grammar.h"
 #include "syntax/packer.h"
+#include "syntax/priorities.h"
 
 namespace ember {
 
@@ -19,34 +20,33 @@ struct Infix {
   BinaryOperator op = BinaryOperator::add;
 };
 
-constexpr int unary_priority = 12;
-
 constexpr auto infixes = [] {
   std::array<Infix, token_spellings.size()> table{};
   const auto set = [&](TokenKind token, Infix infix) {
     table[static_cast<std::size_t>(token)] = infix;
   };
-  const auto binary = [&](TokenKind token, std::uint8_t priority, BinaryOperator op) {
-    set(token, {priority, priority, Kind::binary, op});
+  const auto binary = [&](TokenKind token, BinaryOperator op) {
+    set(token, {static_cast<std::uint8_t>(priority_of(op)),
+                static_cast<std::uint8_t>(right_priority_of(op)), Kind::binary, op});
   };
-  set(TokenKind::or_, {1, 1, Kind::or_});
-  set(TokenKind::and_, {2, 2, Kind::and_});
-#define X(name, symbol) binary(TokenKind::name, 3, BinaryOperator::name);
+  set(TokenKind::or_, {or_priority, or_priority, Kind::or_});
+  set(TokenKind::and_, {and_priority, and_priority, Kind::and_});
+#define X(name, symbol) binary(TokenKind::name, BinaryOperator::name);
   EMBER_COMPARISONS(X)
 #undef X
-  binary(TokenKind::bar, 4, BinaryOperator::bit_or);
-  binary(TokenKind::tilde, 5, BinaryOperator::bit_xor);
-  binary(TokenKind::ampersand, 6, BinaryOperator::bit_and);
-  binary(TokenKind::shift_left, 7, BinaryOperator::shift_left);
-  binary(TokenKind::shift_right, 7, BinaryOperator::shift_right);
-  set(TokenKind::concat, {9, 9, Kind::concat});
-  binary(TokenKind::plus, 10, BinaryOperator::add);
-  binary(TokenKind::minus, 10, BinaryOperator::subtract);
-  binary(TokenKind::star, 11, BinaryOperator::multiply);
-  binary(TokenKind::slash, 11, BinaryOperator::divide);
-  binary(TokenKind::double_slash, 11, BinaryOperator::floor_divide);
-  binary(TokenKind::percent, 11, BinaryOperator::modulo);
-  set(TokenKind::caret, {14, 13, Kind::binary, BinaryOperator::power});
+  binary(TokenKind::bar, BinaryOperator::bit_or);
+  binary(TokenKind::tilde, BinaryOperator::bit_xor);
+  binary(TokenKind::ampersand, BinaryOperator::bit_and);
+  binary(TokenKind::shift_left, BinaryOperator::shift_left);
+  binary(TokenKind::shift_right, BinaryOperator::shift_right);
+  set(TokenKind::concat, {concat_priority, concat_priority, Kind::concat});
+  binary(TokenKind::plus, BinaryOperator::add);
+  binary(TokenKind::minus, BinaryOperator::subtract);
+  binary(TokenKind::star, BinaryOperator::multiply);
+  binary(TokenKind::slash, BinaryOperator::divide);
+  binary(TokenKind::double_slash, BinaryOperator::floor_divide);
+  binary(TokenKind::percent, BinaryOperator::modulo);
+  binary(TokenKind::caret, BinaryOperator::power);
   return table;
 }();
 
@@ -65,6 +65,7 @@ void read_on_line(Expression& operand, std::uint32_t line) {
 
 // expression_list ::= expression {',' expression}
 List<Expression> Parser::expression_list() {
+  const TracedRule rule(trace_, "expression_list");
   const std::size_t mark = lists_.mark();
   do {
     lists_.add(expression());
@@ -74,6 +75,7 @@ List<Expression> Parser::expression_list() {
 
 // expression ::= simple_expression {binary_operator expression}
 Expression* Parser::expression(int limit) {
+  const TracedRule rule(trace_, "expression", limit);
   enter_level();
   const Span start = token_.span;
   Expression* value = simple_expression();
@@ -131,6 +133,7 @@ Expression* Parser::operand_chain(Span start, Expression* first) {
 // simple_expression ::= nil | true | false | Numeral | String | '...' | table
 //                     | function function_body | unary_operator expression | suffixed_expression
 Expression* Parser::simple_expression() {
+  const TracedRule rule(trace_, "simple_expression");
   switch (token_.kind) {
     case TokenKind::nil: return begin<Nil>(open().span);
     case TokenKind::true_: return begin<True>(open().span);
@@ -177,6 +180,7 @@ Expression* Parser::unary_expression(UnaryOperator op) {
 
 // primary_expression ::= Name | '(' expression ')'
 Expression* Parser::primary_expression() {
+  const TracedRule rule(trace_, "primary_expression");
   if (at(TokenKind::name)) return name();
   if (!at(TokenKind::open_paren)) {
     fail("unexpected symbol", {.expression = true});
@@ -191,6 +195,7 @@ Expression* Parser::primary_expression() {
 
 // suffixed_expression ::= primary_expression {suffix}
 Expression* Parser::suffixed_expression() {
+  const TracedRule rule(trace_, "suffixed_expression");
   Expression* first = primary_expression();
   const std::size_t mark = lists_.mark();
   while (Suffix* next = suffix(first->span)) lists_.add(next);
@@ -244,6 +249,7 @@ Field* Parser::field(Span start) {
 
 // arguments ::= '(' [expression_list] ')' | table | String
 List<Expression> Parser::arguments() {
+  const TracedRule rule(trace_, "arguments");
   if (at(TokenKind::open_brace) || at(TokenKind::string)) {
     const std::size_t mark = lists_.mark();
     lists_.add(simple_expression());
@@ -262,6 +268,7 @@ List<Expression> Parser::arguments() {
 // table ::= '{' [item {separator item} [separator]] '}'
 // separator ::= ',' | ';'
 Expression* Parser::table() {
+  const TracedRule rule(trace_, "table");
   auto* node = begin<Table>();
   const Opener opener = open();
   Packer::Items items(chunk_.packer, chunk_.arena, lists_);
@@ -280,6 +287,7 @@ Expression* Parser::table() {
 
 // item ::= '[' expression ']' '=' expression | Name '=' expression | expression
 Item* Parser::item() {
+  const TracedRule rule(trace_, "item");
   auto* node = begin<Item>();
   if (accept(TokenKind::open_bracket)) {
     node->key = expression();
@@ -299,6 +307,7 @@ Item* Parser::item() {
 
 // function_body ::= '(' [Name {',' Name} [',' '...'] | '...'] ')' block end
 Function* Parser::function_body(Opener opener, bool is_method) {
+  const TracedRule rule(trace_, "function_body");
   auto* node = begin<Function>(opener.span);
   const std::size_t earlier_panics = panic_count_;
   const std::size_t mark = lists_.mark();

@@ -10,6 +10,7 @@ using namespace ast;
 
 // block ::= {statement} [return_statement]
 Block* Parser::block(bool in_loop) {
+  const TracedRule rule(trace_, "block");
   auto* node = begin<Block>({previous_.end, 0, 0});
   node->open_line = previous_.line;
   const std::size_t mark = lists_.mark();
@@ -61,6 +62,7 @@ Statement* Parser::statement() {
 
 // if_statement ::= if expression then block {elseif expression then block} [else block] end
 Statement* Parser::if_statement() {
+  const TracedRule rule(trace_, "if_statement");
   const Opener opener{token_.kind, token_.span};
   auto* node = begin<If>();
   const std::size_t mark = lists_.mark();
@@ -79,6 +81,7 @@ Statement* Parser::if_statement() {
 
 // while_statement ::= while expression loop_body
 Statement* Parser::while_statement() {
+  const TracedRule rule(trace_, "while_statement");
   auto* node = begin<While>();
   const Opener opener = open();
   node->condition = expression();
@@ -88,6 +91,7 @@ Statement* Parser::while_statement() {
 
 // do_statement ::= do block end
 Statement* Parser::do_statement() {
+  const TracedRule rule(trace_, "do_statement");
   auto* node = begin<Do>();
   const Opener opener = open();
   node->body = block();
@@ -97,6 +101,7 @@ Statement* Parser::do_statement() {
 
 // repeat_statement ::= repeat block until expression
 Statement* Parser::repeat_statement() {
+  const TracedRule rule(trace_, "repeat_statement");
   auto* node = begin<Repeat>();
   const Opener opener = open();
   node->body = block();
@@ -108,6 +113,7 @@ Statement* Parser::repeat_statement() {
 // for_statement ::= for Name '=' expression ',' expression [',' expression] loop_body
 //                 | for Name {',' Name} in expression_list loop_body
 Statement* Parser::for_statement() {
+  const TracedRule rule(trace_, "for_statement");
   const Opener opener = open();
   Variable* first = variable();
   if (accept(TokenKind::assign)) {
@@ -135,6 +141,7 @@ Statement* Parser::for_statement() {
 
 // loop_body ::= do block end
 Block* Parser::loop_body(Opener opener) {
+  const TracedRule rule(trace_, "loop_body");
   const bool has_do = at(TokenKind::do_);
   expect(TokenKind::do_);
   Block* body = block(!has_do);
@@ -144,6 +151,7 @@ Block* Parser::loop_body(Opener opener) {
 
 // function_statement ::= function Name {'.' Name} [':' Name] function_body
 Statement* Parser::function_statement() {
+  const TracedRule rule(trace_, "function_statement");
   auto* node = begin<FunctionStatement>();
   const Opener opener = open();
   node->target = name();
@@ -164,6 +172,7 @@ Statement* Parser::function_statement() {
 // local_statement ::= local function Name function_body
 //                   | local Name attribute {',' Name attribute} ['=' expression_list]
 Statement* Parser::local_statement() {
+  const TracedRule rule(trace_, "local_statement");
   const Span start = open().span;
   if (at(TokenKind::function)) {
     auto* node = begin<LocalFunction>(start);
@@ -204,6 +213,7 @@ Attribute Parser::attribute() {
 
 // label_statement ::= '::' Name '::'
 Statement* Parser::label_statement() {
+  const TracedRule rule(trace_, "label_statement");
   auto* node = begin<Label>(open().span);
   node->name = expect_name();
   expect(TokenKind::double_colon);
@@ -212,6 +222,7 @@ Statement* Parser::label_statement() {
 
 // goto_statement ::= goto Name
 Statement* Parser::goto_statement() {
+  const TracedRule rule(trace_, "goto_statement");
   auto* node = begin<Goto>(open().span);
   node->name = expect_name();
   return node;
@@ -219,6 +230,7 @@ Statement* Parser::goto_statement() {
 
 // return_statement ::= return [expression_list] [';']
 Statement* Parser::return_statement() {
+  const TracedRule rule(trace_, "return_statement");
   auto* node = begin<Return>(open().span);
   if (!at_block_end() && !at(TokenKind::semicolon)) node->values = expression_list();
   accept(TokenKind::semicolon);
@@ -228,6 +240,7 @@ Statement* Parser::return_statement() {
 // expression_statement ::= call
 //                        | suffixed_expression {',' suffixed_expression} '=' expression_list
 Statement* Parser::expression_statement() {
+  const TracedRule rule(trace_, "expression_statement");
   const Span start = token_.span;
   Expression* target = suffixed_expression();
   if (!at(TokenKind::assign) && !at(TokenKind::comma)) {

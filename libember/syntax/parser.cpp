@@ -14,10 +14,11 @@ ast::Chunk parse(SourcePointer source, SourceForm form, Packer* packer) {
   return parse(lexer, packer);
 }
 
-ast::Chunk parse(TokenSource& tokens, Packer* packer) {
+ast::Chunk parse(TokenSource& tokens, Packer* packer, ParserTrace* trace) {
   ast::Chunk chunk;
   chunk.packer = packer;
-  std::vector<Diagnostic> syntax_errors = Parser(tokens, chunk, false).parse_chunk();
+  std::vector<Diagnostic> syntax_errors =
+      Parser(trace != nullptr ? *trace : tokens, chunk, false, trace).parse_chunk();
   // The tree stops at a syntax error, so whatever the resolver finds in it comes earlier.
   std::vector<Diagnostic> errors = resolve(chunk);
   if (!errors.empty()) throw DiagnosticError(std::move(errors.front()));
@@ -36,8 +37,8 @@ RecoveredChunk parse_with_recovery(const SourcePointer& source) {
   return result;
 }
 
-Parser::Parser(TokenSource& tokens, ast::Chunk& chunk, bool recovering)
-    : tokens_(tokens), chunk_(chunk), lists_(chunk.arena), recovering_(recovering) {
+Parser::Parser(TokenSource& tokens, ast::Chunk& chunk, bool recovering, ParserTrace* trace)
+    : tokens_(tokens), chunk_(chunk), trace_(trace), lists_(chunk.arena), recovering_(recovering) {
   chunk_.source = tokens.source();
   token_.span = previous_;
 }
@@ -45,6 +46,7 @@ Parser::Parser(TokenSource& tokens, ast::Chunk& chunk, bool recovering)
 // chunk ::= block <eof>
 std::vector<Diagnostic> Parser::parse_chunk() {
   advance();
+  const TracedRule rule(trace_, "chunk");
   auto* body = begin<ast::Block>();
   const std::size_t mark = lists_.mark();
   for (;;) {

@@ -10,10 +10,13 @@
 
 namespace ember {
 
+class ParserTrace;
+
 // Both throw DiagnosticError for the first error. The source must have its text.
 ast::Chunk parse(SourcePointer source, SourceForm form = SourceForm::string,
                  Packer* packer = nullptr);
-ast::Chunk parse(TokenSource& tokens, Packer* packer = nullptr);
+// A trace must be one of these tokens.
+ast::Chunk parse(TokenSource& tokens, Packer* packer = nullptr, ParserTrace* trace = nullptr);
 
 // Gives an error that has a lookahead the line and the words that Lua's `load` has for it. Throws
 // instead, as Lua would, if the token there is malformed.

@@ -78,6 +78,7 @@ public:
   void trace(Marker& marker) override;
   void forget_dead(const Marker& marker) override;
 
+  std::string_view name() const override { return prototype.name; }
   Span current_span(const Frame& frame) const override;
   Origin operand_origin(const Frame& frame, int operand) const override;
   Origin callee_origin(const Frame& frame) const override;

@@ -14,6 +14,7 @@ vm_library = static_library(
     'function_debug.cpp',
     'fusion.cpp',
     'generic.cpp',
+    'instruction_trace.cpp',
     'intrinsics.cpp',
     'items.cpp',
     'loops.cpp',

@@ -2,10 +2,10 @@
 // code, in which every handler is the one here, so other threads and ordinary runs pay nothing.
 #include <utility>
 
-#include "bytecode/listing.h"
+#include "bytecode/flow.h"
 #include "runtime/coroutine.h"
-#include "support/format.h"
 #include "vm/control.h"
+#include "vm/instruction_trace.h"
 
 namespace ember {
 namespace {
@@ -32,71 +32,6 @@ void run_hooks(Thread& thread, const Function& function, VmInstruction* pc) {
   if (takes_all_values(function.prototype.code[offset])) thread.set_size(size);
 }
 
-std::string list_values(const Value* first, const Value* last) {
-  constexpr std::ptrdiff_t most_shown = 8;
-  std::string text;
-  for (const Value* value = first; value < last; ++value) {
-    if (value > first) text += ", ";
-    if (value - first == most_shown) return text + "...";
-    text += brief_text(*value);
-  }
-  return text;
-}
-
-// What the instruction left in its registers, given that control stayed in its frame.
-std::string produced_values(const Thread& thread, const Instruction& instruction, bool jumped) {
-  const Value* a = thread.frame->base + instruction.a;
-  const Opcode opcode = instruction.opcode;
-  if (opcode == Opcode::for_prepare) return jumped ? "" : brief_text(a[3]);
-  if (opcode == Opcode::for_loop) return jumped ? brief_text(a[3]) : "";
-  if (opcode == Opcode::each_loop) return brief_text(a[4]);
-  if (opcode == Opcode::varargs) {
-    return list_values(a, instruction.b == all_values ? thread.top : a + instruction.b);
-  }
-  const bool writes_a = opcode == Opcode::method || opcode == Opcode::concatenate ||
-                        describe(opcode).operands[0] == OperandKind::output;
-  return writes_a ? brief_text(*a) : "";
-}
-
-// The native frame under a main chunk is not counted.
-std::size_t shown_depth(const Thread& thread) {
-  const bool has_one = &thread == thread.state.main_thread && thread.frames[1].code() == nullptr;
-  return thread.depth() - (has_one ? 1 : 0);
-}
-
-VmInstruction* run_traced(Thread& thread, const Function& function, VmInstruction* pc) {
-  const std::size_t offset = function.offset_of(pc);
-  const std::size_t depth = thread.depth();
-  const Instruction& instruction = function.prototype.code[offset];
-  const std::string text =
-      formatted("[{}] {:04} {:>4}  {}", shown_depth(thread), offset, line_at(function, offset),
-                format_instruction(*function.module->program, function.prototype, offset));
-  std::string values;
-  // Writing may throw, so it cannot be left to a destructor.
-  const auto write_line = [&] {
-    thread.state.traces.write_instruction(values.empty() ? text
-                                                         : formatted("{:<56} ; {}", text, values));
-  };
-  const bool returns = instruction.opcode == Opcode::return_values;
-  if (returns) {
-    const Value* first = thread.frame->base + instruction.a;
-    values = list_values(first, instruction.b == all_values ? thread.top : first + instruction.b);
-  }
-  VmInstruction* next = nullptr;
-  try {
-    next = run_generically(thread, pc);
-  } catch (...) {
-    write_line();
-    throw;
-  }
-  if (!returns && thread.state.current == &thread && thread.depth() == depth &&
-      function.is_observed(next)) {
-    values = produced_values(thread, instruction, next != pc + 1);
-  }
-  write_line();
-  return next;
-}
-
 VmInstruction* run_observed(Thread& thread, VmInstruction* pc) {
   Function& function = function_of(thread.frame->base);
   const bool had_hooks = (thread.frame->flags & Frame::yielded_in_hook) != 0;
@@ -114,8 +49,12 @@ VmInstruction* run_observed(Thread& thread, VmInstruction* pc) {
       }
     }
   }
-  return thread.state.traces.write_instruction ? run_traced(thread, function, pc)
-                                               : run_generically(thread, pc);
+  const Traces& traces = thread.state.traces;
+  if (traces.write_instruction) {
+    if (!traces.record_step) return run_traced(thread, function, pc);
+    traces.record_step(thread, function.offset_of(pc));
+  }
+  return run_generically(thread, pc);
 }
 
 }  // namespace

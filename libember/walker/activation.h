@@ -21,7 +21,11 @@ namespace ember {
 class Activation {
 public:
   Activation(Walker& walker, Thread& thread, TreeCode& code)
-      : walker_(walker), thread_(thread), state_(thread.state), code_(&code) {}
+      : walker_(walker),
+        thread_(thread),
+        state_(thread.state),
+        code_(&code),
+        is_traced_(state_.traces.write_instruction) {}
 
   // Runs the closure at stack index `callee`, and the functions that it goes on to by tail calls.
   void run(std::size_t callee, int wanted, std::uint16_t frame_flags);
@@ -106,6 +110,7 @@ private:
 
   // Expressions.
   Value evaluate(const ast::Expression& expression);
+  Value evaluate_untraced(const ast::Expression& expression);
   Value evaluate_compound(const ast::Expression& expression);
   Slot hold(const ast::Expression& expression);
   void push_one(const ast::Expression& expression);
@@ -153,6 +158,11 @@ private:
   Flow return_statement(const ast::Return& statement);
   Flow goto_statement(const ast::Goto& statement);
 
+  // The trace, in tracing.cpp.
+  void trace(const ast::Node& node, const Value* result = nullptr, bool is_end = false);
+  Value evaluate_traced(const ast::Expression& expression);
+  Flow execute_traced(const ast::Statement& statement);
+
   Walker& walker_;
   Thread& thread_;
   State& state_;
@@ -160,6 +170,8 @@ private:
   const ast::Label* label_ = nullptr;  // Where Flow::go_to is going.
   std::uint32_t tail_callee_ = 0;      // The slot of the function that Flow::tail_call calls.
   bool jumped_back_ = false;           // The next position is a line event, even on the same line.
+  const bool is_traced_;
+  std::uint16_t traced_depth_ = 0;  // How many nodes have been entered and not left.
 };
 
 // Evaluating one of these sets no position of its own.
@@ -190,8 +202,15 @@ inline Value Activation::variable(const ast::Name& name) {
   return evaluate_compound(*name.variable->constant);
 }
 
-// The commonest nodes are dealt with here, to save a call.
 [[gnu::always_inline]] inline Value Activation::evaluate(const ast::Expression& expression) {
+  if (is_traced_) [[unlikely]]
+    return evaluate_traced(expression);
+  return evaluate_untraced(expression);
+}
+
+// The commonest nodes are dealt with here, to save a call.
+[[gnu::always_inline]] inline Value Activation::evaluate_untraced(
+    const ast::Expression& expression) {
   count_node();
   if (const auto* name = expression.try_as<ast::Name>()) {
     return name->global ? global(*name) : variable(*name);
@@ -209,6 +228,8 @@ inline Value Activation::variable(const ast::Name& name) {
 [[gnu::always_inline]] inline Activation::Slot Activation::hold(const ast::Expression& expression) {
   if (const ast::Name* name = as_local(expression)) {
     count_node();
+    if (is_traced_) [[unlikely]]
+      trace(*name, &local(name->index));
     return name->index;
   }
   return push(evaluate(expression));

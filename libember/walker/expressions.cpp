@@ -218,6 +218,8 @@ Value Activation::binary(const ast::Binary& chain) {
     const Value right = evaluate(*operation.operand);
     set_position(operation, right);
     const Value result = operate(operation.op, local(left), right);
+    if (is_traced_) [[unlikely]]
+      trace(operation, &result);
     set_top(level);
     if (&operation == &chain.operations.back()) return result;
     left = push(result);
@@ -324,6 +326,8 @@ Activation::Slot Activation::push_call(Value prefix, const ast::Suffix& suffix) 
     push_list(suffix.as<ast::Call>().arguments);
   }
   set_position(suffix);
+  if (is_traced_) [[unlikely]]
+    trace(suffix, &local(callee));
   return callee;
 }
 

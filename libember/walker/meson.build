@@ -10,6 +10,7 @@ walker_library = static_library(
     'outline.cpp',
     'protection.cpp',
     'statements.cpp',
+    'tracing.cpp',
     'tree_code.cpp',
     'walker.cpp',
   ),

@@ -46,7 +46,8 @@ Activation::Flow Activation::execute(const ast::Statement& statement) {
 // A `goto` ends blocks, from the inside out, until it comes to the one with its label.
 Activation::Flow Activation::statements(const ast::Block& block) {
   for (std::size_t next = 0; next < block.statements.size(); ++next) {
-    const Flow flow = execute(block.statements[next]);
+    const ast::Statement& statement = block.statements[next];
+    const Flow flow = is_traced_ ? execute_traced(statement) : execute(statement);
     if (flow == Flow::next) continue;
     if (flow != Flow::go_to || label_->block != &block) return flow;
     next = label_->position;

@@ -17,6 +17,7 @@ public:
 
   Span span_at(Position position) const;
 
+  std::string_view name() const override { return function.name; }
   Span current_span(const Frame& frame) const override { return span_at(position_of(frame)); }
   Origin operand_origin(const Frame& frame, int operand) const override;
   Origin callee_origin(const Frame& frame) const override;

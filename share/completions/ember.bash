@@ -35,4 +35,4 @@ _ember() {
   )
 }
 
-complete -o default -F _ember ember ember-{lex,parse,compile,vm,interp,native,link,check,lsp,lua,policy}
+complete -o default -F _ember ember ember-{lex,parse,compile,vm,interp,native,explore,link,check,lsp,lua,policy}

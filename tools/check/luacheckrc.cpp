@@ -15,7 +15,7 @@
 #include "runtime/string.h"
 #include "runtime/table.h"
 #include "support/format.h"
-#include "syntax/formats/json_tree.h"
+#include "support/json_tree.h"
 
 namespace ember::tools {
 namespace {

@@ -34,11 +34,17 @@ enum FlagGroup : std::uint64_t {
   document_flags = 1 << 20,
   policy_flags = 1 << 21,
   measure_flags = 1 << 28,
+  json_flags = std::uint64_t{1} << 40,
+  annotate_flags = std::uint64_t{1} << 41,
+  parser_flags = std::uint64_t{1} << 42,
+  tree_flags = std::uint64_t{1} << 43,
+  optimizer_flags = std::uint64_t{1} << 44,
+  explore_flags = std::uint64_t{1} << 45,
 };
 using FlagGroups = std::uint64_t;
 
 inline constexpr FlagGroups budget_flags = work_flags | memory_flags;
-inline constexpr FlagGroups dump_flags = form_flags | strip_flags;
+inline constexpr FlagGroups dump_flags = form_flags | json_flags | strip_flags;
 inline constexpr FlagGroups script_flags =
     budget_flags | permission_flags | document_flags | run_flags | trace_flags;
 
@@ -53,8 +59,12 @@ inline constexpr FlagGroups script_flags =
   X(executable,       "executable",       "",         compile,    "make a program that runs without Ember") \
   X(native,           "native",           "",         native,     "run it, and list the IR and x86-64 that the JIT made") \
   X(binary,           "binary",           "",         form,       "write the compact form") \
-  X(json,             "json",             "",         form,       "write tokens or an AST as JSON") \
+  X(json,             "json",             "",         json,       "write JSON") \
   X(dot,              "dot",              "",         form,       "draw an AST or bytecode for Graphviz") \
+  X(lua,              "lua",              "",         tree,       "print the tree as Lua source") \
+  X(annotate,         "annotate",         "",         annotate,   "add comments: what names mean, and source lines") \
+  X(no_optimize,      "no-optimize",      "",         optimizer,  "compile the tree as written") \
+  X(max_steps,        "max-steps",        "N",        explore,    "record the first N instructions (default: 100_000)") \
   X(strip,            "strip",            "",         strip,      "leave out the source text and debug names") \
   X(reformat,         "reformat",         "",         writer,     "read this stage's own output, to change its form") \
   X(chunk_name,       "chunk-name",       "PATH",     lexer,      "what messages call the source") \
@@ -62,7 +72,7 @@ inline constexpr FlagGroups script_flags =
   X(program_fd,       "program-fd",       "N",        runner,     "read the program from descriptor N, in place of FILE") \
   X(started_by,       "started-by",       "WORD",     runner,     "") /* For the negative indices of `arg`. */ \
   X(supervised,       "supervised",       "",         stage,      "") /* The driver reports a writer's death. */ \
-  X(trace,            "trace",            "",         vm,         "show each instruction as it runs") \
+  X(trace,            "trace",            "",         vm,         "show each instruction or node as it runs") \
   X(format,           "format",           "FORMAT",   policy,     "report as human, json, github, sarif or junit") \
   X(data,             "data",             "PATH",     policy,     "add these documents' members to the global `data`") \
   X(exclude,          "exclude",          "PATTERN",  policy,     "leave out what matches in a folder of documents") \
@@ -97,6 +107,7 @@ inline constexpr FlagGroups script_flags =
   X(profile_memory,   "profile-memory",   "[=FILE]",  measure,    "the same for the bytes that were allocated") \
   X(perf_map,         "perf-map",         "",         measure,    "name compiled code for `perf`") \
   X(coverage,         "coverage",         "FILE",     measure,    "add counts of what ran to FILE, in lcov's format") \
+  X(trace_parser,     "trace-parser",     "",         parser,     "each rule that the parser enters, and each token") \
   X(trace_gc,         "trace-gc",         "",         trace,      "each collection, with its pause") \
   X(trace_tables,     "trace-tables",     "",         trace,      "changes of a table's storage and shape") \
   X(trace_upvalues,   "trace-upvalues",   "",         trace,      "open upvalues, and each close") \

@@ -26,7 +26,7 @@ constexpr std::array<Heading, 7> headings = {{
     {"Permissions", permission_flags},
     {"Running", run_flags | document_flags | runner_flags},
     {"Measuring", measure_flags},
-    {"Traces", trace_flags},
+    {"Traces", trace_flags | parser_flags},
     {"General", general_flags},
 }};
 

@@ -79,6 +79,15 @@ RunOptions prepare_run(Stage& stage, const Source& source) {
   return options;
 }
 
+int trace_descriptor(const CommandLine& line) {
+  const auto path = line.value(Flag::output_file);
+  if (!line.has(Flag::trace)) {
+    if (path) usage_error("-o names the file for --trace, which was not given");
+    return -1;
+  }
+  return !path ? STDERR_FILENO : *path == "-" ? STDOUT_FILENO : open_for_writing(*path);
+}
+
 int conclude_run(const CommandLine& line, const RunResult& result) {
   if (result.diagnostic) {
     if (result.error_line_is_open || result.output_line_is_open) {

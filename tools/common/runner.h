@@ -21,6 +21,9 @@ auto read_program(Stage& stage, auto read) {
 // Call it once the whole program has been read from the stage's input, which it closes.
 RunOptions prepare_run(Stage& stage, const Source& source);
 
+// Where --trace goes, or -1 if it was not given.
+int trace_descriptor(const CommandLine& line);
+
 // Prints the diagnostic and statistics, and returns the exit status. After Ctrl-C it does not
 // return.
 int conclude_run(const CommandLine& line, const RunResult& result);

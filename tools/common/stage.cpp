@@ -127,9 +127,17 @@ void Stage::open_input() {
 void Stage::open_output() {
   // What it reserves would count against a budget.
   if (!given_memory_budget(line_)) prefer_huge_pages();
-  if (line_.has(Flag::binary) + line_.has(Flag::json) + line_.has(Flag::dot) > 1) {
-    usage_error("choose one of --binary, --json and --dot");
+  if (line_.has(Flag::binary) + line_.has(Flag::json) + line_.has(Flag::dot) +
+          line_.has(Flag::lua) >
+      1) {
+    usage_error("choose one of --binary, --json, --dot and --lua");
   }
+  for (const Flag other : {Flag::binary, Flag::dot, Flag::lua, Flag::strip}) {
+    if (line_.has(Flag::annotate) && line_.has(other)) {
+      usage_error(formatted("--annotate does not go with {}", spelling(other)));
+    }
+  }
+  if (line_.has(Flag::lua) && line_.has(Flag::strip)) usage_error("--lua does not go with --strip");
   const StreamForm form = line_.has(Flag::binary) ? StreamForm::binary
                           : line_.has(Flag::json) ? StreamForm::json
                                                   : StreamForm::text;

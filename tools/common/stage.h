@@ -34,6 +34,9 @@ public:
   InputFile& input() { return *input_; }
   StreamReader& reader() { return *reader_; }
   StreamWriter& writer() { return *writer_; }
+  Annotations annotations() const {
+    return line_.has(Flag::annotate) ? Annotations::included : Annotations::left_out;
+  }
   // For output that is no stream, and so has no framing.
   void write_picture(std::string picture);
   // Delivers the output and exits, without the time it would take to free a large program.

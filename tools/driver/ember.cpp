@@ -26,20 +26,23 @@ struct Subcommand {
 };
 
 constexpr FlagGroups pipeline_flags = source_flags | driver_flags;
+constexpr FlagGroups compiling_flags = parser_flags | optimizer_flags;
+constexpr FlagGroups running_flags = pipeline_flags | compiling_flags | script_flags;
 constexpr FlagGroups dumping_flags = pipeline_flags | file_flags | dump_flags | memory_flags;
-constexpr FlagGroups all_flags = general_flags | dumping_flags | script_flags | check_flags |
-                                 compile_flags | backend_flags | native_flags | measure_flags |
-                                 fix_flags;
+constexpr FlagGroups all_flags = general_flags | dumping_flags | running_flags | check_flags |
+                                 compile_flags | backend_flags | native_flags | annotate_flags |
+                                 tree_flags | explore_flags | measure_flags | fix_flags;
 
 // clang-format off
-constexpr std::array<Subcommand, 11> subcommands = {{
-    {"run", "SOURCE [ARG...]", "run a script (the default)", pipeline_flags | backend_flags | script_flags | measure_flags, StreamKind::bytecode},
+constexpr std::array<Subcommand, 12> subcommands = {{
+    {"run", "SOURCE [ARG...]", "run a script (the default)", running_flags | backend_flags | measure_flags, StreamKind::bytecode},
     {"repl", "[SOURCE]", "evaluate what you type", source_flags | script_flags},
     {"tokens", "SOURCE", "show its tokens", dumping_flags, StreamKind::tokens},
-    {"ast", "SOURCE", "show its syntax tree", dumping_flags, StreamKind::ast},
-    {"disassemble", "SOURCE", "show its bytecode, or its machine code", dumping_flags | native_flags, StreamKind::bytecode},
-    {"trace", "SOURCE", "run it, showing each instruction", pipeline_flags | file_flags | script_flags, StreamKind::bytecode},
-    {"compile", "SOURCE -o FILE", "save it as bytecode, or as an executable", dumping_flags | compile_flags | script_flags, StreamKind::bytecode},
+    {"ast", "SOURCE", "show its syntax tree", dumping_flags | annotate_flags | tree_flags | parser_flags, StreamKind::ast},
+    {"disassemble", "SOURCE", "show its bytecode, or its machine code", dumping_flags | compiling_flags | annotate_flags | native_flags, StreamKind::bytecode},
+    {"trace", "SOURCE", "run it, showing each instruction", running_flags | backend_flags | file_flags | json_flags, StreamKind::bytecode},
+    {"explore", "SOURCE -o FILE", "make a page of every stage and step", (running_flags & ~parser_flags) | file_flags | explore_flags},
+    {"compile", "SOURCE -o FILE", "save it as bytecode, or as an executable", dumping_flags | running_flags | compile_flags, StreamKind::bytecode},
     {"lua", "[SCRIPT [ARG...]]", "stand in for `lua`, for code that you trust", 0},
     {"check", "PATH...", "find mistakes without running", 0},
     {"policy", "POLICY DOCUMENT...", "judge JSON, YAML and TOML files, as a gate for CI", 0},
@@ -133,7 +136,7 @@ private:
       subcommand = find_subcommand(bare && isatty(STDIN_FILENO) != 0 ? "repl" : "run");
     }
     if (subcommand->flags == 0) delegate(*subcommand, words);
-    owes_a_stream_ = (subcommand->flags & dump_flags) != 0;
+    owes_a_stream_ = (subcommand->flags & form_flags) != 0;
     take_the_rest(*subcommand, std::move(words));
     if (line_.has(Flag::native)) owes_a_stream_ = false;
     const std::string usage = formatted("ember {} [FLAG...] {}: {}\n{}", subcommand->name,
@@ -162,9 +165,9 @@ private:
     if (!misplaced.empty()) {
       usage_error(formatted("`ember {}` does not take {}", subcommand.name, misplaced[0]));
     }
-    refuse_together(Flag::executable, form_flags);
-    refuse_together(Flag::native, dump_flags);
-    refuse_together(Flag::interp, measure_flags);
+    refuse_together(Flag::executable, form_flags | json_flags);
+    refuse_together(Flag::native, dump_flags | annotate_flags);
+    refuse_together(Flag::interp, json_flags | measure_flags);
     line_.refuse_repeats();
   }
 
@@ -181,6 +184,7 @@ private:
     }
     Goal goal{line_.has(Flag::interp) ? StreamKind::ast : subcommand.kind, !owes_a_stream_};
     if (subcommand.name == "trace") goal.last_flags = {spelling(Flag::trace)};
+    goal.explores = subcommand.name == "explore";
     goal.links = line_.has(Flag::executable);
     if (subcommand.name == "compile" && !goal.links) goal.last_flags = {spelling(Flag::binary)};
     goal.leading_words = leading_words_;

@@ -29,6 +29,10 @@ Plan::Plan(const CommandLine& line, const Goal& goal) : line_(line), arguments_(
     usage_error("the script and --input cannot both come from stdin");
   }
   examine_source();
+  if (goal.explores) {
+    add_consumer(goal);
+    return;
+  }
   if (source_kind_ > goal.kind) require_stream_kind(source_kind_, goal.kind);
   if (source_kind_ == goal.kind && goal.writes_dump()) add_writer(goal.kind, goal);
   for (StreamKind kind = source_kind_; kind < goal.kind;) add_writer(kind = kind_after(kind), goal);
@@ -76,9 +80,11 @@ void Plan::add_writer(StreamKind kind, const Goal& goal) {
   } else if (kind == StreamKind::tokens && copy_ && path_ != "-") {
     command.words.push_back(formatted("{}={}", spelling(Flag::chunk_name), *path_));
   }
+  if (kind == StreamKind::ast) append(command.words, line_.words_for(parser_flags));
+  if (kind == StreamKind::bytecode) append(command.words, line_.words_for(optimizer_flags));
   if (kind == goal.kind && goal.writes_dump()) {
     append(command.words, goal.last_flags);
-    append(command.words, line_.words_for(dump_flags | file_flags));
+    append(command.words, line_.words_for(dump_flags | annotate_flags | tree_flags | file_flags));
   } else {
     command.words.push_back(spelling(Flag::binary));
   }
@@ -88,12 +94,14 @@ void Plan::add_writer(StreamKind kind, const Goal& goal) {
 // The stage that runs the program, or links it.
 void Plan::add_consumer(const Goal& goal) {
   Command& command = add_stage(goal.links                     ? "ember-link"
+                               : goal.explores                ? "ember-explore"
                                : line_.has(Flag::native)      ? "ember-native"
                                : goal.kind == StreamKind::ast ? "ember-interp"
                                                               : "ember-vm");
   append(command.words, goal.last_flags);
   append(command.words, line_.words_for((script_flags & ~memory_flags) | file_flags | strip_flags |
-                                        measure_flags));
+                                        json_flags | measure_flags));
+  if (goal.explores) append(command.words, line_.words_for(explore_flags | optimizer_flags));
   if (path_ && (pipeline_.size() > 1 || copy_)) {
     command.words.push_back(formatted("{}={}", spelling(Flag::script_name), *path_));
   }

@@ -18,6 +18,7 @@ struct Goal {
   bool runs = false;
   Words last_flags{};     // What the subcommand itself asks of the last stage.
   bool links = false;     // Into an executable.
+  bool explores = false;  // Then one executable takes the source, whatever its kind.
   Words leading_words{};  // The user's command, up to the script.
 };
 

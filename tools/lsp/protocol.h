@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "analysis/editing/line_index.h"
-#include "syntax/formats/json_tree.h"
+#include "support/json_tree.h"
 
 namespace ember::tools {
 

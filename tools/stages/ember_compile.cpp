@@ -24,19 +24,19 @@ Program read_and_compile(Stage& stage) {
       [&](Prototype& function) {
         if (stage.writer().strips()) strip(function, KeepLines::yes);
         if (stage.writer().is_binary()) prototype_packer.pack(function);
-      });
+      },
+      stage.line().has(Flag::no_optimize) ? Optimize::no : Optimize::yes);
 }
 
 int compile_tree(Stage& stage) {
   const CommandLine& line = stage.line();
-  if (line.has(Flag::json)) usage_error("--json is for tokens and the AST, not bytecode");
   Program program =
       line.has(Flag::reformat) ? read_bytecode(stage.reader()) : read_and_compile(stage);
   if (line.has(Flag::dot)) {
     if (stage.writer().strips()) strip(program.main, KeepLines::yes);
-    stage.write_picture(control_flow_graph(program));
+    stage.write_picture(control_flow_graph(program, stage.writer().strips()));
   } else {
-    write_bytecode(stage.writer(), program);
+    write_bytecode(stage.writer(), program, stage.annotations());
   }
   stage.finish();
 }
@@ -46,5 +46,8 @@ int compile_tree(Stage& stage) {
 
 int main(int argc, char** argv) {
   using namespace ember::tools;
-  return Stage::main(argc, argv, {usage, file_flags | dump_flags | writer_flags, compile_tree});
+  return Stage::main(
+      argc, argv,
+      {usage, file_flags | dump_flags | writer_flags | annotate_flags | optimizer_flags,
+       compile_tree});
 }

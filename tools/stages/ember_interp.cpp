@@ -13,7 +13,8 @@ Reads a syntax tree from FILE or stdin, and runs it by walking the tree.
 
 int run_tree(Stage& stage) {
   ast::Chunk chunk = read_program(stage, read_ast);
-  const RunOptions options = prepare_run(stage, *chunk.source);
+  RunOptions options = prepare_run(stage, *chunk.source);
+  options.instruction_trace_descriptor = trace_descriptor(stage.line());
   return conclude_run(stage.line(), run(std::move(chunk), options));
 }
 
@@ -22,5 +23,6 @@ int run_tree(Stage& stage) {
 
 int main(int argc, char** argv) {
   using namespace ember::tools;
-  return Stage::main(argc, argv, {usage, script_flags | runner_flags, run_tree, true});
+  return Stage::main(argc, argv,
+                     {usage, script_flags | runner_flags | vm_flags | file_flags, run_tree, true});
 }

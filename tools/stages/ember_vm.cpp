@@ -1,12 +1,12 @@
 // ember-vm: runs bytecode.
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "bytecode/bytecode_stream.h"
 #include "common/measurements.h"
 #include "common/runner.h"
 #include "common/tool.h"
+#include "engine/session.h"
+#include "recorder/recorder.h"
 
 namespace ember::tools {
 namespace {
@@ -17,19 +17,20 @@ Reads bytecode from FILE or stdin, verifies it and runs it.
   ember-vm --max-instructions 1e7 f.embc
 )";
 
-int trace_descriptor(const CommandLine& line) {
-  const auto path = line.value(Flag::output_file);
-  if (!line.has(Flag::trace)) {
-    if (path) usage_error("-o names the file for --trace, which was not given");
-    return -1;
-  }
-  return !path ? STDERR_FILENO : *path == "-" ? STDOUT_FILENO : open_for_writing(*path);
-}
-
 int run_bytecode(Stage& stage) {
   Program program = read_program(stage, read_bytecode);
   RunOptions options = prepare_run(stage, *program.source);
   options.instruction_trace_descriptor = trace_descriptor(stage.line());
+  if (stage.line().has(Flag::json)) {
+    if (!stage.line().has(Flag::trace))
+      usage_error("--json is a form of --trace, which was not given");
+    options.on_created = [](Session& session) {
+      start_recording(session, [&traces = session.state().traces](std::string_view step) {
+        traces.write_instruction(step);
+        return true;
+      });
+    };
+  }
   const CommandLine& line = stage.line();
   const Measurements measurements({line.value(Flag::profile), line.value(Flag::profile_memory),
                                    line.value(Flag::coverage), line.has(Flag::perf_map)},
@@ -49,7 +50,8 @@ int run_bytecode(Stage& stage) {
 
 int main(int argc, char** argv) {
   using namespace ember::tools;
-  return Stage::main(argc, argv,
-                     {usage, script_flags | runner_flags | vm_flags | file_flags | measure_flags,
-                      run_bytecode, true});
+  return Stage::main(
+      argc, argv,
+      {usage, script_flags | runner_flags | vm_flags | file_flags | json_flags | measure_flags,
+       run_bytecode, true});
 }

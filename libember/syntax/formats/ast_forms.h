@@ -15,10 +15,12 @@ namespace ember {
 inline constexpr std::string_view tree_too_deep = "the tree is too deep (limit is 2000 levels)";
 static_assert(ast::max_tree_depth == 2000);
 
-void write_ast_text(StreamWriter& writer, const ast::Block& body, const Aliases& aliases);
+void write_ast_text(StreamWriter& writer, const ast::Block& body, const Aliases& aliases,
+                    Annotations annotations);
 void write_ast_binary(StreamWriter& writer, const ast::Block& body, const Aliases& aliases,
                       KeptPositions kept);
-void write_ast_json(StreamWriter& writer, const ast::Chunk& chunk, const Aliases& aliases);
+void write_ast_json(StreamWriter& writer, const ast::Chunk& chunk, const Aliases& aliases,
+                    Annotations annotations);
 
 // These may replace the chunk's source.
 ast::Block* read_ast_text(StreamReader& reader, ast::Chunk& chunk);

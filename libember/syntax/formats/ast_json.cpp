@@ -1,9 +1,10 @@
 // The JSON form of a tree. A node is an object with its "kind", its "span" and its members.
 #include <array>
 
+#include "support/json_stream.h"
 #include "syntax/ast_description.h"
 #include "syntax/formats/ast_forms.h"
-#include "syntax/formats/json_stream.h"
+#include "syntax/formats/resolutions.h"
 #include "syntax/list_builder.h"
 
 namespace ember {
@@ -14,11 +15,13 @@ namespace {
 
 class JsonWriter {
 public:
-  JsonWriter(StreamWriter& writer, const Aliases& aliases) : writer_(writer), aliases_(aliases) {}
+  JsonWriter(StreamWriter& writer, const Aliases& aliases, Annotations annotations)
+      : writer_(writer), aliases_(aliases), annotations_(annotations) {}
 
   void write(const Node& node) {
     ((text_ += R"({"kind":")") += kind_name(node.kind)) += '"';
     position("span", node.span);
+    if (annotations_ == Annotations::included) annotate(node);
     current_ = &node;
     describe(node, *this);
     writer_.write(text_ += '}');
@@ -52,10 +55,21 @@ public:
   }
 
 private:
+  // Not inlined, so that its strings are not on the stack for every level of a tree.
+  [[gnu::noinline]] void annotate(const Node& node) {
+    std::string heading;
+    append_node_heading(heading, node, aliases_);
+    append_json(key("_text"), heading);
+    if (const std::string text = resolution_of(node); !text.empty())
+      append_json(key("_resolved"), text);
+    if (const Node* declaration = declaration_of(node)) position("_declared", declaration->span);
+  }
+
   std::string& key(std::string_view member) { return ((text_ += ",\"") += member) += "\":"; }
 
   StreamWriter& writer_;
   const Aliases& aliases_;
+  Annotations annotations_;
   const Node* current_ = nullptr;
   std::string text_;
 };
@@ -97,7 +111,7 @@ struct NodeReader {
     if (depth == max_tree_depth) fail(child, tree_too_deep);
     Node* node = make_node(arena, kind);
     check_members(json, child, *node);
-    node->span = json.span(child, "span", span);
+    node->span = json.own_span(child, span);
     NodeReader members{json, arena, lists, child, node->span, depth + 1};
     describe(*node, members);
     if (const std::string_view flaw = flaw_of(*node); !flaw.empty()) fail(child, flaw);
@@ -163,14 +177,17 @@ struct NodeReader {
 
 }  // namespace
 
-void write_ast_json(StreamWriter& writer, const Chunk& chunk, const Aliases& aliases) {
+void write_ast_json(StreamWriter& writer, const Chunk& chunk, const Aliases& aliases,
+                    Annotations annotations) {
   begin_json(writer, StreamKind::ast, *chunk.source, "body");
-  JsonWriter(writer, aliases).write(*chunk.main->body);
+  JsonWriter(writer, aliases, annotations).write(*chunk.main->body);
   writer.write("}\n");
 }
 
 Block* read_ast_json(StreamReader& reader, Chunk& chunk) {
-  JsonReader json(reader, "body");
+  static_assert(JsonTree::max_depth > 2 * max_tree_depth);
+  JsonReader json(reader, StreamKind::ast, "body");
+  json.point_into_stream_if_bare();
   chunk.source = json.source();
   ListBuilder lists(chunk.arena);
   Block* body = nullptr;

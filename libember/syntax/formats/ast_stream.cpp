@@ -8,13 +8,14 @@
 
 namespace ember {
 
-void write_ast(StreamWriter& writer, const ast::Chunk& chunk, KeptPositions kept) {
+void write_ast(StreamWriter& writer, const ast::Chunk& chunk, KeptPositions kept,
+               Annotations annotations) {
   writer.begin(StreamKind::ast, chunk.source);
   const Aliases aliases(*chunk.main->body, writer.strips());
   switch (writer.form()) {
-    case StreamForm::text: write_ast_text(writer, *chunk.main->body, aliases); break;
+    case StreamForm::text: write_ast_text(writer, *chunk.main->body, aliases, annotations); break;
     case StreamForm::binary: write_ast_binary(writer, *chunk.main->body, aliases, kept); break;
-    case StreamForm::json: write_ast_json(writer, chunk, aliases); break;
+    case StreamForm::json: write_ast_json(writer, chunk, aliases, annotations); break;
   }
   writer.finish();
 }

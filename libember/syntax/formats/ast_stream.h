@@ -16,7 +16,8 @@ namespace ember {
 enum class KeptPositions : std::uint8_t { all, lines, lines_of_functions };
 
 void write_ast(StreamWriter& writer, const ast::Chunk& chunk,
-               KeptPositions kept = KeptPositions::all);
+               KeptPositions kept = KeptPositions::all,
+               Annotations annotations = Annotations::left_out);
 
 // Whatever the bytes, the result is a resolved tree that keeps every promise in ast.h.
 ast::Chunk read_ast(StreamReader& reader);
@@ -25,5 +26,8 @@ ast::Chunk read_packed_ast(StreamReader& reader, Packer* packer);
 
 // A graph for Graphviz.
 std::string ast_as_dot(const ast::Chunk& chunk, bool strip = false);
+
+// Source that does what the tree does. If the tree came from source, this parses to the same tree.
+std::string ast_as_lua(const ast::Chunk& chunk);
 
 }  // namespace ember

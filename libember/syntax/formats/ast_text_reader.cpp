@@ -133,14 +133,49 @@ private:
   Node& read_node(Span inherited) {
     ChildReader children{{}, *this, *next_, {}};
     if (++depth_ > max_tree_depth) children.fail(children.own, tree_too_deep);
+    const std::optional<BinaryOperator> op = take_operator();
     Node& node = read_rest_of_line(inherited);
     children.span = node.span;
-    describe(node, children);
+    op ? read_operands(node.as<Binary>(), *op, children) : describe(node, children);
     if (children.has_more()) children.surplus();
     if (const std::string_view flaw = flaw_of(node); !flaw.empty())
       children.fail(children.own, flaw);
     --depth_;
     return node;
+  }
+
+  // People write `binary +` with its operands under it, as textbooks draw it.
+  [[gnu::noinline]] std::optional<BinaryOperator> take_operator() {
+    if (next_->kind != Kind::binary || scanner_.at_line_end() || scanner_.peek() == '@') return {};
+    const std::string_view word = scanner_.word();
+    if (const auto op = choice_named<BinaryOperator>(word)) return op;
+    const std::string_view kind = word == ".." ? "concat" : word;
+    scanner_.fail(
+        "`binary` has no such operator",
+        kind == "concat" || kind == "and" || kind == "or"
+            ? formatted("write `{}` in place of `binary {}`", kind, word)
+            : formatted("the operators are those of `{}`", synopsis_of(Kind::operation).line));
+  }
+
+  [[gnu::noinline]] void read_operands(Binary& chain, BinaryOperator op, ChildReader& children) {
+    const std::size_t mark = lists_.mark();
+    if (children.comes<Expression>({}))
+      chain.first = static_cast<Expression*>(&read_node(chain.span));
+    // Each operand after the first gains a level.
+    if (++depth_ > max_tree_depth) children.fail(children.own, tree_too_deep);
+    while (children.comes<Expression>({})) {
+      auto* operation = arena_.make<Operation>();
+      operation->span = chain.span;
+      operation->op = op;
+      operation->operand = static_cast<Expression*>(&read_node(chain.span));
+      lists_.add(operation);
+    }
+    --depth_;
+    chain.operations = lists_.finish<Operation>(mark);
+    if (!chain.operations.empty() && !children.has_more()) return;
+    scanner_.fail_at(children.has_more() ? next_->written : children.own.written,
+                     formatted("`binary {}` takes two or more expressions", word_of(op)),
+                     "put the left and the right operand under it");
   }
 
   // Kept out of `read_node`, whose frame is on the stack once for each level of the tree.

@@ -1,8 +1,11 @@
 // Writes a tree as indented text, one node to a line.
+#include <algorithm>
+
 #include "support/text.h"
 #include "syntax/ast_description.h"
 #include "syntax/formats/ast_forms.h"
 #include "syntax/formats/positions.h"
+#include "syntax/formats/resolutions.h"
 #include "syntax/formats/text_values.h"
 
 namespace ember {
@@ -37,17 +40,27 @@ struct PositionWriter : IgnoringVisitor {
   std::uint32_t own_line;
 };
 
-void write_node(StreamWriter& writer, const Aliases& aliases, std::string& line, const Node& node,
-                std::string_view label, std::size_t depth) {
+// Not inlined, so that its string is not on the stack for every level of a tree.
+[[gnu::noinline]] void annotate(std::string& line, const Node& node) {
+  constexpr std::size_t comment_column = 40;
+  const std::string resolution = resolution_of(node);
+  if (resolution.empty()) return;
+  line.resize(std::max(comment_column, line.size() + 1), ' ');
+  (line += "; ") += resolution;
+}
+
+void write_node(StreamWriter& writer, const Aliases& aliases, Annotations annotations,
+                std::string& line, const Node& node, std::string_view label, std::size_t depth) {
   line.assign(2 * depth, ' ');
   if (!label.empty()) (line += label) += ' ';
   append_node_heading(line, node, aliases);
   append_position(line, node.span);
   PositionWriter positions{{}, line, node.span.line};
   describe(node, positions);
+  if (annotations == Annotations::included) annotate(line, node);
   writer.write(line += '\n');
   for_each_child(node, [&](const Role& role, const Node& child) {
-    write_node(writer, aliases, line, child, role.label, depth + 1);
+    write_node(writer, aliases, annotations, line, child, role.label, depth + 1);
   });
 }
 
@@ -59,9 +72,10 @@ void append_node_heading(std::string& line, const Node& node, const Aliases& ali
   describe(node, values);
 }
 
-void write_ast_text(StreamWriter& writer, const Block& body, const Aliases& aliases) {
+void write_ast_text(StreamWriter& writer, const Block& body, const Aliases& aliases,
+                    Annotations annotations) {
   std::string line;
-  write_node(writer, aliases, line, body, "", 0);
+  write_node(writer, aliases, annotations, line, body, "", 0);
 }
 
 }  // namespace ember

@@ -2,29 +2,17 @@
 // line 3, and `@3` gives the line alone.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "support/source.h"
+#include "support/span_bounds.h"
 #include "support/stream_reader.h"
 #include "support/stream_writer.h"
 
 namespace ember {
-
-inline constexpr std::uint32_t max_position = std::numeric_limits<std::int32_t>::max();
-
-// How far a span may reach. Editing a stream can shorten its source, so a reader cuts spans down to
-// size instead of refusing them.
-inline std::uint32_t extent_of(const Source& source) {
-  return source.text ? std::min<std::size_t>(source.text->size(), max_position) : max_position;
-}
-inline Span fitted(Span span, std::uint32_t extent) {
-  return {std::min(span.begin, extent), std::min(span.end, extent), span.line};
-}
 
 // In binary, each span is written as its difference from the one before, which is mostly small.
 class BinaryPositions {

@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include "syntax/formats/json_stream.h"
+#include "support/json_stream.h"
 #include "syntax/formats/positions.h"
 #include "syntax/formats/text_values.h"
 #include "syntax/formats/token_stream.h"
@@ -133,7 +133,8 @@ private:
 
 class JsonTokens final : public TokenReader {
 public:
-  explicit JsonTokens(StreamReader& reader) : TokenReader(reader), json_(reader, "tokens") {
+  explicit JsonTokens(StreamReader& reader)
+      : TokenReader(reader), json_(reader, StreamKind::tokens, "tokens") {
     json_.member(json_.root(), "tokens");
   }
 

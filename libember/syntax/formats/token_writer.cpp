@@ -1,7 +1,7 @@
 // Writes token streams.
 #include "support/diagnostic.h"
+#include "support/json_stream.h"
 #include "support/text.h"
-#include "syntax/formats/json_stream.h"
 #include "syntax/formats/positions.h"
 #include "syntax/formats/text_values.h"
 #include "syntax/formats/token_stream.h"

@@ -79,7 +79,7 @@ private:
         {std::move(text),
          has_span ? Location{function->source, function->prototype.spans[origin.offset]}
                   : Location{},
-         code_begin, as_.getSize()});
+         code_begin, as_.getSize(), function, origin.offset});
   }
 
   void emit_block(BlockIndex index) {

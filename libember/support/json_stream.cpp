@@ -1,5 +1,5 @@
 // The outer object and the values of the JSON forms.
-#include "syntax/formats/json_stream.h"
+#include "support/json_stream.h"
 
 #include <algorithm>
 #include <array>
@@ -8,9 +8,9 @@
 
 #include "support/characters.h"
 #include "support/diagnostic.h"
+#include "support/span_bounds.h"
 #include "support/suggest.h"
 #include "support/text.h"
-#include "syntax/formats/positions.h"
 
 namespace ember {
 namespace {
@@ -38,12 +38,17 @@ std::span<const JsonValue> members_of(const JsonValue& value) {
 
 bool has_members(const JsonValue& value) { return !members_of(value).empty(); }
 
+bool has_span_anywhere(const JsonValue& value) {
+  return value.key == "span" ||
+         std::ranges::any_of(std::span(value.children, value.count), has_span_anywhere);
+}
+
 }  // namespace
 
 void begin_json(StreamWriter& writer, StreamKind kind, const Source& source,
-                std::string_view last_member) {
+                std::string_view last_member, int version) {
   std::string text =
-      formatted(R"({{"ember":"{}","version":{},"name":)", stream_kind_name(kind), stream_version);
+      formatted(R"({{"ember":"{}","version":{},"name":)", stream_kind_name(kind), version);
   append_json(text, writer.chunk_name());
   if (source.text && !writer.strips()) append_json(text += ",\n\"source\":", *source.text);
   append_formatted(text, ",\n\"{}\":", last_member);
@@ -72,16 +77,18 @@ void append_json(std::string& text, Span span) {
   append_formatted(text, R"({{"line":{},"begin":{},"end":{}}})", span.line, span.begin, span.end);
 }
 
-JsonReader::JsonReader(StreamReader& reader, std::string_view last_member)
+JsonReader::JsonReader(StreamReader& reader, StreamKind kind, std::string_view last_member)
     : dump_(reader.dump()), tree_(*dump_->text) {
   if (!tree_.error().empty()) {
     throw DiagnosticError(diagnostic_at({tree_.error_offset(), tree_.error_offset()},
                                         formatted("invalid JSON: {}", tree_.error())));
   }
   const JsonValue& document = root();
-  if (const Integer version = integer(document, "version"); version != stream_version) {
-    fail(document, formatted("this stream has format version {}, and this Ember reads version {}",
-                             version, stream_version));
+  if (const Integer version = integer(document, "version");
+      version < 1 || version > latest_version(kind)) {
+    fail(document,
+         formatted("this stream has format version {}, and this Ember reads up to version {}",
+                   version, latest_version(kind)));
   }
   check_members(document, std::to_array<std::string_view>(
                               {"ember", "version", "name", "source", last_member}));
@@ -89,6 +96,26 @@ JsonReader::JsonReader(StreamReader& reader, std::string_view last_member)
   if (document.find("name") != nullptr) source->name = bytes(document, "name");
   if (document.find("source") != nullptr) source->text = bytes(document, "source");
   source_ = std::move(source);
+}
+
+void JsonReader::point_into_stream_if_bare() {
+  if (source_->text || has_span_anywhere(root())) return;
+  source_ = dump_;
+  const std::string& text = *dump_->text;
+  for (auto at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1))
+    line_ends_.push_back(at);
+}
+
+Span JsonReader::own_span(const JsonValue& object, Span absent) const {
+  if (source_ != dump_) return span(object, "span", absent);
+  const JsonValue& first = *object.children;
+  auto [begin, end] = tree_.extent_of_key(first);
+  if (first.type == JsonType::string)
+    end = json_string_end(*dump_->text, dump_->text->find('"', end));
+  const auto line = 1 + (std::ranges::lower_bound(line_ends_, begin) - line_ends_.begin());
+  return fitted({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end),
+                 static_cast<std::uint32_t>(line)},
+                extent_of(*source_));
 }
 
 void JsonReader::check_members(const JsonValue& object,

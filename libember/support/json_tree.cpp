@@ -1,5 +1,5 @@
 // Builds the tree from the parser's events.
-#include "syntax/formats/json_tree.h"
+#include "support/json_tree.h"
 
 #include <algorithm>
 #include <memory>
@@ -9,18 +9,13 @@
 
 #include "support/json_parser.h"
 #include "support/numeral.h"
-#include "syntax/ast.h"
 
 namespace ember {
 namespace {
 
-// A node of a syntax tree takes an object and a list. The rest is so that a tree that is just too
-// deep is reported as a tree.
-constexpr std::size_t max_depth = 2 * ast::max_tree_depth + 16;
-
 class TreeBuilder final : public JsonHandler {
 public:
-  explicit TreeBuilder(Arena& arena) : arena_(arena) {}
+  explicit TreeBuilder(std::pmr::memory_resource& memory) : memory_(memory) {}
 
   const JsonValue& root() const { return pending_.front(); }
 
@@ -44,7 +39,7 @@ public:
   void begin_object() override { add(JsonType::object); }
 
   void end(std::size_t count) override {
-    auto* children = static_cast<JsonValue*>(arena_.allocate(count * sizeof(JsonValue)));
+    auto* children = static_cast<JsonValue*>(memory_.allocate(count * sizeof(JsonValue)));
     std::ranges::uninitialized_copy(std::span(pending_).last(count), std::span(children, count));
     pending_.resize(pending_.size() - count);
     pending_.back().children = children;
@@ -59,7 +54,7 @@ private:
                         .text = text});
   }
 
-  Arena& arena_;
+  std::pmr::memory_resource& memory_;
   std::vector<JsonValue> pending_;  // The open containers, each followed by its children so far.
   std::string_view key_;
   std::uint32_t string_count_ = 0;
@@ -84,8 +79,8 @@ std::optional<std::uint32_t> JsonValue::bounded(std::uint32_t maximum) const {
 
 JsonTree::JsonTree(std::string text) : text_(std::move(text)) {
   const std::size_t scratch_size = json_scratch_size(text_);
-  auto* scratch = static_cast<char*>(scratch_size > 0 ? arena_.allocate(scratch_size) : nullptr);
-  TreeBuilder builder(arena_);
+  auto* scratch = static_cast<char*>(scratch_size > 0 ? memory_.allocate(scratch_size) : nullptr);
+  TreeBuilder builder(memory_);
   if (auto problem = parse_json(text_, scratch, max_depth, builder)) {
     problem_ = std::move(*problem);
   } else {
@@ -94,9 +89,13 @@ JsonTree::JsonTree(std::string text) : text_(std::move(text)) {
 }
 
 std::pair<std::size_t, std::size_t> JsonTree::extent_of_key(const JsonValue& member) const {
-  const std::string_view key = find_json_string(text_, member.key_number);
-  const auto begin = static_cast<std::size_t>(key.data() - text_.data());
-  return {begin, begin + key.size()};
+  while (string_starts_.size() <= member.key_number) {
+    const std::size_t from =
+        string_starts_.empty() ? 0 : json_string_end(text_, string_starts_.back());
+    string_starts_.push_back(text_.find('"', from));
+  }
+  const std::size_t begin = string_starts_[member.key_number];
+  return {begin, json_string_end(text_, begin)};
 }
 
 }  // namespace ember

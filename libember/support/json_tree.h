@@ -3,13 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "support/json_problem.h"
-#include "syntax/arena.h"
 
 namespace ember {
 
@@ -31,6 +32,10 @@ struct JsonValue {
 
 class JsonTree {
 public:
+  // A node of a syntax tree takes an object and a list, and this allows a few more than any tree
+  // has. So one that is just too deep is reported as a tree.
+  static constexpr std::size_t max_depth = 4016;
+
   explicit JsonTree(std::string text);
   JsonTree(const JsonTree&) = delete;
   JsonTree& operator=(const JsonTree&) = delete;
@@ -40,12 +45,13 @@ public:
   std::size_t error_offset() const { return problem_.offset; }
 
   const JsonValue& root() const { return root_; }
-  // Where it begins and ends, quotes included. This searches the text, so it is for errors.
+  // Where it begins and ends, quotes included.
   std::pair<std::size_t, std::size_t> extent_of_key(const JsonValue& member) const;
 
 private:
   std::string text_;
-  Arena arena_;
+  std::pmr::monotonic_buffer_resource memory_;
+  mutable std::vector<std::size_t> string_starts_;  // As far as any has been asked for.
   JsonValue root_;
   JsonProblem problem_{};
 };

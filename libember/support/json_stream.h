@@ -1,24 +1,25 @@
-// What the JSON forms of tokens and trees share: the outer object, and values that JSON cannot
-// hold as they are. Bytes that are not UTF-8 become {"hex": "..."}; infinities, NaN and integers
-// that a double would round become strings.
+// What the JSON forms of tokens, trees and bytecode share: the outer object, and values that JSON
+// cannot hold as they are. Bytes that are not UTF-8 become {"hex": "..."}; infinities, NaN and
+// integers that a double would round become strings.
 #pragma once
 
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "support/diagnostic.h"
+#include "support/json_tree.h"
 #include "support/source.h"
 #include "support/stream_reader.h"
 #include "support/stream_writer.h"
-#include "syntax/formats/json_tree.h"
 
 namespace ember {
 
 // Opens the outer object, up to the value of its last member.
 void begin_json(StreamWriter& writer, StreamKind kind, const Source& source,
-                std::string_view last_member);
+                std::string_view last_member, int version = stream_version);
 void append_json(std::string& text, std::string_view bytes);
 void append_json(std::string& text, Integer value);
 void append_json(std::string& text, double value);
@@ -27,11 +28,14 @@ void append_json(std::string& text, Span span);
 // Reads members of objects. Its errors point at the object, in the stream's own text.
 class JsonReader {
 public:
-  // `last_member` is the one that holds the tokens or the tree.
-  JsonReader(StreamReader& reader, std::string_view last_member);
+  // `last_member` is the one that holds the body.
+  JsonReader(StreamReader& reader, StreamKind kind, std::string_view last_member);
 
   const SourcePointer& source() const { return source_; }
   const JsonValue& root() const { return tree_.root(); }
+  // Takes a stream with neither spans nor source as its own source, so that later errors point at
+  // what a person wrote. Call it before reading any span.
+  void point_into_stream_if_bare();
 
   // Fails if the object repeats a member, or has one that is not named here and does not begin with
   // `_`. A misspelt member that is optional would otherwise be taken for an absent one.
@@ -52,6 +56,8 @@ public:
   std::uint32_t position(const JsonValue& object, std::string_view name,
                          std::uint32_t absent) const;
   Span span(const JsonValue& object, std::string_view name, Span absent) const;
+  // The member "span". In a stream that is its own source, where the object's first member stands.
+  Span own_span(const JsonValue& object, Span absent) const;
 
   [[noreturn]] void fail(const JsonValue& object, std::string message) const;
 
@@ -66,6 +72,7 @@ private:
   JsonTree tree_;
   SourcePointer source_;
   std::string decoded_;
+  std::vector<std::size_t> line_ends_;  // Of a stream that is its own source.
 };
 
 }  // namespace ember
