@@ -101,9 +101,12 @@ std::string compile_hot_code(const Program& program, RunOptions options, const R
     library.reads_standard_input = false;
     library.output = library.errors = [](std::string_view) {};
   };
-  const bool was_interrupted =
-      first.diagnostic && first.diagnostic->kind == DiagnosticKind::interrupted;
-  if (options.jit && !was_interrupted) run(program, options);
+  const auto ended_by = [&](DiagnosticKind kind) {
+    return first.diagnostic && first.diagnostic->kind == kind;
+  };
+  const bool is_out_of_time =
+      ended_by(DiagnosticKind::interrupted) || ended_by(DiagnosticKind::timeout);
+  if (options.jit && !is_out_of_time) run(program, options);
   return log.json();
 }
 
