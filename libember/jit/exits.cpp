@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "jit/jit.h"
-#include "vm/control.h"
+#include "vm/dispatch.h"
 
 namespace ember::jit {
 namespace {
@@ -106,22 +106,6 @@ void collect_if_due(Thread& thread, Jit& jit, const VmInstruction* pc) {
   thread.state.heap.make_room(0);
 }
 
-// Within `fuel_margin` of a pause or a count hook, code would exit as soon as it was entered. So
-// its entry goes back to counting, for about as many passes as are left; Jit::became_hot ends that.
-void leave_last_stretch_to_interpreter(const CompiledCode& code, std::int64_t instructions) {
-  constexpr std::int64_t fewest_passes = 8;
-  const Function& function = code.function;
-  VmInstruction* entry = code.entry;
-  auto length = static_cast<std::int64_t>(function.code.size());
-  if (entry == &function.prologue) {
-    entry->handler = counting_prologue;
-  } else {
-    length = entry - branch_target(entry) + 1;
-    reset_back_edge(function, entry, true);
-  }
-  entry->branch.heat = static_cast<std::int32_t>(std::max(instructions / length, fewest_passes));
-}
-
 // A collection may free the code, and the record with it.
 VmInstruction* take_exit(Thread& thread, VmInstruction* record) {
   Exit& exit = *reinterpret_cast<Exit*>(record);
@@ -140,8 +124,7 @@ VmInstruction* take_exit(Thread& thread, VmInstruction* record) {
     if (make_room(thread, exit.owner->room)) return entry;
   } else if (exit.cause.speculation == Speculation::none) {
     const std::int64_t left = thread.state.meter.until_stop();
-    if (left < fuel_margin && !exit.owner->is_discarded())
-      leave_last_stretch_to_interpreter(*exit.owner, left);
+    if (left < fuel_margin) jit.set_aside(*exit.owner, left);
     collect_if_due(thread, jit, pc);
   } else if (exit.cause.speculation == Speculation::not_hot) {
     jit.compile_again_with_inlining(*exit.owner);

@@ -252,6 +252,14 @@ void Jit::compile_again_with_inlining(CompiledCode& code) {
   count_again(code.function, code.entry, 0);
 }
 
+void Jit::set_aside(const CompiledCode& code, std::int64_t instructions) {
+  constexpr std::int64_t fewest_passes = 8;
+  if (code.is_discarded()) return;
+  const std::int64_t length =
+      code.is_loop() ? code.entry - branch_target(code.entry) + 1 : std::ssize(code.function.code);
+  count_again(code.function, code.entry, std::max(instructions / length, fewest_passes));
+}
+
 void Jit::note_failed_guard(Exit& exit, int cost) {
   CompiledCode& code = *exit.owner;
   if (exit.cost_so_far == 0) trace_exit(state, exit);

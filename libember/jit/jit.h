@@ -23,6 +23,9 @@ public:
   bool deserves_full_inlining(const Profile& profile) const;
   // The code has used up its allowance of calls.
   void compile_again_with_inlining(CompiledCode& code);
+  // Within `fuel_margin` of a pause or a count hook, code would exit as soon as it was entered. So
+  // its entry goes back to counting for about so many instructions, until `became_hot`.
+  void set_aside(const CompiledCode& code, std::int64_t instructions);
   // Gives the entry back to the interpreter. It cannot fail, since stale code must never run.
   void discard(CompiledCode& code, std::string_view reason,
                const String* changed_key = nullptr) noexcept;
