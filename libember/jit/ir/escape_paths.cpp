@@ -2,6 +2,7 @@
 #include "jit/ir/escape_paths.h"
 
 #include <limits>
+#include <span>
 
 #include "jit/ir/initializers.h"
 

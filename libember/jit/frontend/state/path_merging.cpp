@@ -86,7 +86,7 @@ private:
         if (value && value->tag == fact.value.tag) values.push_back(*value);
       });
       if (values.size() != paths_.size()) continue;
-      Tagged merged = values[0];
+      Tagged merged = fact.value;
       if (std::count(values.begin(), values.end(), merged) != std::ssize(values)) {
         const Type type = payload_type(*known_tag(ir_, merged.tag));
         merged.payload = ir_.phi(join_, type);
