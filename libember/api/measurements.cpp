@@ -17,7 +17,7 @@ Measurement profile_of(EngineCore& core, profiler::Quantity quantity) {
 }  // namespace
 
 void EngineCore::set_up_measurements(SessionOptions& session_options) {
-  const bool profiles = options.profile || options.profile_memory || options.perf_map;
+  const bool profiles = options.profile || options.profile_heap || options.perf_map;
   if ((profiles || options.coverage) && options.runner != Runner::vm)
     fail_usage("profiles and coverage need the VM, not the tree walker");
   if (options.coverage) {
@@ -27,7 +27,7 @@ void EngineCore::set_up_measurements(SessionOptions& session_options) {
   if (!profiles) return;
   try {
     session_options.profiler = profiler = std::make_shared<profiler::Profiler>(
-        profiler::Profiler::Options{options.profile, options.profile_memory, options.perf_map});
+        profiler::Profiler::Options{options.profile, options.profile_heap, options.perf_map});
   } catch (const DiagnosticError& error) {
     throw Error(error.diagnostic);
   }
@@ -50,9 +50,9 @@ Measurement Engine::profile() const {
   return profile_of(core, profiler::Quantity::time);
 }
 
-Measurement Engine::memory_profile() const {
+Measurement Engine::heap_profile() const {
   EngineCore& core = EngineCore::alive(core_.get());
-  require_option(core.options.profile_memory, "profile_memory");
+  require_option(core.options.profile_heap, "profile_heap");
   return profile_of(core, profiler::Quantity::memory);
 }
 

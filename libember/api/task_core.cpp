@@ -229,6 +229,7 @@ void TaskCore::detach() {
   status_ = TaskStatus::running;
   attach();
   state.meter.exchange(account_);
+  if (state.heap.needs_poll()) state.meter.request_poll();  // Finalizers may be waiting.
   flow_.exchange(engine);
   failure_ = stack.flow->resume();
   flow_.exchange(engine);

@@ -101,6 +101,7 @@ public:
   void reset_budgets() {
     state_->meter.reset(instruction_limit_,
                         budgets_.timeout ? Meter::from_now(budgets_.timeout) : Meter::never);
+    if (state_->heap.needs_poll()) state_->meter.request_poll();  // Finalizers may be waiting.
   }
   // Safe from another thread and from a signal handler.
   void interrupt() { state_->meter.interrupt(); }

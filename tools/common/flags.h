@@ -104,7 +104,7 @@ inline constexpr FlagGroups script_flags =
   X(gc_slices,        "gc-slices",        "N",        run,        "") /* The same, in the smallest slices. */ \
   X(gc_stress,        "gc-stress",        "",         run,        "collect at every allocation") \
   X(profile,          "profile",          "[=FILE]",  measure,    "report where time went; FILE gets folded stacks") \
-  X(profile_memory,   "profile-memory",   "[=FILE]",  measure,    "the same for the bytes that were allocated") \
+  X(profile_heap,     "profile-heap",     "[=FILE]",  measure,    "the same for the bytes that were allocated") \
   X(perf_map,         "perf-map",         "",         measure,    "name compiled code for `perf`") \
   X(coverage,         "coverage",         "FILE",     measure,    "add counts of what ran to FILE, in lcov's format") \
   X(trace_parser,     "trace-parser",     "",         parser,     "each rule that the parser enters, and each token") \

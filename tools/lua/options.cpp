@@ -42,7 +42,7 @@ bool take_measurement(tools::Measurements::Request& request, std::string_view wo
   const std::string_view path = word.substr(std::min(word.size(), name.size() + 1));
   if (name == "--profile") {
     request.profile = path;
-  } else if (name == "--profile-memory") {
+  } else if (name == "--profile-heap") {
     request.allocations = path;
   } else if (name == "--coverage") {
     request.coverage = path;
@@ -127,7 +127,7 @@ With no script, it is interactive on a terminal, and otherwise runs stdin.
   make LUA=ember-lua
 
 {}  --profile[=FILE]         report where time went; FILE gets folded stacks
-  --profile-memory[=FILE]  the same for the bytes that were allocated
+  --profile-heap[=FILE]    the same for the bytes that were allocated
   --perf-map               name compiled code for `perf`
   --coverage=FILE          add counts of what ran to FILE, in lcov's format
   --help    show this help

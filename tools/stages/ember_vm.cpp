@@ -32,7 +32,7 @@ int run_bytecode(Stage& stage) {
     };
   }
   const CommandLine& line = stage.line();
-  const Measurements measurements({line.value(Flag::profile), line.value(Flag::profile_memory),
+  const Measurements measurements({line.value(Flag::profile), line.value(Flag::profile_heap),
                                    line.value(Flag::coverage), line.has(Flag::perf_map)},
                                   options);
   RunResult result = run(std::move(program), options);

@@ -136,7 +136,7 @@ public:
   bool collect_for(std::chrono::nanoseconds duration);
   // Of all that has run so far. Each needs its option. `earlier` is data to add the counts to.
   Measurement profile() const;
-  Measurement memory_profile() const;
+  Measurement heap_profile() const;
   Measurement coverage(std::string_view earlier = {}) const;
   // Stops the call in progress, if there is one. Only this may be used from another thread.
   void interrupt() const;

@@ -52,7 +52,7 @@ struct EngineOptions {
   bool trace_host = false;  // Writes each value that crosses to or from C++ on stderr.
   // These four need the VM; see share/doc/profiling.md.
   bool profile = false;  // Takes SIGPROF, on each thread that runs the engine.
-  bool profile_memory = false;
+  bool profile_heap = false;
   bool perf_map = false;  // Names compiled code for `perf`, in /tmp/perf-PID.map.
   bool coverage = false;
 };

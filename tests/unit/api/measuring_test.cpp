@@ -44,10 +44,10 @@ BOOST_AUTO_TEST_CASE(a_profile_leaves_out_the_time_between_calls) {
 }
 
 BOOST_AUTO_TEST_CASE(allocations_are_profiled) {
-  Engine engine({.profile_memory = true});
+  Engine engine({.profile_heap = true});
   engine.evaluate("local text = ('x'):rep(5000000)", "large");
-  BOOST_TEST(has(engine.memory_profile().data, "main (large);rep (native) 50"),
-             engine.memory_profile().data);
+  BOOST_TEST(has(engine.heap_profile().data, "main (large);rep (native) 50"),
+             engine.heap_profile().data);
 }
 
 BOOST_AUTO_TEST_CASE(coverage_adds_up_over_calls_and_engines) {

@@ -15,6 +15,7 @@ struct Case {
   std::string_view counted;  // In the loop.
   int when_on;
   std::string_view also_off{};  // In both runs, since it would do the same work.
+  std::uint32_t threshold = 20;
 };
 
 // clang-format off
@@ -32,7 +33,7 @@ constexpr std::array cases = {
     Case{"load-forwarding",
          "local t, n = {x = 1}, 0 for i = 1, 99 do t.x = i n = n + t.x end return n", "load", 0},
     Case{"alias-analysis",
-         "local t, n = {x = 1}, 0 for i = 1, 99 do local u = {x = i} n = n + t.x + u.x end return n", "load", 0},
+         "local t, n = {x = 1}, 0 for i = 1, 99 do local u = {x = i} n = n + t.x + u.x end return n", "load", 0, "hoisting"},
     Case{"watched-constants",
          "scale = 4 local n = 0 for i = 1, 99 do n = n + i * scale end return n", "multiply", 0},
     Case{"watched-constants",
@@ -45,14 +46,15 @@ constexpr std::array cases = {
          "local function twice(x) return 2 * x end local n = 0 for i = 1, 99 do n = n + twice(i) end return n", "leave", 0},
     Case{"intrinsics", "local n = 0 for i = 1, 99 do n = n + math.abs(i - 50) end return n", "call", 0},
     Case{"in-place-calls", "local n = 0 for i = 1, 99 do n = n + #('x'):rep(i % 3) end return n", "leave", 0},
-    Case{"loop-peeling", "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x end return n", "guard", 0},
+    Case{"loop-peeling", "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x end return n", "guard", 0, "hoisting"},
     Case{"carried-memory", "local t = {n = 0} for i = 1, 99 do t.n = t.n + i end return t.n", "load", 0},
     Case{"float-loops",
-         "local n, steps = 27, 0 while steps < 99 do if steps % 3 == 2 then n = n / 2 else n = n + 1 end steps = steps + 1 end return n",
-         "reinterpret", 0},
+         "local function f(n) for i = 1, 9 do if i % 3 == 0 then n = n / 2 else n = n + 1 end end return n end "
+         "local function g(n) if n > 0 then return g(n - 1) + f(n) end return 0 end return g(99)",
+         "reinterpret", 0, "inlining"},
     Case{"rare-calls",
-         "local n = 0 for i = 1, 999 do if i % 200 == 1 then table.sort({}) end n = n + i end return n", "store", 0},
-    Case{"phi-removal", "local n, same = 0, 0 for i = 1, 99 do n = n ~ i same = n end return n + same", "(phi)", 2},
+         "local n = 0 for i = 1, 999 do if i % 400 == 1 then table.sort({}) end n = n + i end return n", "[base", 0, "", 300},
+    Case{"phi-removal", "local n, same = 0, 0 for i = 1, 99 do n = n + same + i same = n end return n + same", "(phi)", 2},
     Case{"dead-code", "local n = 0 for i = 1, 99 do local unused = i * i n = n + i end return n", "multiply", 0},
     Case{"allocation-sinking",
          "local n = 0 for i = 1, 99 do local p = {x = i, y = {i}} n = n + p.x + p.y[1] end return n", "allocate", 0},
@@ -64,7 +66,7 @@ constexpr std::array cases = {
          "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 2, 99 do n = n + t[i - 1] end return n", "guard", 0},
     Case{"dead-stores", "local t = {} for i = 1, 99 do t[1] = {x = i, y = i, z = i} end return t[1].z", "+16]:8", 1},
     Case{"operand-fusion",
-         "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 1, 99 do n = n + t[i] end return n", "load", 1},
+         "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 1, 99 do n = n + t[i] end return n", "load", 1, "typed-items"},
 };
 // clang-format on
 
@@ -75,11 +77,14 @@ BOOST_AUTO_TEST_SUITE(optimizations, *boost::unit_test::precondition(testing::ha
 BOOST_AUTO_TEST_CASE(each_one_removes_something_and_changes_no_result) {
   // Vectors add code, and have tests of their own.
   std::set<std::string_view> covered = {"vectors"};
-  for (const auto& [optimization, source, counted, when_on, also_off] : cases) {
+  for (const auto& [optimization, source, counted, when_on, also_off, threshold] : cases) {
     BOOST_TEST_CONTEXT(optimization) {
-      const Snippet on(source, std::string(also_off));
-      const Snippet off(source, std::string(optimization) + (also_off.empty() ? "" : ",") +
-                                    std::string(also_off));
+      ember::SessionOptions options;
+      options.jit_threshold = threshold;
+      const Snippet on(source, std::string(also_off), options);
+      const Snippet off(
+          source, std::string(optimization) + (also_off.empty() ? "" : ",") + std::string(also_off),
+          options);
       const Snippet plain = testing::interpreted(source);
       BOOST_TEST(on.count_in_loop(counted) == when_on);
       BOOST_TEST(on.count_in_loop(counted) < off.count_in_loop(counted));

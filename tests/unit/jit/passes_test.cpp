@@ -135,7 +135,8 @@ BOOST_AUTO_TEST_CASE(probes_and_barriers_expand_to_plain_nodes) {
   expand_runtime_operations(graph);
   BOOST_TEST(fault() == "");
   BOOST_TEST(count(Operation::find_name) + count(Operation::barrier) == 0);
-  BOOST_TEST(count(Operation::call) == 1);
+  // The barrier's slow path, and the search of a dictionary that is growing.
+  BOOST_TEST(count(Operation::call) == 2);
   BOOST_TEST((graph[place].operation == Operation::phi));
 }
 

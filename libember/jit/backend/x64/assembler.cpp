@@ -65,7 +65,7 @@ void Assembler::invert(Reference& conditional_jump, Target target) {
   conditional_jump.target = target;
 }
 
-void Assembler::bind(Target target, std::size_t alignment) {
+std::size_t Assembler::bind(Target target, std::size_t alignment) {
   if (const Reference* last = last_jump(Reference::Kind::jump)) {
     // It is taken back, and written again if it is still needed.
     const Target onward = resolved(last->target);
@@ -77,9 +77,11 @@ void Assembler::bind(Target target, std::size_t alignment) {
                                                          : write_jump(onward);
     }
   }
-  nop(-getSize() % alignment);
+  const std::size_t unpadded = getSize();
+  nop(-unpadded % alignment);
   place_of(target).offset = static_cast<std::uint32_t>(getSize());
   bound_.push_back(target);
+  return unpadded;
 }
 
 Assembler::Target Assembler::constant_target(std::int64_t bits) {

@@ -41,7 +41,8 @@ public:
   Target new_target();
   // These three tidy the jumps as they go: none leads to the next instruction or to another jump,
   // and no conditional one merely skips another. So the code may get shorter.
-  void bind(Target target, std::size_t alignment = 1);
+  // `bind` gives the offset at which its padding begins.
+  std::size_t bind(Target target, std::size_t alignment = 1);
   void jump(Target target);
   void jump_if(Flags flags, Target target);
   // Once the code is finished.

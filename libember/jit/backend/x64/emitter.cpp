@@ -84,10 +84,11 @@ private:
 
   void emit_block(BlockIndex index) {
     const Block& block = graph_.block(index);
-    as_.bind(target_of(index), block.kind == Block::Kind::loop_header && !block.is_cold ? 16 : 1);
+    const std::size_t start = as_.bind(
+        target_of(index), block.kind == Block::Kind::loop_header && !block.is_cold ? 16 : 1);
     allocator_.begin_block(index);
     values_.forget_scratch();
-    if (listing_ != nullptr) list(label_text(graph_, index), {}, as_.getSize());
+    if (listing_ != nullptr) list(label_text(graph_, index), {}, start);
     for (const Ref ref : block.nodes) {
       const Node& node = graph_[ref];
       const std::size_t begin = as_.getSize();
