@@ -31,8 +31,9 @@ std::optional<Number> read_whole_number(std::string_view text) {
     if (base != 8 || letter == 'o') digits.remove_prefix(2);
   }
   Unsigned size = 0;
-  const char* end = digits.data() + digits.size();
-  const std::from_chars_result result = std::from_chars(digits.data(), end, size, base);
+  const char* end = std::to_address(digits.end());
+  const std::from_chars_result result =
+      std::from_chars(std::to_address(digits.begin()), end, size, base);
   if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
   const bool is_negative = text.starts_with('-');
   if (size <= Unsigned{std::numeric_limits<Integer>::max()} + (is_negative ? 1 : 0)) {

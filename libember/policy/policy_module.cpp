@@ -22,8 +22,8 @@ bool is_list(State& state, const Table& table) {
 
 Value follow_part(State& state, Table& table, std::string_view part) {
   Integer index = 0;
-  const char* end = part.data() + part.size();
-  if (table.length > 0 && std::from_chars(part.data(), end, index).ptr == end) {
+  const char* end = std::to_address(part.end());
+  if (table.length > 0 && std::from_chars(std::to_address(part.begin()), end, index).ptr == end) {
     return table.get_item(index);
   }
   return table.get_named(state, part);

@@ -98,7 +98,8 @@ void StringTable::add_old(String* string) {
 inline void StringTable::prefetch_place(const String* string) const {
   const Set& segment = segment_for(string->hash);
   __builtin_prefetch(&segment.groups[string->hash & segment.mask]);
-  __builtin_prefetch(&segment.places[(string->hash & segment.mask) * Set::group_size]);
+  __builtin_prefetch(
+      static_cast<const void*>(&segment.places[(string->hash & segment.mask) * Set::group_size]));
 }
 
 bool StringTable::promote_marked(std::size_t most) {

@@ -80,10 +80,10 @@ Unsigned read_bytes(const NativeCall& call, const char* bytes, std::size_t size,
                                                  std::string_view bytes, const PackField& field) {
   const bool is_signed = field.kind == Kind::signed_integer;
   if (field.size > word_size || bytes.size() < word_size)
-    return read_bytes(call, bytes.data(), field.size, is_signed, format.is_big_endian());
+    return read_bytes(call, &bytes.front(), field.size, is_signed, format.is_big_endian());
   // A whole word is read, and the field is put at its top and shifted down from there.
   const std::size_t spare_bits = 8 * (word_size - field.size);
-  const Unsigned word = read_word<Unsigned>(bytes.data());
+  const Unsigned word = read_word<Unsigned>(&bytes.front());
   const Unsigned top = format.is_big_endian() ? __builtin_bswap64(word) : word << spare_bits;
   return is_signed ? static_cast<Unsigned>(static_cast<Integer>(top) >> spare_bits)
                    : top >> spare_bits;

@@ -56,6 +56,7 @@ public:
   }
 
 private:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): an item may well be a pointer.
   static constexpr std::size_t block_length = 8176 / sizeof(Item);
   struct Block {
     Block* below;
