@@ -18,8 +18,9 @@ const Symbol* if_defined(const Symbol* symbol) {
 }  // namespace
 
 const Symbol& Tracer::origin_of(const Symbol& symbol) {
-  if (symbol.variable != nullptr && symbol.alias == nullptr) return symbol;
-  if (depth_ == max_depth) return symbol;
+  const bool is_own_origin = symbol.variable != nullptr && symbol.alias == nullptr;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): symbols live in the workspace.
+  if (is_own_origin || depth_ == max_depth) return symbol;
   // While it is being traced a symbol is its own origin, which ends a cycle.
   if (const auto [known, is_new] = origins_.try_emplace(&symbol, &symbol); !is_new) {
     return *known->second;

@@ -1,6 +1,8 @@
 // Entering an engine from the host, and the values that the host keeps.
 #include "api/core.h"
 
+#include <tuple>
+
 #include "api/host_object.h"
 #include "api/task_core.h"
 #include "runtime/heap/marker.h"
@@ -117,7 +119,7 @@ void EngineCore::do_chores() {
 
 void EngineCore::drop(std::unique_ptr<TaskCore> task) {
   dropped_tasks_.push_back(task.get());
-  static_cast<void>(task.release());
+  std::ignore = task.release();
   has_chores_ = true;
   if (depth == 0) do_chores();
 }

@@ -1,6 +1,8 @@
 // Who owns a host's object, and how one C++ object stays one script value.
 #include "api/host_object.h"
 
+#include <tuple>
+
 #include "api/core.h"
 #include "runtime/heap/marker.h"
 #include "support/format.h"
@@ -236,7 +238,7 @@ void* Stack::release(Slot slot, const ObjectType& type, bool may_be_derived, boo
   }
   if (uses > 0) refuse("it is in use");
   if (takes) {
-    static_cast<void>(object.sole.release());
+    std::ignore = object.sole.release();
     object.was_released = true;
   }
   return converted;
@@ -252,7 +254,7 @@ void Stack::push_sole(SoleObject object, const ObjectType& type, std::size_t byt
   HostObject& pushed = is_plain ? push_new_userdata(thread_, crossing, bytes)
                                 : push_userdata(*this, crossing, bytes);
   if (pushed.sole) {
-    static_cast<void>(object.release());
+    std::ignore = object.release();
     fail_usage(formatted("a script already owns that {}", crossing.type->name));
   }
   pushed.shared = nullptr;  // Any such pointer cannot have owned it.

@@ -158,9 +158,10 @@ public:
 
   Native& set_native(Metamethod event, NativeFunction function,
                      std::initializer_list<Value> values) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it views a whole literal.
+    const char* name = metamethod_names[static_cast<std::size_t>(event)].data();
     Native* native =
-        new_native(state_, function, metamethod_names[static_cast<std::size_t>(event)].data(),
-                   Intrinsic::none, static_cast<int>(values.size()));
+        new_native(state_, function, name, Intrinsic::none, static_cast<int>(values.size()));
     std::ranges::copy(values, native->values());
     set(event, native);
     return *native;

@@ -43,7 +43,8 @@ using Cursor = PlaceFinder::Cursor;
 
 // It stops past the target if that is inside a character or a line break.
 Cursor advanced(Cursor cursor, std::string_view text, std::size_t target) {
-  auto& [offset, position] = cursor;
+  auto& offset = cursor.offset;
+  auto& position = cursor.position;
   if (offset == 0) offset = text.size() - without_byte_order_mark(text).size();
   while (offset < target) {
     const std::uint64_t word = target - offset >= 8 ? read_word<std::uint64_t>(&text[offset]) : 0;

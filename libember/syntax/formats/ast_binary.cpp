@@ -162,8 +162,11 @@ public:
     list = read_list<Statement>(count);
     statements_read_.reset();
     if (packer_ != nullptr && reader_.block_number() == first_block) {
-      statements_read_ = {
-          {first, reader_.at_hand().data()}, count, 0, position_before, positions_.previous()};
+      statements_read_ = {{first, std::to_address(reader_.at_hand().begin())},
+                          count,
+                          0,
+                          position_before,
+                          positions_.previous()};
     }
   }
   void child(const Role& role, Block*& block) {
