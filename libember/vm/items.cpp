@@ -179,10 +179,12 @@ EMBER_QUICK_HANDLER(set_item) {
     } else if (tag == Tag::nil || value.is_nil()) {
       EMBER_DEFER(fill_or_clear_item<ConstantKey, ConstantValue>);
     }
-    const ItemTypes types = table->item_types;
-    EMBER_EXPECT_OR(widen_items<ConstantValue>, (types & item_type::of(value.tag)) != 0);
-    pc->item.types |= types;
-    tag = value.tag;
+    if (tag != value.tag) {
+      EMBER_EXPECT_OR(widen_items<ConstantValue>,
+                      (table->item_types & item_type::of(value.tag)) != 0);
+      tag = value.tag;
+    }
+    note_item_types(pc, table);
     table->items[index] = value.payload;
     EMBER_NEXT();
   }

@@ -179,6 +179,12 @@ template <bool Constant>
   }
 }
 
+// A store on every run would make each pass of a loop wait for the one before.
+[[gnu::always_inline]] inline void note_item_types(VmInstruction* pc, const Table* table) {
+  if ((table->item_types & ~pc->item.types) != 0) [[unlikely]]
+    pc->item.types |= table->item_types;
+}
+
 template <bool ConstantKey, Handler Then>
 EMBER_QUICK_HANDLER(get_item) {
   const Value& object = at(base, pc->b);
@@ -188,7 +194,7 @@ EMBER_QUICK_HANDLER(get_item) {
   EMBER_EXPECT(table->in_array_or_zero(key.as_integer()));
   const Value item = table->item(key.payload);
   EMBER_EXPECT(!item.is_nil());
-  pc->item.types |= table->item_types;
+  note_item_types(pc, table);
   at(base, pc->a) = item;
   EMBER_THEN();
 }
