@@ -191,6 +191,7 @@ BOOST_AUTO_TEST_CASE(many_tasks_pause_under_library_calls) {
       "local n = ... return (('abc'):gsub('.', function(c) for i = 1, 99 do end return c .. n "
       "end))");
   std::vector<Task> tasks;
+  tasks.reserve(200);
   for (int number = 0; number < 200; ++number) tasks.emplace_back(function, number);
   while (!tasks[0].is_done()) {
     for (const Task& task : tasks) task.run({.instructions = 70});
