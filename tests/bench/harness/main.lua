@@ -11,7 +11,7 @@ local root = table.remove(arg, 1)
 local parser = argparse("scripts/bench", "Times Ember, with an instruction budget set, beside lua5.4 and luajit.", [[
 Groups: programs, control, workloads, libraries (these four by default),
 styles, kernels, unseen, unseen-kernels, applications, features,
-pauses, walker, stages, repl, native, host, startup, policy.
+pauses, walker, stages, repl, native, host, tasks, startup, policy.
 Times are in milliseconds. A column A:B says how many times as fast A is as B.
 
 A quick look:  scripts/bench -n 1 -e ember,lua5.4 raytracer workloads/json
