@@ -1,7 +1,6 @@
 // What the loop optimiser must leave alone, and the loops that become vectors.
-#include <fmt/format.h>
-
 #include "snippet.h"
+#include "support/format.h"
 
 using namespace ember::jit;
 using testing::Snippet;
@@ -29,7 +28,7 @@ BOOST_AUTO_TEST_SUITE(loops, *boost::unit_test::precondition(testing::has_jit))
 BOOST_AUTO_TEST_CASE(items_that_are_computed_from_items_become_vectors) {
   for (const char* scale : {"0.1", "3"}) {
     const std::string source =
-        fmt::format("local a, b, k = filled(99, {0}), filled(99, {0}), {0}", scale) + R"(
+        ember::formatted("local a, b, k = filled(99, {0}), filled(99, {0}), {0}", scale) + R"(
       for n = 1, 99 do for i = 1, n do a[i] = a[i] + b[i] - k end end return a[1] .. a[50] .. a[99])";
     BOOST_TEST(checked(source).count(".vector") == 6);
     BOOST_TEST(Snippet(std::string(arrays) + source, "vectors").count(".vector") == 0);
