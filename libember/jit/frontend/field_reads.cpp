@@ -1,4 +1,6 @@
 // Reading a field that the table has itself. What it inherits is in inheritance.cpp.
+#include <span>
+
 #include "jit/frontend/fields.h"
 #include "jit/frontend/metamethods.h"
 #include "jit/frontend/userdata_fields.h"
@@ -102,6 +104,28 @@ List<Shape*> expected_shapes(Walk& walk, Ref table) {
   return shapes;
 }
 
+bool expect_alike_shapes(Walk& walk, Ref table, const List<Shape*>& shapes, String* name) {
+  if (shapes.size() < 2 || !walk.may(Optimization::alike_shapes)) return false;
+  const FieldCache& cache = *walk.here.feedback().cache;
+  const int slot = shapes.front()->find(name);
+  const auto has_it_there = [&](Shape* shape) { return shape->find(name) == slot; };
+  const auto has_inherited = [](const CacheEntry& entry) { return entry.metatable != nullptr; };
+  if (slot < 0 || cache.saw_dictionary || !std::ranges::all_of(shapes, has_it_there) ||
+      std::ranges::any_of(cache.entries, has_inherited)) {
+    return false;
+  }
+  // In one order, so that the next such guard on the table is the same.
+  List<Ref> constants;
+  for (Shape* shape : shapes) constants.push_back(walk.constants.object(shape));
+  std::sort(constants.begin(), constants.end());
+  const Ref shape = shape_of(walk, table);
+  Ref expected = constants.front();
+  for (const Ref other : std::span(constants.data(), constants.size()).subspan(1))
+    expected = walk.ir.select({Condition::equal, shape, other}, shape, expected);
+  walk.guards.require({Condition::equal, shape, expected});
+  return true;
+}
+
 void lower_get_field(Walk& walk, Tagged object, String* name) {
   if (get_userdata_field(walk, object, name)) return;
   const Kinds kinds = first_kinds(walk, object);
@@ -121,6 +145,8 @@ void lower_get_field(Walk& walk, Tagged object, String* name) {
 
   const auto from_dictionary = [&] { get_from_dictionary(walk, table, name); };
   if (const List<Shape*> shapes = expected_shapes(walk, table); !shapes.empty()) {
+    if (expect_alike_shapes(walk, table, shapes, name))
+      return get_from_shape(walk, table, shapes.front(), name);
     return dispatch_on_storage(
         walk, table, shapes, [&](Shape* shape) { get_from_shape(walk, table, shape, name); },
         from_dictionary);

@@ -112,6 +112,7 @@ void lower_set_field(Walk& walk, Tagged object, String* name, Tagged value) {
       slot >= 0 ? replace_in_shape(walk, table, slot, name, value)
                 : add_to_shape(walk, table, shape, name, value);
     };
+    if (expect_alike_shapes(walk, table, shapes, name)) return in_shape(shapes.front());
     return dispatch_on_storage(walk, table, shapes, in_shape, by_search);
   }
   if (initializes(walk) || walk.here.has_failed(Speculation::plain_entry) ||

@@ -18,6 +18,10 @@ void give_own_or_inherited(Walk& walk, Ref table, const Shape* shape, String* na
 // Empty if the table had better be treated as a dictionary, or as anything at all.
 List<Shape*> expected_shapes(Walk& walk, Ref table);
 
+// If the instruction has met several shapes, and all keep the name in one slot, this guards that the
+// table has one of them. Any can then stand for the rest, so there is nothing to branch on.
+bool expect_alike_shapes(Walk& walk, Ref table, const List<Shape*>& shapes, String* name);
+
 template <typename Item>
 void add_if_new(List<Item*>& items, Item* item) {
   if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);

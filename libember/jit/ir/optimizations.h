@@ -19,6 +19,7 @@ namespace ember::jit {
   X(load_forwarding,     "load-forwarding",     "reuses what was read from or written to memory") \
   X(alias_analysis,      "alias-analysis",      "tells objects apart, so that a store forgets less") \
   X(watched_constants,   "watched-constants",   "takes globals, module fields and upvalues for constants") \
+  X(alike_shapes,        "alike-shapes",        "treats shapes that keep a field in one slot as one case") \
   X(barrier_elimination, "barrier-elimination", "leaves out write barriers that cannot fire") \
   X(typed_items,         "typed-items",         "checks the types of a whole array at once") \
   X(inlining,            "inlining",            "compiles a callee in the place of its call") \

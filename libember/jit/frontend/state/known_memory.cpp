@@ -44,8 +44,8 @@ void KnownMemory::note(const Place& place, Tagged value, Assumption assumption) 
   shared_->read |= MemorySet{1} << number;
   if (!shared_->ir.optimizations.has(Optimization::load_forwarding)) return;
   if (facts_.size() == max_facts) facts_.erase(facts_.begin(), facts_.begin() + max_facts / 4);
-  facts_.push_back(
-      {{place.kind, shared_->ir.resolve(place.object), place.key}, value, number, assumption});
+  const Place resolved{place.kind, shared_->ir.resolve(place.object), place.key};
+  facts_.push_back({resolved, value, value, number, assumption});
 }
 
 void KnownMemory::note_load(const Place& place, Tagged value) {
@@ -123,13 +123,24 @@ void KnownMemory::keep_common_with(const KnownMemory& other) {
   // search therefore starts where the last one ended.
   const Vector<Fact>& theirs = other.facts_;
   auto rest = theirs.begin();
-  std::erase_if(facts_, [&](const Fact& fact) {
-    const auto found = std::find(rest, theirs.end(), fact);
+  std::size_t kept = 0;
+  for (Fact fact : facts_) {
+    const auto agrees = [&](const Fact& their) {
+      return their.place == fact.place && their.assumption == fact.assumption &&
+             (their.value == fact.value || their.unresolved == fact.unresolved);
+    };
+    auto found = std::find_if(rest, theirs.end(), agrees);
     Budget::spend(found - rest + 1);
-    if (found == theirs.end()) return std::find(theirs.begin(), rest, fact) == rest;
-    rest = found + 1;
-    return false;
-  });
+    if (found != theirs.end()) {
+      rest = found + 1;
+    } else if (found = std::find_if(theirs.begin(), rest, agrees); found == rest) {
+      continue;
+    }
+    if (found->value != fact.value) fact.value = fact.unresolved;
+    if (found->unresolved != fact.unresolved) fact.unresolved = fact.value;
+    facts_[kept++] = fact;
+  }
+  facts_.erase(facts_.begin() + static_cast<std::ptrdiff_t>(kept), facts_.end());
 }
 
 void KnownMemory::resolve() {

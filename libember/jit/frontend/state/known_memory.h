@@ -32,9 +32,9 @@ public:
   static constexpr Assumption proved = 0;
 
   struct Fact {
-    friend bool operator==(const Fact&, const Fact&) = default;
     Place place;
     Tagged value;
+    Tagged unresolved;  // The same, without what only this path's tests have proved of it.
     std::uint8_t class_number;
     Assumption assumption;
   };

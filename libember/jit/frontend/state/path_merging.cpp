@@ -15,6 +15,7 @@ public:
 
   Slot merge(int index) {
     index_ = index;
+    for (const auto half : {&Slot::tag, &Slot::payload, &Slot::stored_tag}) unresolve(half);
     const Slot first = paths_[0].frame.slot(index);
     const bool all_loaded = all([](const Slot& slot) { return bool(slot.payload); });
     if (all_loaded && all([&](const Slot& slot) { return slot == first; })) return first;
@@ -62,6 +63,31 @@ private:
     for (std::size_t number = 0; number < paths_.size(); ++number) {
       ir_.switch_to(paths_[number].block);
       action(paths_[number], arguments_[number]);
+    }
+  }
+
+  // Paths that have tested a value may hold a constant in its place, which is no reason for a phi.
+  void unresolve(OptionalRef Slot::* half) {
+    OptionalRef variable;
+    bool has_constant = false;
+    for (const Path& path : paths_) {
+      const OptionalRef own = path.frame.slot(index_).*half;
+      if (!own) return;
+      if (ir_.graph.is_constant(*own)) {
+        has_constant = true;
+      } else {
+        variable = own;
+      }
+    }
+    if (!variable || !has_constant) return;
+    for (const Path& path : paths_) {
+      ir_.switch_to(path.block);
+      if (ir_.resolve(variable) != ir_.resolve(path.frame.slot(index_).*half)) return;
+    }
+    for (Path& path : paths_) {
+      Slot slot = path.frame.slot(index_);
+      slot.*half = variable;
+      path.frame.set_slot(index_, slot);
     }
   }
 
