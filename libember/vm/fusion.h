@@ -20,6 +20,8 @@ inline constexpr std::array prefixes = std::to_array<Handler>({
     set_own<Store::field, false, Then>,
     set_new<Store::constructor, false, Then>,
     get_item<false, Then>,
+    get_item<true, Then>,
+    set_item<false, false, Then>,
     table_length<Then>,
     binary<Arithmetic::add, Form::registers, Numbers::integers, Then>,
     binary<Arithmetic::add, Form::constant_right, Numbers::integers, Then>,

@@ -109,7 +109,7 @@ VmInstruction* set_raw(Thread& thread, VmInstruction* pc) {
   at(base, pc->a)
       .as_table()
       ->set(thread.state, key_at<ConstantKey>(pc, base, pc->b),
-            ConstantValue ? *pc->constant : at(base, pc->c));
+            stored_item<ConstantValue>(pc, base));
   return pc + 1;
 }
 
@@ -119,21 +119,12 @@ template <bool ConstantKey, bool ConstantValue>
   EMBER_EXPECT_OR(set_by_metamethod, object.is_table());
   Table* table = object.as_table();
   const Value& key = key_at<ConstantKey>(pc, base, pc->b);
-  const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
+  const Value& value = stored_item<ConstantValue>(pc, base);
   EMBER_EXPECT_OR(remember_table,
                   !Heap::needs_barrier(table, value) && !Heap::needs_barrier(table, key));
   if (try_set(table, key, value)) EMBER_NEXT();
   EMBER_EXPECT_OR(set_by_metamethod, lacks(table->metatable, Metamethod::new_index));
   EMBER_DEFER(slow_handler<set_raw<ConstantKey, ConstantValue>>);
-}
-
-// Lets the array hold the value's type, and tries the instruction again.
-template <bool ConstantValue>
-[[gnu::noinline]] EMBER_HANDLER(widen_items) {
-  const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
-  at(base, pc->a).as_table()->item_types |= item_type::of(value.tag);
-  pc->item.widened = true;
-  EMBER_DISPATCH();
 }
 
 // For an index in the array part, where the old value or the new one is nil.
@@ -142,7 +133,7 @@ template <bool ConstantKey, bool ConstantValue>
   constexpr Handler otherwise = set_by_key<ConstantKey, ConstantValue>;
   Table* table = at(base, pc->a).as_table();
   const std::uint64_t index = key_at<ConstantKey>(pc, base, pc->b).payload;
-  const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
+  const Value& value = stored_item<ConstantValue>(pc, base);
   if (index == 0) {
     pc->item.met_zero = true;
     EMBER_DEFER(otherwise);
@@ -155,42 +146,32 @@ template <bool ConstantKey, bool ConstantValue>
     index == table->length ? table->remove_last_item() : table->clear_item(index);
     EMBER_NEXT();
   }
-  EMBER_EXPECT_OR(widen_items<ConstantValue>, (table->item_types & item_type::of(value.tag)) != 0);
+  if ((table->item_types & item_type::of(value.tag)) == 0) [[unlikely]] {
+    pc->item.widened = true;
+    pc->item.types |= item_type::of(value.tag);
+  }
   EMBER_EXPECT_OR(otherwise, (table->flags & Table::skips_holes) == 0);
   table->put_item(index, value);
   EMBER_NEXT();
 }
 
-// The strict variant reports anything but an overwrite, so that the JIT hears of it.
-template <bool ConstantKey, bool ConstantValue, bool Strict>
-EMBER_QUICK_HANDLER(set_item) {
-  constexpr Handler otherwise = Strict ? generic_handler : set_by_key<ConstantKey, ConstantValue>;
+// For integer keys that are not always those of items.
+template <bool ConstantKey, bool ConstantValue>
+EMBER_QUICK_HANDLER(set_item_or_other) {
+  constexpr Handler otherwise = set_by_key<ConstantKey, ConstantValue>;
   const Value& object = at(base, pc->a);
   const Value& key = key_at<ConstantKey>(pc, base, pc->b);
-  const Value& value = ConstantValue ? *pc->constant : at(base, pc->c);
   EMBER_EXPECT_OR(otherwise, object.is_table() && key.is_integer());
   Table* table = object.as_table();
-  if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !Heap::needs_barrier(table, value));
-  const std::uint64_t index = key.payload;
-  if (index <= table->length) {
-    Tag& tag = table->item_tags()[index];
-    if constexpr (Strict) {
-      EMBER_EXPECT(tag != Tag::nil && !value.is_nil());
-    } else if (tag == Tag::nil || value.is_nil()) {
-      EMBER_DEFER(fill_or_clear_item<ConstantKey, ConstantValue>);
-    }
-    if (tag != value.tag) {
-      EMBER_EXPECT_OR(widen_items<ConstantValue>,
-                      (table->item_types & item_type::of(value.tag)) != 0);
-      tag = value.tag;
-    }
-    note_item_types(pc, table);
-    table->items[index] = value.payload;
-    EMBER_NEXT();
+  if (table->in_array_or_zero(key.as_integer())) {
+    EMBER_DEFER(replace_item<ConstantKey, ConstantValue,
+                             fill_or_clear_item<ConstantKey, ConstantValue>, dispatch>);
   }
-  EMBER_EXPECT_OR(otherwise, !Strict && index - 1 == table->length &&
-                                 table->can_append_in_place() && !value.is_nil() &&
+  EMBER_EXPECT_OR(otherwise, key.payload - 1 == table->length && table->can_append_in_place() &&
                                  lacks(table->metatable, Metamethod::new_index));
+  const Value& value = stored_item<ConstantValue>(pc, base);
+  EMBER_EXPECT_OR(otherwise, !value.is_nil());
+  if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !Heap::needs_barrier(table, value));
   table->append_in_place(value);
   EMBER_NEXT();
 }
@@ -201,11 +182,11 @@ void install_set(const Site& site, bool strict) {
     return install(site, set_by_key<ConstantKey, ConstantValue>);
   }
   if constexpr (ConstantKey || ConstantValue) {
-    install(site, strict ? fusible_with_copies<set_item<ConstantKey, ConstantValue, true>>
-                         : fusible_with_copies<set_item<ConstantKey, ConstantValue, false>>);
+    install(site, strict ? fusible_with_copies<set_item<ConstantKey, ConstantValue, dispatch>>
+                         : fusible_with_copies<set_item_or_other<ConstantKey, ConstantValue>>);
   } else {
-    install(site, strict ? fusible<set_item<false, false, true>>
-                         : fusible<set_item<false, false, false>>);
+    install(site, strict ? fusible<set_item<false, false, dispatch>>
+                         : fusible<set_item_or_other<false, false>>);
   }
 }
 

@@ -179,10 +179,15 @@ template <bool Constant>
   }
 }
 
-// A store on every run would make each pass of a loop wait for the one before.
-[[gnu::always_inline]] inline void note_item_types(VmInstruction* pc, const Table* table) {
-  if ((table->item_types & ~pc->item.types) != 0) [[unlikely]]
-    pc->item.types |= table->item_types;
+inline bool has_met_types(const VmInstruction* pc, const Table* table) {
+  return (table->item_types & ~pc->item.types) == 0;
+}
+
+// Notes the types of the table in that operand, and tries the instruction again.
+template <std::int16_t VmInstruction::* Operand>
+EMBER_HANDLER(note_item_types) {
+  pc->item.types |= at(base, pc->*Operand).as_table()->item_types;
+  EMBER_DISPATCH();
 }
 
 template <bool ConstantKey, Handler Then>
@@ -194,9 +199,55 @@ EMBER_QUICK_HANDLER(get_item) {
   EMBER_EXPECT(table->in_array_or_zero(key.as_integer()));
   const Value item = table->item(key.payload);
   EMBER_EXPECT(!item.is_nil());
-  note_item_types(pc, table);
+  EMBER_EXPECT_OR(note_item_types<&VmInstruction::b>, has_met_types(pc, table));
   at(base, pc->a) = item;
   EMBER_THEN();
+}
+
+template <bool Constant>
+[[gnu::always_inline]] inline const Value& stored_item(const VmInstruction* pc, Value* base) {
+  return Constant ? *pc->constant : at(base, pc->c);
+}
+
+// The rest of `replace_item`. It is apart so that the usual case needs no more machine registers
+// than a handler has free.
+template <bool ConstantKey, bool ConstantValue, Handler WithNil>
+[[gnu::noinline]] EMBER_HANDLER(change_item_type) {
+  Table* table = at(base, pc->a).as_table();
+  const std::uint64_t index = key_at<ConstantKey>(pc, base, pc->b).payload;
+  const Value& value = stored_item<ConstantValue>(pc, base);
+  if (table->item(index).is_nil() || value.is_nil()) EMBER_DEFER(WithNil);
+  const ItemTypes types = table->item_types;
+  table->put_item(index, value);
+  if (table->item_types != types) [[unlikely]]
+    pc->item.widened = true;
+  if (!has_met_types(pc, table)) [[unlikely]]
+    pc->item.types |= table->item_types;
+  EMBER_NEXT();
+}
+
+// For an index in the array part of a table. `WithNil` takes over if either value is nil.
+template <bool ConstantKey, bool ConstantValue, Handler WithNil, Handler Then>
+EMBER_QUICK_HANDLER(replace_item) {
+  const Table* table = at(base, pc->a).as_table();
+  const Value& value = stored_item<ConstantValue>(pc, base);
+  if (table->needs_barrier) EMBER_EXPECT_OR(remember_table, !Heap::needs_barrier(table, value));
+  const std::uint64_t index = key_at<ConstantKey>(pc, base, pc->b).payload;
+  if (table->item_tags()[index] != value.tag || value.is_nil()) [[unlikely]]
+    EMBER_DEFER(change_item_type<ConstantKey, ConstantValue, WithNil>);
+  EMBER_EXPECT_OR(note_item_types<&VmInstruction::a>, has_met_types(pc, table));
+  table->items[index] = value.payload;
+  EMBER_THEN();
+}
+
+// It reports anything but an overwrite, so that the JIT hears of it.
+template <bool ConstantKey, bool ConstantValue, Handler Then>
+EMBER_QUICK_HANDLER(set_item) {
+  const Value& object = at(base, pc->a);
+  const Value& key = key_at<ConstantKey>(pc, base, pc->b);
+  EMBER_EXPECT(object.is_table() && key.is_integer() &&
+               object.as_table()->in_array_or_zero(key.as_integer()));
+  EMBER_DEFER(replace_item<ConstantKey, ConstantValue, rarely<generic_handler>, Then>);
 }
 
 // Operators.
