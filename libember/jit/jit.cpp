@@ -67,16 +67,24 @@ void stop_counting(Function& function, VmInstruction* pc) {
   }
 }
 
-// Feedback points at objects weakly, so nothing may be collected while it is being read.
+// Feedback points at objects weakly, so nothing may be collected while it is being read. A
+// collection that is merely due waits, or a lookup that could not allocate would stay unoptimised.
 class NoCollections {
 public:
-  explicit NoCollections(State& state) : state_(state) { state.speculating = true; }
+  explicit NoCollections(State& state)
+      : state_(state), was_automatic_(std::exchange(state.heap.automatic, false)) {
+    state.speculating = true;
+  }
   NoCollections(const NoCollections&) = delete;
   NoCollections& operator=(const NoCollections&) = delete;
-  ~NoCollections() { state_.speculating = false; }
+  ~NoCollections() {
+    state_.speculating = false;
+    state_.heap.automatic = was_automatic_;
+  }
 
 private:
   State& state_;
+  bool was_automatic_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "stdlib/string_library.h"
 #include "support/characters.h"
 #include "support/format.h"
+#include "support/numeral.h"
 
 namespace ember {
 namespace {
@@ -222,8 +223,12 @@ private:
     const int precision =
         conversion_.has(Conversion::precise) ? static_cast<int>(conversion_.precision) : 6;
     Digits digits;
-    const char* end =
-        std::to_chars(digits.begin(), digits.end(), std::fabs(number), style, precision).ptr;
+    const double magnitude = std::fabs(number);
+    const char* end = style == std::chars_format::fixed
+                          ? write_fixed(magnitude, precision, digits.begin())
+                          : nullptr;
+    if (end == nullptr)
+      end = std::to_chars(digits.begin(), digits.end(), magnitude, style, precision).ptr;
     call_.state().charge(4 + (precision + (end - digits.begin())) / 8);
     if (conversion_.letter < 'a') to_upper_case(digits.begin(), end);
     if (!std::isfinite(number)) conversion_.features &= ~Conversion::zeros;

@@ -2,6 +2,7 @@
 // the JIT's helpers.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -98,6 +99,14 @@ constexpr Integer last_loop_value(Integer start, Integer limit, Integer step) {
 double float_remainder(double left, double right);
 double float_modulo(double left, double right);
 
+// Code that was written before Lua had shifts computes powers of two all the time.
+inline double float_power(double base, double exponent) {
+  if (exponent == 2) return base * base;
+  if (base == 2 && std::abs(exponent) < 1023 && exponent == static_cast<int>(exponent))
+    return std::bit_cast<double>(static_cast<Unsigned>(1023 + static_cast<int>(exponent)) << 52);
+  return std::pow(base, exponent);
+}
+
 // Not for bitwise operations, which convert their operands to integers first.
 inline double float_arithmetic(Arithmetic operation, double left, double right) {
   switch (operation) {
@@ -105,7 +114,7 @@ inline double float_arithmetic(Arithmetic operation, double left, double right) 
     case Arithmetic::subtract: return left - right;
     case Arithmetic::multiply: return left * right;
     case Arithmetic::modulo: return float_modulo(left, right);
-    case Arithmetic::power: return right == 2 ? left * left : std::pow(left, right);
+    case Arithmetic::power: return float_power(left, right);
     case Arithmetic::divide: return left / right;
     case Arithmetic::floor_divide: return std::floor(left / right);
     case Arithmetic::negate: return -left;

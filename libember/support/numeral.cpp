@@ -60,30 +60,16 @@ constexpr int significant_digits = 14;
 constexpr std::array powers_of_ten = {1e0, 1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,
                                       1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17};
 
-// Writes a value in [1e-4, 1e14), which "%.14g" shows without an exponent. Returns null when one
-// multiplication is too coarse to decide the rounding.
+// Writes a value in [1e-4, 1e14), which "%.14g" shows without an exponent. It may give null, as
+// write_fixed does.
 char* write_plain_float(double value, char* out) {
   int decimals = 0;
   if (value < 1e6) decimals = value < 1e2 ? 12 : 8;
   while (decimals < 17 && value * powers_of_ten[decimals] < 1e13) ++decimals;
-  // The power is exact and the product is below 2^47, so it is off by at most 2^-7.
   const double scaled = value * powers_of_ten[decimals];
-  auto digits = static_cast<Integer>(scaled);
-  const double fraction = scaled - static_cast<double>(digits);
-  if (std::abs(fraction - 0.5) < 0.01 || scaled < 1e13 + 1 || scaled > 1e14 - 1) return nullptr;
-  if (fraction > 0.5) ++digits;
-
-  std::array<char, significant_digits> text{};
-  std::to_chars(text.begin(), text.end(), digits);
-  const int whole = significant_digits - decimals;
-  if (whole > 0) {
-    out = std::copy_n(text.begin(), whole, out);
-  } else {
-    *out++ = '0';
-  }
-  *out++ = '.';
-  if (whole < 0) out = std::fill_n(out, -whole, '0');
-  out = std::copy(text.begin() + std::max(whole, 0), text.end(), out);
+  out = scaled >= 1e13 + 1 && scaled <= 1e14 - 1 ? write_fixed(value, decimals, out) : nullptr;
+  if (out == nullptr) return nullptr;
+  if (decimals == 0) *out++ = '.';
   while (out[-1] == '0') --out;
   if (out[-1] == '.') *out++ = '0';
   return out;
@@ -117,6 +103,29 @@ bool is_costly_numeral(std::string_view text, const std::optional<Number>& resul
 
 std::string_view format_integer(Integer value, NumeralBuffer& buffer) {
   return {buffer.begin(), std::to_chars(buffer.begin(), buffer.end(), value).ptr};
+}
+
+char* write_fixed(double magnitude, int decimals, char* out) {
+  if (decimals >= std::ssize(powers_of_ten)) return nullptr;
+  // The power is exact and the product is below 2^47, so it is off by at most 2^-7.
+  const double scaled = magnitude * powers_of_ten[decimals];
+  if (!(scaled < 1e14)) return nullptr;
+  auto digits = static_cast<Integer>(scaled);
+  const double fraction = scaled - static_cast<double>(digits);
+  if (std::abs(fraction - 0.5) < 0.01) return nullptr;
+  if (fraction > 0.5) ++digits;
+
+  std::array<char, significant_digits + 1> text;
+  char* const end = std::to_chars(text.begin(), text.end(), digits).ptr;
+  const auto whole = static_cast<int>(end - text.begin()) - decimals;
+  if (whole > 0) {
+    out = std::copy_n(text.begin(), whole, out);
+  } else {
+    *out++ = '0';
+  }
+  if (decimals > 0) *out++ = '.';
+  if (whole < 0) out = std::fill_n(out, -whole, '0');
+  return std::copy(text.begin() + std::max(whole, 0), end, out);
 }
 
 std::string_view format_float(double value, NumeralBuffer& buffer) {

@@ -179,8 +179,12 @@ VmInstruction* run_operation(Thread& thread, Function& function, VmInstruction* 
   if (begun.kind == OperationResult::Kind::call) {
     pc->seen |= seen::metamethod;
     const Value* arguments = thread.top - begun.argument_count;
-    function.note_metatable(thread.state, pc,
-                            thread.state.metatable_of(arguments[arguments->is_table() ? 0 : 1]));
+    // An `__index` function may belong to a table further along the chain.
+    const bool reads = instruction.opcode == Opcode::get || instruction.opcode == Opcode::method;
+    const Value& owner = reads && thread.frame->base[instruction.b].is_table()
+                             ? thread.frame->base[instruction.b]
+                             : arguments[arguments->is_table() ? 0 : 1];
+    function.note_metatable(thread.state, pc, thread.state.metatable_of(owner));
   }
   return continue_operation(thread, begun, &continuations::finish_operation);
 }

@@ -92,9 +92,9 @@ bool has_met_only_dictionaries(const FieldCache* cache) {
 List<Shape*> expected_shapes(Walk& walk, Ref table) {
   if (Shape* shape = known_shape(walk, table)) return {shape};
   const FieldCache* cache = walk.here.feedback().cache;
-  if (cache == nullptr || is_constant_dictionary(walk, table)) return {};
+  if (is_constant_dictionary(walk, table)) return {};
   List<Shape*> shapes;
-  if (cache->megamorphic) {
+  if (cache == nullptr || cache->megamorphic) {
     if (const Table* fixed = walk.constants.known_table(table)) shapes.push_back(fixed->shape);
     return shapes;
   }

@@ -62,6 +62,7 @@ bool call_in_place(Walk& walk, const Call& call, const Native* native) {
   try_helper(walk, helpers::call_native,
              {slot_pointer(ir, call.slot), ir.word(call.count), slot_pointer(ir, results), wanted},
              Speculation::in_place_call);
+  walk.frame.recorded_frame = 0;  // The helper's own frame lies just above the root.
   walk.frame.drop_from(results);
   walk.frame.set_top(std::nullopt);
   if (ends_root_frame) {

@@ -65,6 +65,11 @@ void lower_get(Walk& walk) {
     return get_by_metamethod(walk, object, operand(walk, c));
   }
   const Ref table = walk.guards.expect(object, Tag::table, Speculation::fast_path);
+  // With no inline cache to go by, the ways for a field need to know something of the table.
+  if (String* name = known_name(walk, operand(walk, c));
+      name != nullptr && (walk.constants.known_table(table) || known_shape(walk, table))) {
+    return lower_get_field(walk, object, name);
+  }
   get_by_key(walk, table, operand(walk, c));
 }
 

@@ -100,6 +100,7 @@ LoopHeader open_loop(Walk& walk, int header_offset, int last, const LoopFindings
   const RegisterSet assigned = in_body | assigned_between(prototype, last, last);
   walk.here.activation().offset = header_offset;
   walk.frame.set_top(std::nullopt);
+  walk.frame.recorded_frame = 0;  // An earlier pass may have overwritten the records.
   walk.guards.check_fuel(header_offset);
   const Ref fuel_check = walk.ir.graph.node_count() - 1;
   forget_shared_slots(walk);

@@ -17,19 +17,41 @@ void deliver_result(Walk& walk) {
                            : assign(walk, instruction.a, result);
 }
 
-// Null, with nothing guarded, unless it is a closure that can be relied on.
-Closure* expect_metamethod(Walk& walk, Metamethod event, Tagged owner) {
-  Table* metatable = walk.here.function().metatable_met_at(&walk.here.feedback());
-  if (metatable == nullptr || walk.here.has_failed(Speculation::same_metamethod)) return nullptr;
+constexpr int max_followed_tables = 8;
+static_assert(max_followed_tables < free_index_depth);
+
+// What is known of an inlined call's argument is better than feedback, which all callers share.
+Table* expected_metatable(Walk& walk, Tagged owner) {
+  if (known_tag(walk, owner) == Tag::table) {
+    const OptionalRef known = walk.memory.word_at({Memory::metatable, owner.payload});
+    if (known && walk.ir.constant_of(*known)) return walk.constants.known_table(*known);
+  }
+  if (walk.here.has_failed(Speculation::same_metamethod)) return nullptr;
+  const Table* fixed =
+      known_tag(walk, owner) == Tag::table ? walk.constants.known_table(owner.payload) : nullptr;
+  return fixed != nullptr ? fixed->metatable
+                          : walk.here.function().metatable_met_at(&walk.here.feedback());
+}
+
+// Nil, with nothing guarded, unless the metamethod can be relied on and is wanted.
+template <typename Predicate>
+Value expect_metamethod(Walk& walk, Metamethod event, Tagged owner, Predicate is_wanted) {
+  Table* metatable = expected_metatable(walk, owner);
+  if (metatable == nullptr) return {};
   const auto handler = walk.constants.watch_own(metatable, walk.state.name_of(event));
-  if (!handler || !handler->is_closure() ||
-      function_with_feedback(handler->as_closure()->code) == nullptr)
-    return nullptr;
+  if (!handler || !is_wanted(*handler)) return {};
   const Ref table = walk.guards.expect(owner, Tag::table, Speculation::same_metamethod);
   walk.guards.require(
       {Condition::equal, metatable_of(walk, table), walk.constants.object(metatable)},
       Speculation::same_metamethod);
-  return handler->as_closure();
+  return *handler;
+}
+
+Closure* expect_metamethod(Walk& walk, Metamethod event, Tagged owner) {
+  const Value handler = expect_metamethod(walk, event, owner, [](const Value& value) {
+    return value.is_closure() && function_with_feedback(value.as_closure()->code) != nullptr;
+  });
+  return handler.is_nil() ? nullptr : handler.as_closure();
 }
 
 // The arguments are in place.
@@ -45,13 +67,31 @@ std::optional<Tagged> own_value(Walk& walk, Tagged object, Tagged key) {
   if (first_kinds(walk, object) != seen::table || walk.here.has_failed(Speculation::own_field))
     return {};
   const Ref table = walk.guards.expect(object, Tag::table, Speculation::own_field);
-  if (String* name = field_key(walk.here.function(), walk.here.instruction()))
+  if (String* name = known_name(walk, key)) {
+    const Shape* shape = known_shape(walk, table);
+    if (shape != nullptr && shape->find(name) < 0) return nil;
     return load_value(ir, {find_name(walk, table, walk.constants.object(name))});
+  }
   const Kinds kinds = second_kinds(walk, key);
   if (kinds == seen::integer)
     return raw_item(walk, table, walk.guards.expect(key, Tag::integer, Speculation::own_field));
   const OptionalRef address = find_by_kind(walk, table, key, kinds, Speculation::own_field);
   return address ? std::optional(load_value(ir, {*address})) : std::nullopt;
+}
+
+// For a key that the table lacks. Libraries of classes put `__index` tables before the function.
+void get_absent(Walk& walk, Tagged object, Tagged key) {
+  String* name = known_name(walk, key);
+  const auto is_table = [](const Value& value) { return value.is_table(); };
+  for (int depth = 0; name != nullptr && depth < max_followed_tables; ++depth) {
+    const Value parent = expect_metamethod(walk, Metamethod::index, object, is_table);
+    if (parent.is_nil()) break;
+    const auto value = walk.constants.watch_own(parent.as_table(), name);
+    if (!value) return operate_generically(walk);
+    if (!value->is_nil()) return assign(walk, walk.here.instruction().a, walk.constants.value(*value));
+    object = walk.constants.value(parent);
+  }
+  if (!call_known_metamethod(walk, Metamethod::index, {object, key})) operate_generically(walk);
 }
 
 }  // namespace
@@ -106,10 +146,7 @@ void get_by_metamethod(Walk& walk, Tagged object, Tagged key) {
   if (!own) return operate_generically(walk);
   walk.flow.if_else(
       !is(*own, Tag::nil), [&] { assign(walk, walk.here.instruction().a, *own); },
-      [&] {
-        if (!call_known_metamethod(walk, Metamethod::index, {object, key}))
-          operate_generically(walk);
-      });
+      [&] { get_absent(walk, object, key); });
 }
 
 void set_by_metamethod(Walk& walk, Tagged object, Tagged key, Tagged value) {

@@ -18,15 +18,25 @@ void set_running_frame(Walk& walk, Ref frame) {
   walk.ir.store({current_thread, offsetof(Thread, frame)}, frame);
 }
 
-// All but its position.
-void store_frame(Walk& walk, Address address, const InlinedFrame& frame) {
-  Builder& ir = walk.ir;
-  ir.store(address + offsetof(Frame, base), slot_pointer(ir, frame.base));
-  ir.store(address + offsetof(Frame, return_to), ir.word(frame.return_to));
+void store_counts_and_flags(Builder& ir, Address address, const InlinedFrame& frame) {
   static_assert(sizeof(Frame) == 4 * 8 && offsetof(Frame, wanted) == 3 * 8);
   const Frame counts{nullptr, nullptr, nullptr, frame.wanted, frame.flags, frame.vararg_count};
   ir.store(address + offsetof(Frame, wanted),
            ir.word(std::bit_cast<std::array<std::int64_t, 4>>(counts)[3]));
+}
+
+// All but its position.
+void store_frame(Builder& ir, Address address, const InlinedFrame& frame) {
+  ir.store(address + offsetof(Frame, base), slot_pointer(ir, frame.base));
+  ir.store(address + offsetof(Frame, return_to), ir.word(frame.return_to));
+  store_counts_and_flags(ir, address, frame);
+}
+
+bool is_recorded(const Walk& walk, const InlinedFrame& frame) {
+  const Vector<InlinedFrame>& frames = walk.ir.graph.frames;
+  const InlinedFrame* recorded = &frames[walk.frame.recorded_frame];
+  while (recorded->depth > frame.depth) recorded = &frames[recorded->caller];
+  return recorded == &frame && walk.may(Optimization::frame_reuse);
 }
 
 // Makes the stack what the interpreter would have at the current instruction, but for
@@ -40,9 +50,15 @@ Ref materialize_frames(Walk& walk) {
   const Address innermost = frame_at(inlined->depth);
   ir.store(innermost + offsetof(Frame, position), ir.word(&walk.here.feedback()));
   for (; inlined->depth > 0; inlined = &ir.graph.frames[inlined->caller]) {
-    store_frame(walk, frame_at(inlined->depth), *inlined);
+    if (is_recorded(walk, *inlined)) {
+      // The collector may have flagged it, and inlined code writes to its callers' variables.
+      store_counts_and_flags(ir, frame_at(inlined->depth), *inlined);
+      continue;
+    }
+    store_frame(ir, frame_at(inlined->depth), *inlined);
     ir.store(frame_at(inlined->depth - 1) + offsetof(Frame, position), ir.word(inlined->call));
   }
+  walk.frame.recorded_frame = walk.here.activation().frame;
   return ir.add(root, innermost.offset);
 }
 
@@ -115,7 +131,7 @@ void plain_call(Walk& walk, const Call& call, Function* function) {
   const auto enter = [&](Ref pc, Handler handler) {
     const Address pushed{frame, frames_size(1)};
     ir.store(pushed + offsetof(Frame, position), zero);
-    store_frame(walk, pushed,
+    store_frame(ir, pushed,
                 {.base = base,
                  .return_to = continuation.instruction(),
                  .wanted = static_cast<std::int16_t>(call.wanted),

@@ -35,6 +35,12 @@ bool is_constant_dictionary(const Walk& walk, Ref table) {
   return fixed != nullptr && fixed->is_dictionary();
 }
 
+String* known_name(const Walk& walk, Tagged key) {
+  String* string =
+      known_tag(walk, key) == Tag::string ? walk.constants.known_string(key.payload) : nullptr;
+  return string != nullptr && string->is_short() ? string : nullptr;
+}
+
 Shape* known_shape(const Walk& walk, Ref table) {
   const OptionalRef shape = walk.memory.word_at({Memory::shape, table});
   return shape ? walk.constants.known_shape(*shape) : nullptr;

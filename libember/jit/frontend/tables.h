@@ -27,6 +27,8 @@ inline Test is_dictionary(Walk& walk, Ref table) {
 }
 // Whether the table is a constant, and a dictionary. It will never be anything else again.
 bool is_constant_dictionary(const Walk& walk, Ref table);
+// Null unless the key is a constant short string, as a parameter may be after inlining.
+String* known_name(const Walk& walk, Tagged key);
 // Null unless the shape is a constant here.
 Shape* known_shape(const Walk& walk, Ref table);
 // Holds only if the metatable, which may be null, has no such metamethod.

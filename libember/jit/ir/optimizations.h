@@ -23,6 +23,7 @@ namespace ember::jit {
   X(barrier_elimination, "barrier-elimination", "leaves out write barriers that cannot fire") \
   X(typed_items,         "typed-items",         "checks the types of a whole array at once") \
   X(inlining,            "inlining",            "compiles a callee in the place of its call") \
+  X(frame_reuse,         "frame-reuse",         "stores the frames of inlined calls once for several calls") \
   X(intrinsics,          "intrinsics",          "compiles some library functions to a few nodes") \
   X(in_place_calls,      "in-place-calls",      "calls read-only library functions with registers intact") \
   X(loop_peeling,        "loop-peeling",        "copies a loop's first pass, which then does the checks") \

@@ -38,12 +38,18 @@ constexpr std::array cases = {
          "scale = 4 local n = 0 for i = 1, 99 do n = n + i * scale end return n", "multiply", 0},
     Case{"watched-constants",
          "local file, n = io.stdout, 0 for i = 1, 99 do n = n + (file.write and 1 or 2) end return n", "call", 0},
+    Case{"alike-shapes",
+         "local t, n = {{x = 1, y = 2}, {x = 3, z = 4}}, 0 "
+         "for i = 1, 99 do local p = t[i % 2 + 1] p.x = p.x + 1 n = n + p.x end return n", "branch", 1},
     Case{"barrier-elimination",
          "local all, name = {}, 'x' for i = 1, 99 do all = {name .. i} end return #all", "branch equal [", 0},
     Case{"typed-items",
          "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 1, 99 do n = n + t[i] end return n", "]:1", 0},
     Case{"inlining",
          "local function twice(x) return 2 * x end local n = 0 for i = 1, 99 do n = n + twice(i) end return n", "leave", 0},
+    Case{"frame-reuse",
+         "local function twice(t) table.sort(t) table.sort(t) return t[1] end "
+         "local t, n = {2, 1}, 0 for i = 1, 99 do n = n + twice(t) end return n", "+48]:8", 1},
     Case{"intrinsics", "local n = 0 for i = 1, 99 do n = n + math.abs(i - 50) end return n", "call", 0},
     Case{"in-place-calls", "local n = 0 for i = 1, 99 do n = n + #('x'):rep(i % 3) end return n", "leave", 0},
     Case{"loop-peeling", "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x end return n", "guard", 0, "hoisting"},
@@ -97,6 +103,30 @@ BOOST_AUTO_TEST_CASE(each_one_removes_something_and_changes_no_result) {
   }
   for (const std::string_view name : optimization_names)
     BOOST_TEST(covered.contains(name), name << " has no case");
+}
+
+BOOST_AUTO_TEST_CASE(a_test_of_a_value_does_not_make_its_place_unknown) {
+  const Snippet snippet(R"(
+    local t, n = {{x = 1}, {x = 0.5}}, 0.5
+    for i = 1, 99 do local p = t[i % 2 + 1] n = n + p.x * 2 + p.x * 3 end return n)");
+  BOOST_TEST(snippet.count_in_loop("+8]:1") == 1);
+  BOOST_TEST(snippet.result == "370.5");
+}
+
+BOOST_AUTO_TEST_CASE(a_metamethod_is_inlined_though_a_collection_is_due) {
+  const Snippet snippet(R"(
+    local metatable = {__add = function(_, number) return number end}
+    for key in ("abcdefghijklmnopq"):gmatch "." do metatable[key] = 0 if key == "f" then break end end
+    local object, n = setmetatable({}, metatable), 0
+    collectgarbage "stop"
+    local garbage = ("x"):rep(4e6)
+    for i = 1, 99 do
+      n = n + (object + i)
+      if i == 5 then collectgarbage "restart" end
+    end
+    return n)");
+  BOOST_TEST(snippet.count_in_loop("leave") == 0);
+  BOOST_TEST(snippet.result == "4950");
 }
 
 BOOST_AUTO_TEST_CASE(a_load_is_not_reused_past_a_store_through_another_name) {

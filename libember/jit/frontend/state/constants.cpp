@@ -35,7 +35,7 @@ std::optional<Value> Constants::watch(Lookup lookup) {
   try {
     result = lookup(&dependencies);
   } catch (const Retry&) {
-    result.reset();  // The heap is due for a collection, and compiling does not wait for one.
+    result.reset();  // The budget calls for a collection, and compiling does not wait for one.
   }
   if (!result) dependencies.resize(first);
   for (std::size_t index = first; index < dependencies.size(); ++index) {

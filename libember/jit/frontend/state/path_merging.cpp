@@ -168,6 +168,11 @@ Path merge_paths(Builder& ir, Paths& paths) {
       std::all_of(paths.begin(), paths.end(),
                   [&](const Path& path) { return ir.graph.block(path.block).is_cold; });
   merged.frame.set_top(merge_tops(ir, paths));
+  const auto has_same_records = [&](const Path& path) {
+    return path.frame.recorded_frame == paths[0].frame.recorded_frame;
+  };
+  if (std::all_of(paths.begin(), paths.end(), has_same_records))
+    merged.frame.recorded_frame = paths[0].frame.recorded_frame;
   merged.frame.reserve(end);
   SlotMerger slots(ir, paths, merged.block);
   for (int index = SymbolicFrame::function_slot; index < end; ++index)

@@ -62,6 +62,10 @@ public:
 
   void fill_in(Snapshot& snapshot) const;
 
+  // In Graph::frames: the thread still has the records of this frame and its callers, from the last
+  // call that was out of line. Zero is the root frame, whose record is always there.
+  int recorded_frame = 0;
+
 private:
   Slot& at(int index);
 
