@@ -150,7 +150,7 @@ int File::release() {
   return kind == Kind::process ? pclose(stream()) : std::fclose(stream());
 }
 
-void FileWriter::append_value(const Value& value, bool marks_floats) {
+void FileWriter::append_value(Value value, bool marks_floats) {
   if (value.is_string()) return append(value.as_string()->view());
   NumeralBuffer digits;
   state_.charge(value.is_integer() ? 1 : 4);

@@ -106,7 +106,7 @@ public:
     size_ += text.copy(buffer_.data() + size_, text.size());
   }
   // A string or a number.
-  void append_value(const Value& value, bool marks_floats = true);
+  void append_value(Value value, bool marks_floats = true);
   // Writes what was gathered. False, with `errno` set, if any write has failed.
   bool finish() {
     if (size_ > 0) send({buffer_.data(), std::exchange(size_, 0)});

@@ -22,8 +22,8 @@ using NumeralBuffer = std::array<char, 32>;
 // What `tostring` gives. The result points into `buffer`.
 std::string_view format_integer(Integer value, NumeralBuffer& buffer);
 std::string_view format_float(double value, NumeralBuffer& buffer);
-// What "%.*f" gives, in at most 19 bytes, for a value that is not negative. Gives their end, or null
-// if one multiplication is too coarse to decide the rounding.
+// What "%.*f" gives, in at most 19 bytes, for a value that is not negative. Gives their end, or
+// null if one multiplication is too coarse to decide the rounding.
 char* write_fixed(double magnitude, int decimals, char* out);
 
 }  // namespace ember

@@ -124,6 +124,16 @@ EMBER_HANDLER(each_next) {
   EMBER_FINISH_PASS();
 }
 
+// For a table that lacks the next item, and has an `__index`, as a list with methods does.
+[[gnu::noinline]] EMBER_HANDLER(end_ipairs_unless_inherited) {
+  Value* control = &at(base, pc->a);
+  EMBER_EXPECT(pc->has_seen(seen::gap) &&
+               get_inherited(thread->state, control[1].as_table()->metatable,
+                             Value(Tag::integer, control[2].payload + 1), control[4]) &&
+               control[4].is_nil());
+  EMBER_FINISH_PASS();
+}
+
 EMBER_HANDLER(each_ipairs) {
   Value* control = &at(base, pc->a);
   EMBER_EXPECT(fuel > 0 && is_intrinsic(control[0], Intrinsic::ipairs_step) &&
@@ -138,7 +148,8 @@ EMBER_HANDLER(each_ipairs) {
       EMBER_FINISH_PASS();
     }
   }
-  EMBER_EXPECT(index <= table->length && lacks(table->metatable, Metamethod::index));
+  EMBER_EXPECT(index <= table->length);
+  EMBER_EXPECT_OR(end_ipairs_unless_inherited, lacks(table->metatable, Metamethod::index));
   control[4].tag = Tag::nil;
   EMBER_FINISH_PASS();
 }
@@ -168,6 +179,7 @@ void specialize_each_call(const Site& site) {
   }
   if (has_shortcut && is_intrinsic(control[0], Intrinsic::ipairs_step) && control[1].is_table()) {
     site.pc->seen |= seen::ipairs_iterator;
+    if (!lacks(control[1].as_table()->metatable, Metamethod::index)) site.pc->seen |= seen::gap;
     return install(site, each_ipairs);
   }
   note_call_target(site, control[0]);

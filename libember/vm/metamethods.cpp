@@ -56,12 +56,15 @@ constexpr VmInstruction then_jump_if_false = continuations::make(test_result<fal
     EMBER_TAIL enter_function(pc, thread, call + 1, fuel - 1); \
   } while (false)
 
-#define EMBER_CALL_METAMETHOD(function, after, ...)   \
-  do {                                                \
-    EMBER_EXPECT_CALLABLE(function);                  \
-    if (!pc->has_seen(seen::metamethod)) [[unlikely]] \
-      pc->seen |= seen::metamethod;                   \
-    EMBER_ENTER(after, *(function), __VA_ARGS__);     \
+// The first call goes the slow way, which notes the metatable for the JIT.
+#define EMBER_CALL_METAMETHOD(function, after, ...)     \
+  do {                                                  \
+    EMBER_EXPECT_CALLABLE(function);                    \
+    if (!pc->has_seen(seen::metamethod)) [[unlikely]] { \
+      pc->seen |= seen::metamethod;                     \
+      EMBER_DEFER(settled_handler);                     \
+    }                                                   \
+    EMBER_ENTER(after, *(function), __VA_ARGS__);       \
   } while (false)
 
 template <typename... Values>

@@ -15,7 +15,8 @@ local literals = {
   string = { '""', '"a"', '"b"', '"ab"', '"x"', '"y"', '"abcab"', '"\\200"', '"a\\255\\128\\0z"', '"10"', '"0x1p4"',
     '"abcdefghij"', '("long "):rep(9)', '("long "):rep(15)' },
   table = { "{}", "{ 1, 2, 3 }", "{ 0.5, 1.5, 2, 4 }", "{ [0] = 5, 6, 7 }", "{ x = 1, y = 2.5 }", "{ y = 1, x = 2, 3 }",
-    '{ a = "b", b = "a", "ab" }', "{ [9] = 1, [-1] = 2, [0.5] = 3 }", "new(1, 2)", "new(0.5)", "own(3)", "proxy()" },
+    '{ a = "b", b = "a", "ab" }', "{ [9] = 1, [-1] = 2, [0.5] = 3 }", "new(1, 2)", "new(0.5)", "own(3)", "proxy()",
+    "{ x = 2, z = 1 }", "{ x = 0.5, y = 1, z = 2 }", "chained()", "list(1, 2)", "list()" },
   any = { "nil", "true", "false", "same", "type" },
 }
 
@@ -31,19 +32,21 @@ local forms = {
   float = { "(FLOAT + NUMBER)", "(NUMBER - FLOAT)", "(FLOAT * NUMBER)", "(NUMBER / NUMBER)", "(FLOAT % NUMBER)",
     "(NUMBER // FLOAT)", "(NUMBER ^ 2)", "(-FLOAT)", "(NUMBER / 4)", "math.sqrt(NUMBER)", "math.abs(FLOAT)", "math.random()",
     "math.fmod(NUMBER, FLOAT)", "math.atan(NUMBER)", "math.atan(NUMBER, NUMBER)", "math.pow(NUMBER, INDEX)", "math.tan(NUMBER)",
-    "math.asin(NUMBER)", "math.acos(NUMBER)" },
+    "math.asin(NUMBER)", "math.acos(NUMBER)", "math.max(FLOAT, FLOAT)", "math.min(FLOAT, FLOAT)", "(2 ^ INDEX)" },
   number = { "INTEGER", "INTEGER", "FLOAT", "FLOAT", "(NUMBER + NUMBER)", "(NUMBER * NUMBER)", "math.min(NUMBER, NUMBER)",
     "math.floor(INTEGER / 10)", "math.floor(NUMBER)", "math.ceil(NUMBER)", "(tonumber(ANY or 1) or 0)" },
   string = { "STRING:sub(INDEX, INDEX)", "STRING:sub(INDEX)", "(STRING .. INDEX)", "(STRING .. STRING):sub(-60)", "type(ANY)",
     "string.char(INTEGER & 255)", "STRING:upper()", "(STRING:match('%a+') or '')", "math.type(NUMBER)", "tostring(INTEGER)" },
   table = { "({ x = ANY, y = NUMBER })", "({ NUMBER, ANY })", "({ MANY })", "({ y = { x = ANY } }).y", "new(NUMBER, ANY)",
-    "own(NUMBER)", "(TEST and TABLE or TABLE)", "same(TABLE)" },
+    "own(NUMBER)", "chained()", "list(NUMBER)", "(TEST and TABLE or TABLE)", "same(TABLE)" },
   test = { "(NUMBER < NUMBER)", "(NUMBER <= NUMBER)", "(INTEGER > INTEGER)", "(NUMBER == NUMBER)", "(ANY == ANY)", "(ANY ~= nil)",
     "(STRING < STRING)", "(STRING == STRING)", "(STRING:sub(INDEX, INDEX) == 'ab')", "(STRING:sub(INDEX) ~= 'abcab')",
     "((STRING .. '\\250'):byte() < INTEGER)", "(type(ANY) == 'number')", "(not ANY)", "(TEST and TEST)", "rawequal(TABLE, ANY)",
+    "(TABLE == TABLE)", "(list(INDEX) ~= TABLE)",
     "(getmetatable(ANY) == Class)", "(next(TABLE) == nil)" },
   key = { "INDEX", "INDEX", "STRING", "(INDEX + 0.0)", "(ANY or 1)" },
   any = { "NUMBER", "NUMBER", "STRING", "TABLE", "TEST", "TABLE[KEY]", "TABLE[INDEX]", "TABLE.x", "TABLE.y", "TABLE.size",
+    "field(TABLE, 'x')", "field(Base, 'y')", "field(Class, 'y')", "chained().y", "twice(same, ANY)", "twice(tostring, INDEX)",
     "rawget(TABLE, KEY)", "(ANY or ANY)", "(MANY)", "(function() return ANY end)()", "table.remove(TABLE)" },
   many = { "ANY", "same(ANY, ANY)", "pass(same, MANY)", "pass(type, ANY)", "pcall(same, ANY)", "select(2, 0, ANY, MANY)",
     "pcall(function() return ANY + 1 end)", "xpcall(function(x) return x + 1, ANY end, type, ANY)", "STRING:byte(INDEX, INDEX)",
@@ -64,6 +67,7 @@ local statements = {
   "do local x = { x = ANY, y = NUMBER } BLOCK v = x.x if TEST then t = x end end",
   "do local x, y = table.unpack({ NUMBER, STRING, v or 1 }) v, w = y, x end",
   "do local step = coroutine.wrap(function(...) v, w = coroutine.yield(...) coroutine.yield(w, v) end) w = step(MANY) v, w = step(MANY) end",
+  "for k, x in ipairs(list(NUMBER, ANY)) do v, w = k, x end", "Static.size = ANY", "List[INDEX] = TEST or nil",
   "do local x, y, z = STRING:byte(i % 4, i % 4 + 2) v, w = x, z or y end",
 }
 
@@ -83,6 +87,15 @@ local Proxy = {
   __call = function(_, value) return value, 1 end,
 }
 local function proxy() return setmetatable({ y = 1 }, Proxy) end
+local Static = setmetatable({ size = 2 }, { __index = function(t, key) return key == "y" and t.size or nil end })
+local Chained = { __index = Static }
+local function chained() return setmetatable({ x = 1 }, Chained) end
+local List = { __eq = function(a, b) return a[1] == b[1] end }
+List.__index = List
+local function list(...) return setmetatable({ ... }, List) end
+local function field(object, key) return object[key] end
+local outside = coroutine.wrap(function(x) while true do x = coroutine.yield(x) end end)
+local function twice(callee, x) local y = outside(x) callee(x) return outside(y) end
 ]]
 
 local function write_subject(number, writer)

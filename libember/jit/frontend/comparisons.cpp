@@ -116,6 +116,23 @@ void compare_for_equality(Walk& walk, Tagged left, Kinds left_kinds, Tagged righ
   walk.flow.merge(jumps_if_same ? different : same);
 }
 
+// `__eq` is only for two tables that are not one.
+void compare_by_metamethod(Walk& walk, Tagged left, Tagged right) {
+  if (first_kinds(walk, left) != seen::table || second_kinds(walk, right) != seen::table ||
+      walk.here.has_failed(Speculation::same_metamethod)) {
+    return operate_generically(walk);
+  }
+  const Ref first = walk.guards.expect(left, Tag::table, Speculation::same_metamethod);
+  const Ref second = walk.guards.expect(right, Tag::table, Speculation::same_metamethod);
+  const Test are_one{Condition::equal, first, second};
+  walk.flow.if_else(
+      are_one, [&] { branch_on(walk, is_zero(zero)); },
+      [&] {
+        if (!call_known_metamethod(walk, Metamethod::equal, {left, right}))
+          operate_generically(walk);
+      });
+}
+
 // `type(x) == "table"` is a test of x's tag, which then need not be checked again.
 std::optional<Test> test_of_type(Walk& walk, Tagged name, Tagged other) {
   Builder& ir = walk.ir;
@@ -152,10 +169,9 @@ void lower_equality(Walk& walk) {
   const Kinds left_kinds = first_kinds(walk, left);
   const Kinds right_kinds = second_kinds(walk, right);
   const bool only_numbers = are_only(left_kinds | right_kinds, seen::number);
-  if ((!only_numbers && walk.here.feedback().has_seen(seen::metamethod)) ||
-      walk.here.has_failed(Speculation::raw_equality)) {
-    return operate_generically(walk);
-  }
+  if (!only_numbers && walk.here.feedback().has_seen(seen::metamethod))
+    return compare_by_metamethod(walk, left, right);
+  if (walk.here.has_failed(Speculation::raw_equality)) return operate_generically(walk);
   if (walk.here.has_failed(Speculation::feedback)) return call_equal(walk, left, right);
   if (only_numbers)
     return compare_numbers(walk, Condition::equal, {left, left_kinds}, {right, right_kinds});

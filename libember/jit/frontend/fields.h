@@ -18,8 +18,8 @@ void give_own_or_inherited(Walk& walk, Ref table, const Shape* shape, String* na
 // Empty if the table had better be treated as a dictionary, or as anything at all.
 List<Shape*> expected_shapes(Walk& walk, Ref table);
 
-// If the instruction has met several shapes, and all keep the name in one slot, this guards that the
-// table has one of them. Any can then stand for the rest, so there is nothing to branch on.
+// If the instruction has met several shapes, and all keep the name in one slot, this guards that
+// the table has one of them. Any can then stand for the rest, so there is nothing to branch on.
 bool expect_alike_shapes(Walk& walk, Ref table, const List<Shape*>& shapes, String* name);
 
 template <typename Item>

@@ -53,7 +53,13 @@ void advance_ipairs(Walk& walk) {
   walk.flow.resume(past_items);
   walk.guards.require({Condition::equal, previous, length_of(walk, table)}, plain);
   walk.flow.merge(ends);
-  walk.guards.require(lacks(walk, metatable_of(walk, table), Metamethod::index), plain);
+  if (!walk.here.feedback().has_seen(seen::gap)) {
+    walk.guards.require(lacks(walk, metatable_of(walk, table), Metamethod::index), plain);
+  } else if (walk.flow.is_reachable()) {
+    // A list that has a class could inherit the item, so only the class can tell that it has ended.
+    const Tagged inherited = get_by_helper(walk, table, tagged(Tag::integer, index));
+    walk.guards.require(is(inherited, Tag::nil), plain);
+  }
   finish_iteration(walk, continues);
 }
 

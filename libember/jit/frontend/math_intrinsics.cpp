@@ -79,7 +79,7 @@ Tagged extreme_of(const IntrinsicCall& call, bool greatest, Tagged first, Tagged
   const Test second_wins{Condition::less, greatest ? left : right, greatest ? right : left};
   const Ref tag = walk.ir.select(second_wins, second.tag, first.tag);
   return {tag, tag == tag_node(Tag::floating) && !are_integers
-                   ? walk.ir.select(second_wins, right, left)
+                   ? walk.ir.binary(greatest ? Operation::maximum : Operation::minimum, right, left)
                    : walk.ir.select(second_wins, word_of(walk, second), word_of(walk, first))};
 }
 

@@ -88,7 +88,8 @@ void get_absent(Walk& walk, Tagged object, Tagged key) {
     if (parent.is_nil()) break;
     const auto value = walk.constants.watch_own(parent.as_table(), name);
     if (!value) return operate_generically(walk);
-    if (!value->is_nil()) return assign(walk, walk.here.instruction().a, walk.constants.value(*value));
+    if (!value->is_nil())
+      return assign(walk, walk.here.instruction().a, walk.constants.value(*value));
     object = walk.constants.value(parent);
   }
   if (!call_known_metamethod(walk, Metamethod::index, {object, key})) operate_generically(walk);

@@ -83,6 +83,8 @@ enum class Effect : std::uint8_t {
   X(shift_left,        pure,       "w:ww",    "A << B, for B below 64") \
   X(shift_right,       pure,       "w:ww",    "A >> B, unsigned") \
   X(shift_signed,      pure,       "w:ww",    "A >> B, signed") \
+  X(minimum,           pure,       "f:ff",    "A if A < B, else B") \
+  X(maximum,           pure,       "f:ff",    "A if A > B, else B") \
   X(multiply_subtract, pure,       "f:fff",   "C - A * B, rounded only once") \
   X(square_root,       pure,       "f:f",     "the square root of A") \
   X(floor,             pure,       "f:f",     "A rounded down") \

@@ -116,17 +116,61 @@ BOOST_AUTO_TEST_CASE(a_test_of_a_value_does_not_make_its_place_unknown) {
 BOOST_AUTO_TEST_CASE(a_metamethod_is_inlined_though_a_collection_is_due) {
   const Snippet snippet(R"(
     local metatable = {__add = function(_, number) return number end}
-    for key in ("abcdefghijklmnopq"):gmatch "." do metatable[key] = 0 if key == "f" then break end end
     local object, n = setmetatable({}, metatable), 0
+    for key in ("abcdefghijklmnopqrstuvwxyz"):gmatch "." do metatable[key] = 0 end
     collectgarbage "stop"
     local garbage = ("x"):rep(4e6)
-    for i = 1, 99 do
-      n = n + (object + i)
-      if i == 5 then collectgarbage "restart" end
-    end
+    collectgarbage "restart"
+    for i = 1, 99 do n = n + (object + i) end
     return n)");
   BOOST_TEST(snippet.count_in_loop("leave") == 0);
   BOOST_TEST(snippet.result == "4950");
+}
+
+BOOST_AUTO_TEST_CASE(what_libraries_of_classes_do_needs_no_call) {
+  const auto sources = std::to_array<std::string_view>({
+      R"(local static = setmetatable({}, {__index = function(_, key) return #key end})
+         local class, n = setmetatable({}, {__index = static}), 0
+         for i = 1, 99 do n = n + class.size end return n)",
+      R"(local metatable = {__eq = function(a, b) return a.x == b.x end}
+         local t, n = {}, 0
+         for i = 1, 3 do t[i] = setmetatable({x = i % 2}, metatable) end
+         for i = 0, 99 do if t[1] == t[i % 3 + 1] then n = n + 1 end end return n)",
+      R"(local list, n = setmetatable({}, {__index = {}}), 0
+         for i = 1, 99 do list[i] = i end
+         for _, item in ipairs(list) do n = n + item end return n)",
+  });
+  for (const std::string_view source : sources) {
+    BOOST_TEST_CONTEXT(source) {
+      const Snippet snippet(source);
+      const Snippet plain = testing::interpreted(source);
+      BOOST_TEST(snippet.count_in_loop("leave") == 0);
+      BOOST_TEST(snippet.count_in_loop("store [base") == 0);
+      BOOST_TEST(snippet.result == plain.result);
+      BOOST_TEST(snippet.instructions == plain.instructions);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_key_that_inlining_makes_constant_is_read_as_a_field) {
+  const Snippet snippet(R"(
+    local function get(t, key) return t[key] end
+    local n = 0 for i = 1, 99 do n = n + get({x = i, y = 1}, "x") end return n)");
+  BOOST_TEST(snippet.count_in_loop("allocate") == 0);
+  BOOST_TEST(snippet.result == "4950");
+}
+
+BOOST_AUTO_TEST_CASE(the_least_of_two_floats_stays_in_their_registers) {
+  const Snippet snippet(R"(
+    local low, high = 0.0, -0.0
+    for i = 1, 99 do
+      local x = i % 2 == 0 and 0 / 0 or i * 0.0
+      low, high = math.min(low, -x), math.max(high, x)
+    end
+    return low .. " " .. high)");
+  BOOST_TEST(snippet.count_in_loop("minimum") == 1);
+  BOOST_TEST(snippet.count_in_loop("maximum") == 1);
+  BOOST_TEST(snippet.result == "0.0 -0.0");
 }
 
 BOOST_AUTO_TEST_CASE(a_load_is_not_reused_past_a_store_through_another_name) {

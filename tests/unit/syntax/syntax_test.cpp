@@ -95,6 +95,31 @@ BOOST_AUTO_TEST_CASE(numerals_read_as_in_lua) {
   BOOST_TEST(!parse_number("0x1\0"s));
 }
 
+BOOST_AUTO_TEST_CASE(fixed_decimals_are_rounded_as_printf_rounds_them) {
+  std::mt19937_64 random(1);
+  int written = 0;
+  for (int round = 0; round < 60'000; ++round) {
+    // Few digits make many values that are halfway.
+    const double value = static_cast<double>(random() >> (24 + random() % 40)) /
+                         std::pow(round % 2 == 0 ? 10.0 : 2.0, static_cast<int>(random() % 9));
+    const auto decimals = static_cast<int>(random() % 20);
+    NumeralBuffer buffer;
+    char* end = write_fixed(value, decimals, buffer.begin());
+    if (end == nullptr) continue;
+    ++written;
+    std::array<char, 64> text{};
+    std::snprintf(text.data(), text.size(), "%.*f", decimals, value);
+    if (std::string_view(buffer.begin(), end) != text.data())
+      BOOST_FAIL("misprinted " << text.data());
+  }
+  BOOST_TEST(written > 20'000);
+}
+
+BOOST_AUTO_TEST_CASE(powers_of_two_are_those_of_the_c_library) {
+  for (int halves = -2200; halves <= 2200; ++halves)
+    BOOST_TEST(float_power(2, halves / 2.0) == std::pow(2.0, halves / 2.0));
+}
+
 BOOST_AUTO_TEST_CASE(floats_print_as_printf_prints_them) {
   std::mt19937_64 random(1);
   for (int round = 0; round < 60'000; ++round) {

@@ -110,6 +110,8 @@ private:
       case Operation::subtract:
       case Operation::multiply:
       case Operation::divide:
+      case Operation::minimum:
+      case Operation::maximum:
       case Operation::multiply_high:
       case Operation::bit_and:
       case Operation::bit_or:

@@ -151,6 +151,8 @@ void ValueEmitter::emit_float_arithmetic(const Node& node) {
     if (operation == Operation::add) return as_.vaddsd(result, left, right);
     if (operation == Operation::subtract) return as_.vsubsd(result, left, right);
     if (operation == Operation::multiply) return as_.vmulsd(result, left, right);
+    if (operation == Operation::minimum) return as_.vminsd(result, left, right);
+    if (operation == Operation::maximum) return as_.vmaxsd(result, left, right);
     assert(operation == Operation::divide);
     as_.vdivsd(result, left, right);
   });
