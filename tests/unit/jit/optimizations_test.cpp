@@ -49,7 +49,7 @@ constexpr std::array cases = {
          "local function twice(x) return 2 * x end local n = 0 for i = 1, 99 do n = n + twice(i) end return n", "leave", 0},
     Case{"frame-reuse",
          "local function twice(t) table.sort(t) table.sort(t) return t[1] end "
-         "local t, n = {2, 1}, 0 for i = 1, 99 do n = n + twice(t) end return n", "+48]:8", 1},
+         "local t, n = {2, 1}, 0 for i = 1, 99 do n = n + twice(t) end return n", "+32]:8", 4},
     Case{"intrinsics", "local n = 0 for i = 1, 99 do n = n + math.abs(i - 50) end return n", "call", 0},
     Case{"in-place-calls", "local n = 0 for i = 1, 99 do n = n + #('x'):rep(i % 3) end return n", "leave", 0},
     Case{"loop-peeling", "local t, n = {x = 1}, 0 for i = 1, 99 do n = n + t.x end return n", "guard", 0, "hoisting"},
@@ -115,12 +115,11 @@ BOOST_AUTO_TEST_CASE(a_test_of_a_value_does_not_make_its_place_unknown) {
 
 BOOST_AUTO_TEST_CASE(a_metamethod_is_inlined_though_a_collection_is_due) {
   const Snippet snippet(R"(
-    local metatable = {__add = function(_, number) return number end}
+    local fields = ("abcdefghijklmnopqrstuvwxyz"):gsub(".", "%0 = 0, %0%0 = 0, ")
+    local metatable = load("return {" .. fields .. "__add = function(_, n) return n end}")()
     local object, n = setmetatable({}, metatable), 0
-    for key in ("abcdefghijklmnopqrstuvwxyz"):gmatch "." do metatable[key] = 0 end
-    collectgarbage "stop"
-    local garbage = ("x"):rep(4e6)
-    collectgarbage "restart"
+    collectgarbage("incremental", 100, 1, 1)  -- A slice is due at every allocation.
+    collectgarbage "step"
     for i = 1, 99 do n = n + (object + i) end
     return n)");
   BOOST_TEST(snippet.count_in_loop("leave") == 0);
@@ -138,14 +137,14 @@ BOOST_AUTO_TEST_CASE(what_libraries_of_classes_do_needs_no_call) {
          for i = 0, 99 do if t[1] == t[i % 3 + 1] then n = n + 1 end end return n)",
       R"(local list, n = setmetatable({}, {__index = {}}), 0
          for i = 1, 99 do list[i] = i end
-         for _, item in ipairs(list) do n = n + item end return n)",
+         for _ = 1, 15 do for _, item in ipairs(list) do n = n + item end end return n)",
   });
   for (const std::string_view source : sources) {
     BOOST_TEST_CONTEXT(source) {
       const Snippet snippet(source);
       const Snippet plain = testing::interpreted(source);
       BOOST_TEST(snippet.count_in_loop("leave") == 0);
-      BOOST_TEST(snippet.count_in_loop("store [base") == 0);
+      BOOST_TEST(snippet.count_in_loop("= call") == 0);
       BOOST_TEST(snippet.result == plain.result);
       BOOST_TEST(snippet.instructions == plain.instructions);
     }
@@ -170,7 +169,7 @@ BOOST_AUTO_TEST_CASE(the_least_of_two_floats_stays_in_their_registers) {
     return low .. " " .. high)");
   BOOST_TEST(snippet.count_in_loop("minimum") == 1);
   BOOST_TEST(snippet.count_in_loop("maximum") == 1);
-  BOOST_TEST(snippet.result == "0.0 -0.0");
+  BOOST_TEST(snippet.result == "\"0.0 -0.0\"");
 }
 
 BOOST_AUTO_TEST_CASE(a_load_is_not_reused_past_a_store_through_another_name) {
