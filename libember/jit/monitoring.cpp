@@ -82,6 +82,7 @@ std::string_view wording(const ExitCause& cause, bool had_run) {
     case Speculation::raw_equality: return "the comparison may call __eq";
     case Speculation::same_metamethod: return "the operand has another metatable than before";
     case Speculation::inlined_pcall: return "pcall is used inside an error handler or a hook";
+    case Speculation::sampled_callee: return "the call meets more functions than before";
     case Speculation::closure_callee:
       return "the tail call is to something other than a Lua function";
     case Speculation::in_place_call:

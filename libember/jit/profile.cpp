@@ -49,6 +49,9 @@ std::uint64_t feedback_of(const Function& function, std::size_t offset) {
   if (!has_name && (instruction.opcode == Opcode::get || instruction.opcode == Opcode::set))
     return pc.seen | pc.item.types << 16 | pc.item.widened << 24 | pc.item.cleared << 25 |
            pc.item.met_zero << 26;
+  if (const Callees* callees =
+          pc.has_seen(seen::many_codes) ? function.callees_met_at(&pc) : nullptr)
+    return pc.seen | callees->codes.size() << 16;
   if (!has_name || pc.cache == nullptr) return pc.seen;
   const FieldCache& cache = *pc.cache;
   const auto inherited = std::count_if(cache.entries.begin(), cache.entries.end(),

@@ -240,6 +240,8 @@ void note_call_target(const Site& site, const Value& callee) {
   if (pc.has_seen(seen::closure_target | seen::native_target | seen::metamethod)) {
     if (target != pc.target) pc.seen |= seen::many_targets;
     if (code != pc.code) pc.seen |= seen::many_codes;
+    if (code != pc.code && site.function.machine.optimizer != nullptr)
+      site.function.note_change_of_callee(&pc, code);
   }
   pc.seen |= callee.is_closure()  ? seen::closure_target
              : callee.is_native() ? seen::native_target
@@ -266,7 +268,9 @@ void specialize_call(const Site& site) {
   if (site.thread.state.traces.host) return;
 
   if (!pc.has_seen(seen::native_target | seen::metamethod)) {
-    if (site.function.machine.optimizer == nullptr || pc.has_seen(seen::many_codes)) {
+    const Callees* callees = site.function.callees_met_at(&pc);
+    if (site.function.machine.optimizer == nullptr ||
+        (callees != nullptr && !callees->is_sampling())) {
       return install_closure_call<Target::any>(site);
     }
     return pc.has_seen(seen::many_targets) ? install_closure_call<Target::one_code>(site)

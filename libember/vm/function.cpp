@@ -241,6 +241,20 @@ Table* Function::metatable_met_at(const VmInstruction* pc) const {
   return found != metatables_met_.end() ? found->second : nullptr;
 }
 
+void Function::note_change_of_callee(const VmInstruction* pc, Code* code) {
+  Callees& callees = callees_met_[pc];
+  if (!callees.is_sampling()) return;
+  ++callees.changes;
+  for (Code* met : {pc->code, code}) {
+    if (met != nullptr && std::ranges::count(callees.codes, met) == 0) callees.codes.push_back(met);
+  }
+}
+
+const Callees* Function::callees_met_at(const VmInstruction* pc) const {
+  const auto found = callees_met_.find(pc);
+  return found != callees_met_.end() ? &found->second : nullptr;
+}
+
 void Function::trace(Marker& marker) {
   marker.mark_object(parent);
   marker.mark_object(module);
@@ -270,6 +284,8 @@ void Function::forget_dead(const Marker& marker) {
   }
   if (marker.is_dead(first_closure)) first_closure = nullptr;
   std::erase_if(metatables_met_, [&](const auto& met) { return marker.is_dead(met.second); });
+  for (auto& [call, callees] : callees_met_)
+    std::erase_if(callees.codes, [&](Code* code) { return marker.is_dead(code); });
   for (VmInstruction* call : call_sites_) {
     if (marker.is_dead(call->target)) call->target = nullptr;
     if (marker.is_dead(call->code)) call->code = nullptr;

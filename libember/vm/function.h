@@ -32,6 +32,18 @@ private:
   std::vector<String*> strings_;
 };
 
+// A sample of the functions that a call has met, if there were several.
+struct Callees {
+  static constexpr std::size_t max_count = 4;
+  static constexpr int max_changes = 48;
+
+  // Looking at a change of callee is slow, so after some the call stops looking.
+  bool is_sampling() const { return changes < max_changes && codes.size() <= max_count; }
+
+  std::vector<Code*> codes;  // Weak.
+  int changes = 0;
+};
+
 class Function : public Code {
 public:
   Function(Machine& machine, Module* module, const Prototype& prototype);
@@ -74,6 +86,9 @@ public:
   // The metatable whose metamethod an operator first called.
   void note_metatable(State& state, const VmInstruction* pc, Table* metatable);
   Table* metatable_met_at(const VmInstruction* pc) const;
+  // For a call that last met `pc->code`, which may have died since.
+  void note_change_of_callee(const VmInstruction* pc, Code* code);
+  const Callees* callees_met_at(const VmInstruction* pc) const;
 
   void trace(Marker& marker) override;
   void forget_dead(const Marker& marker) override;
@@ -118,6 +133,7 @@ private:
   std::vector<std::unique_ptr<FieldCache>> caches_;
   std::vector<VmInstruction*> call_sites_;
   std::unordered_map<const VmInstruction*, Table*> metatables_met_;  // Weak.
+  std::unordered_map<const VmInstruction*, Callees> callees_met_;
   Captures captures_;
   std::size_t extent_;
 };

@@ -46,7 +46,8 @@ local forms = {
     "(getmetatable(ANY) == Class)", "(next(TABLE) == nil)" },
   key = { "INDEX", "INDEX", "STRING", "(INDEX + 0.0)", "(ANY or 1)" },
   any = { "NUMBER", "NUMBER", "STRING", "TABLE", "TEST", "TABLE[KEY]", "TABLE[INDEX]", "TABLE.x", "TABLE.y", "TABLE.size",
-    "field(TABLE, 'x')", "field(Base, 'y')", "field(Class, 'y')", "chained().y", "twice(same, ANY)", "twice(tostring, INDEX)",
+    "field(TABLE, 'x')", "field(Base, 'y')", "field(Class, 'y')", "chained().y", "twice(same, ANY)",
+    "steps[i % 2 + 1](ANY)", "steps[INTEGER % 6 + 1](ANY, NUMBER)", "pass(steps[INDEX % 3 + 1], ANY)", "twice(tostring, INDEX)",
     "rawget(TABLE, KEY)", "(ANY or ANY)", "(MANY)", "(function() return ANY end)()", "table.remove(TABLE)" },
   many = { "ANY", "same(ANY, ANY)", "pass(same, MANY)", "pass(type, ANY)", "pcall(same, ANY)", "select(2, 0, ANY, MANY)",
     "pcall(function() return ANY + 1 end)", "xpcall(function(x) return x + 1, ANY end, type, ANY)", "STRING:byte(INDEX, INDEX)",
@@ -93,6 +94,8 @@ local function chained() return setmetatable({ x = 1 }, Chained) end
 local List = { __eq = function(a, b) return a[1] == b[1] end }
 List.__index = List
 local function list(...) return setmetatable({ ... }, List) end
+local function constant(value) return function() return value end end
+local steps = { function(x) return x end, constant(1), function(x, y) kept = x return y end, constant "c", same, list }
 local function field(object, key) return object[key] end
 local outside = coroutine.wrap(function(x) while true do x = coroutine.yield(x) end end)
 local function twice(callee, x) local y = outside(x) callee(x) return outside(y) end

@@ -29,6 +29,23 @@ bool find_constants(const Graph& graph, Ref ref, List<Ref>& found, int depth = 0
   });
 }
 
+// Lowers the call once for each value that `subject` may have. The last case takes what is left.
+template <typename Case>
+void call_by_cases(Walk& walk, Ref subject, const List<Ref>& values, Case lower_case) {
+  Paths done;
+  const Snapshot at_start = walk.guards.save_snapshot();
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    Paths others;
+    if (index + 1 < values.size())
+      walk.flow.divert({Condition::not_equal, subject, values[index]}, others);
+    walk.guards.restore_snapshot(at_start);
+    if (walk.flow.is_reachable()) lower_case(index);
+    walk.flow.suspend(done);
+    walk.flow.resume(others);
+  }
+  walk.flow.resume(done);
+}
+
 // A polymorphic method is one of a few constants, each of which can be inlined.
 bool dispatch_on_callee(Walk& walk, const Call& call) {
   const Tagged callee = walk.frame.read(call.slot);
@@ -37,19 +54,56 @@ bool dispatch_on_callee(Walk& walk, const Call& call) {
       !find_constants(walk.ir.graph, callee.payload, targets) || targets.size() < 2) {
     return false;
   }
-  Paths done;
-  const Snapshot at_start = walk.guards.save_snapshot();
-  for (const Ref target : targets) {
-    Paths others;
-    if (target != targets.back())
-      walk.flow.divert({Condition::not_equal, callee.payload, target}, others);
-    walk.frame.write(call.slot, {callee.tag, target});
-    walk.guards.restore_snapshot(at_start);
+  call_by_cases(walk, callee.payload, targets, [&](std::size_t index) {
+    walk.frame.write(call.slot, {callee.tag, targets[index]});
     call_value(walk, call);
-    walk.flow.suspend(done);
-    walk.flow.resume(others);
+  });
+  return true;
+}
+
+Ref code_of(Walk& walk, Ref closure) {
+  return load_member(walk, Memory::immutable, closure, offsetof(Closure, code));
+}
+
+// A closure points at the Code, which is not where the Object inside that is.
+Ref code_constant(Walk& walk, Code* code) {
+  walk.constants.object(code);
+  return walk.ir.word(code);
+}
+
+// Empty unless all can be inlined: choosing among direct calls is no quicker than one by pointer.
+// Callees that inline others in turn would cost more to compile than they save.
+List<Function*> callees_to_inline(Walk& walk, const Call& call) {
+  const Callees* callees = walk.here.function().callees_met_at(&walk.here.feedback());
+  if (callees == nullptr || callees->codes.size() > Callees::max_count ||
+      !walk.may(Optimization::several_callees) || !is_plain_call(walk, call)) {
+    return {};
   }
-  walk.flow.resume(done);
+  List<Function*> functions;
+  for (Code* code : callees->codes) {
+    Function* function = function_with_feedback(code);
+    if (function == nullptr || !should_inline(walk, call, *function) || !is_small_leaf(*function))
+      return {};
+    functions.push_back(function);
+  }
+  const auto is_put_off = [&](Function* each) { return put_off_inlining(walk, call, *each); };
+  return std::ranges::any_of(functions, is_put_off) ? List<Function*>() : functions;
+}
+
+// A callback is often one of a few functions. Once the sample has proved incomplete, there is a
+// last case for any other.
+bool dispatch_on_code(Walk& walk, const Call& call) {
+  const List<Function*> functions = callees_to_inline(walk, call);
+  if (functions.empty()) return false;
+  const Ref code = code_of(walk, walk.guards.expect(walk.frame.read(call.slot), Tag::closure));
+  List<Ref> codes;
+  for (Function* function : functions) codes.push_back(code_constant(walk, function));
+  if (walk.here.has_failed(Speculation::sampled_callee)) codes.push_back(code);
+  call_by_cases(walk, code, codes, [&](std::size_t index) {
+    if (index == functions.size()) return call_out_of_line(walk, call, nullptr);
+    walk.guards.require({Condition::equal, code, codes[index]}, Speculation::sampled_callee);
+    call_closure(walk, call, *functions[index]);
+  });
   return true;
 }
 
@@ -107,11 +161,8 @@ Function* expect_function(Walk& walk, Tagged callee, bool trusts_feedback) {
   if (!trusts_feedback || feedback.has_seen(seen::many_codes) || feedback.code == nullptr)
     return nullptr;
   const Ref closure = walk.guards.expect(callee, Tag::closure);
-  // A closure points at the Code, which is not where the Object inside that is.
-  walk.constants.object(feedback.code);
-  walk.guards.require({Condition::equal,
-                       load_member(walk, Memory::immutable, closure, offsetof(Closure, code)),
-                       walk.ir.word(feedback.code)});
+  const Ref code = code_of(walk, closure);
+  walk.guards.require({Condition::equal, code, code_constant(walk, feedback.code)});
   return function_with_feedback(feedback.code);
 }
 
@@ -183,9 +234,10 @@ void call_value(Walk& walk, const Call& call) {
       call_in_place(walk, call, native) || call_table(walk, call)) {
     return;
   }
-  Function* function =
-      expect_function(walk, callee, trusts_feedback && !feedback.has_seen(seen::native_target));
-  function != nullptr ? call_closure(walk, call, *function) : call_out_of_line(walk, call, nullptr);
+  const bool expects_closure = trusts_feedback && !feedback.has_seen(seen::native_target);
+  if (Function* function = expect_function(walk, callee, expects_closure))
+    return call_closure(walk, call, *function);
+  if (!expects_closure || !dispatch_on_code(walk, call)) call_out_of_line(walk, call, nullptr);
 }
 
 void call_closure(Walk& walk, const Call& call, Function& function) {

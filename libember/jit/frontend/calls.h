@@ -46,6 +46,8 @@ void need_room(Walk& walk, int slots, int frames);
 
 // inlining.cpp.
 bool should_inline(Walk& walk, const Call& call, Function& function);
+// Whether it is short, and has called no other function of a script.
+bool is_small_leaf(const Function& function);
 // For a call that should be inlined. True if that can wait until the call has proved very hot,
 // which the code then finds out by counting. It adds a guard.
 bool put_off_inlining(Walk& walk, const Call& call, const Function& function);

@@ -2,6 +2,8 @@
 // only which metatable the object has, or which parent: the table that its metatable's `__index`
 // names.
 #include "jit/frontend/fields.h"
+#include "jit/frontend/numbers.h"
+#include "jit/frontend/type_prediction.h"
 
 namespace ember::jit {
 namespace {
@@ -99,6 +101,11 @@ void give_own_or_inherited(Walk& walk, Ref table, const Shape* shape, String* na
       !expected_parents(walk, metatable, shape).empty()) {
     return walk.flow.if_else(
         is_absent, [&] { give_inherited(walk, table, shape, name); }, give_own);
+  }
+  if (kinds_at_next_use(walk, walk.here.offset(), walk.here.instruction().a) == seen::number &&
+      !walk.here.has_failed(Speculation::predicted_type)) {
+    expect_number(walk, own, Speculation::predicted_type);
+    return give_own();
   }
   // With the usual metatable nil stays nil, so there is nothing to branch on.
   const Ref usual = walk.constants.object(metatables[0]);

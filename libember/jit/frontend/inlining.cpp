@@ -145,6 +145,16 @@ bool should_inline(Walk& walk, const Call& call, Function& function) {
   return walk.inlined_instructions + length <= inlining_allowance * factor;
 }
 
+bool is_small_leaf(const Function& function) {
+  const auto is_call_of_closure = [&](const VmInstruction& each) {
+    const Opcode opcode = function.instruction_at(&each).opcode;
+    return (opcode == Opcode::call || opcode == Opcode::tail_call) &&
+           each.has_seen(seen::closure_target);
+  };
+  return executed_length(function) <= small_function_length &&
+         std::ranges::none_of(function.code, is_call_of_closure);
+}
+
 bool put_off_inlining(Walk& walk, const Call& call, const Function& function) {
   if (walk.jit.deserves_full_inlining(walk.jit.profile_of(walk.code.function)) ||
       executed_length(function) <= tiny_function_length || !is_plain_call(walk, call)) {

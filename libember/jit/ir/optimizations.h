@@ -23,6 +23,7 @@ namespace ember::jit {
   X(barrier_elimination, "barrier-elimination", "leaves out write barriers that cannot fire") \
   X(typed_items,         "typed-items",         "checks the types of a whole array at once") \
   X(inlining,            "inlining",            "compiles a callee in the place of its call") \
+  X(several_callees,     "several-callees",     "inlines each of the few small functions that a call has met") \
   X(frame_reuse,         "frame-reuse",         "stores the frames of inlined calls once for several calls") \
   X(intrinsics,          "intrinsics",          "compiles some library functions to a few nodes") \
   X(in_place_calls,      "in-place-calls",      "calls read-only library functions with registers intact") \

@@ -39,6 +39,7 @@ enum class Speculation : std::uint8_t {
   raw_equality,      // No `__eq` takes part.
   same_metamethod,   // The operand has the metatable that the instruction met first.
   inlined_pcall,     // The thread is in the state that the inlined `pcall` would record.
+  sampled_callee,    // The callee is one of the few that the interpreter met at this call.
   closure_callee,    // A tail call calls a closure.
   in_place_call,     // The library function only reads, and needs no call and raises no error.
   traversal,         // A generic `for` can step through its table without calling `next`.

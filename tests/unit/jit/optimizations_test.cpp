@@ -3,6 +3,7 @@
 #include <set>
 
 #include "snippet.h"
+#include "support/format.h"
 
 using namespace ember::jit;
 using testing::Snippet;
@@ -47,6 +48,9 @@ constexpr std::array cases = {
          "local t, n = {}, 0 for i = 1, 99 do t[i] = i end for i = 1, 99 do n = n + t[i] end return n", "]:1", 0},
     Case{"inlining",
          "local function twice(x) return 2 * x end local n = 0 for i = 1, 99 do n = n + twice(i) end return n", "leave", 0},
+    Case{"several-callees",
+         "local steps, n = {function(x) return x + 1 end, function(x) return x + 2 end}, 0 "
+         "for i = 1, 99 do n = steps[i % 2 + 1](n) end for i = 1, 99 do n = steps[i % 2 + 1](n) end return n", "leave", 0},
     Case{"frame-reuse",
          "local function twice(t) table.sort(t) table.sort(t) return t[1] end "
          "local t, n = {2, 1}, 0 for i = 1, 99 do n = n + twice(t) end return n", "+32]:8", 4},
@@ -124,6 +128,35 @@ BOOST_AUTO_TEST_CASE(a_metamethod_is_inlined_though_a_collection_is_due) {
     return n)");
   BOOST_TEST(snippet.count_in_loop("leave") == 0);
   BOOST_TEST(snippet.result == "4950");
+}
+
+BOOST_AUTO_TEST_CASE(a_call_that_meets_one_more_function_goes_on_to_it) {
+  // The later functions come while the call is sampling, after it has stopped, and beyond its
+  // limit.
+  for (const auto& [period, count] : {std::pair{100, 3}, {1, 3}, {100, 6}}) {
+    const std::string source = ember::formatted(R"(
+      local steps, n = {{}}, 0
+      for i = 1, 6 do steps[i] = load("return ... , " .. i) end
+      for i = 1, 3000 do
+        local _, step = steps[i // {} % (i < 1000 and 2 or {}) + 1](n)
+        n = n * 3 + step
+      end
+      return n)",
+                                                period, count);
+    const Snippet snippet(source);
+    const Snippet plain = testing::interpreted(source);
+    BOOST_TEST(snippet.result == plain.result);
+    BOOST_TEST(snippet.instructions == plain.instructions);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_field_that_is_used_as_either_number_needs_no_look_at_the_metatable) {
+  constexpr std::string_view source = R"(
+    local points, n = {{x = 1}, {x = 0.5}}, 0.5
+    for i = 1, 99 do n = n + points[i % 2 + 1].x end
+    return n)";
+  BOOST_TEST(Snippet(source).count_in_loop("select") == 0);
+  BOOST_TEST(Snippet(source, "type-prediction").count_in_loop("select") == 1);
 }
 
 BOOST_AUTO_TEST_CASE(what_libraries_of_classes_do_needs_no_call) {
