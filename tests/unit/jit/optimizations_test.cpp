@@ -119,11 +119,14 @@ BOOST_AUTO_TEST_CASE(a_test_of_a_value_does_not_make_its_place_unknown) {
 
 BOOST_AUTO_TEST_CASE(a_metamethod_is_inlined_though_a_collection_is_due) {
   const Snippet snippet(R"(
-    local fields = ("abcdefghijklmnopqrstuvwxyz"):gsub(".", "%0 = 0, %0%0 = 0, ")
-    local metatable = load("return {" .. fields .. "__add = function(_, n) return n end}")()
+    local metatable = {__add = function(_, number) return number end}
     local object, n = setmetatable({}, metatable), 0
-    collectgarbage("incremental", 100, 1, 1)  -- A slice is due at every allocation.
-    collectgarbage "step"
+    collectgarbage("incremental", 100, 1000, 1)
+    local garbage = {}
+    for i = 1, 15 do garbage[i] = ("x"):rep(1e5) end
+    collectgarbage "stop"
+    garbage = ("y"):rep(9e6)
+    collectgarbage "restart"
     for i = 1, 99 do n = n + (object + i) end
     return n)");
   BOOST_TEST(snippet.count_in_loop("leave") == 0);
@@ -157,6 +160,13 @@ BOOST_AUTO_TEST_CASE(a_field_that_is_used_as_either_number_needs_no_look_at_the_
     return n)";
   BOOST_TEST(Snippet(source).count_in_loop("select") == 0);
   BOOST_TEST(Snippet(source, "type-prediction").count_in_loop("select") == 1);
+
+  const Snippet inherits(R"(
+    local points, n = {{x = 1}, {x = 0.5}, setmetatable({x = 0}, {__index = {x = 100}})}, 0.5
+    points[3].x = nil
+    for i = 1, 99 do n = n + points[i % 2 + 1 + i // 99].x end
+    return n)");
+  BOOST_TEST(inherits.result == "174.0");
 }
 
 BOOST_AUTO_TEST_CASE(what_libraries_of_classes_do_needs_no_call) {
