@@ -13,6 +13,18 @@ Ref pure_call(Builder& ir, std::int64_t function, Ref first, Ref second) {
                     .immediate = function});
 }
 
+// What `math.floor` made of a float need not be converted back. Adding zero drops a zero's sign.
+Ref integer_to_float(Builder& ir, Ref integer) {
+  const Node node = ir.graph[integer];
+  if (node.operation == Operation::truncate &&
+      ir.optimizations.has(Optimization::constant_folding)) {
+    const Operation rounding = ir.graph[node.inputs[0]].operation;
+    if (rounding == Operation::floor || rounding == Operation::ceiling)
+      return ir.binary(Operation::add, node.inputs[0], ir.floating(0));
+  }
+  return ir.unary(Operation::to_float, integer);
+}
+
 // For a number of either kind. Where paths with different kinds have just met, each converts its
 // own, and a float then never leaves its register.
 Ref convert_to_float(Builder& ir, Tagged number) {
@@ -56,7 +68,7 @@ Ref as_float(Walk& walk, Tagged value, Kinds kinds, Speculation speculation) {
   kinds = kinds_of(walk, value, kinds);
   if ((kinds & seen::integer) == 0) return walk.guards.expect(value, Tag::floating, speculation);
   if ((kinds & seen::floating) == 0)
-    return ir.unary(Operation::to_float, walk.guards.expect(value, Tag::integer, speculation));
+    return integer_to_float(ir, walk.guards.expect(value, Tag::integer, speculation));
   expect_number(walk, value, speculation);
   return walk.flow.is_reachable() ? convert_to_float(ir, value) : ir.floating(0);
 }

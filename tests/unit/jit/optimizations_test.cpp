@@ -169,6 +169,15 @@ BOOST_AUTO_TEST_CASE(a_field_that_is_used_as_either_number_needs_no_look_at_the_
   BOOST_TEST(inherits.result == "174.0");
 }
 
+BOOST_AUTO_TEST_CASE(a_rounded_float_is_not_converted_back) {
+  const Snippet snippet(R"(
+    local x, inverse = -0.5, 0
+    for _ = 1, 99 do x = x * 0.5; inverse = 1 / math.ceil(x) end
+    return inverse)");
+  BOOST_TEST(snippet.count_in_loop("to_float") == 0);
+  BOOST_TEST(snippet.result == "inf");
+}
+
 BOOST_AUTO_TEST_CASE(what_libraries_of_classes_do_needs_no_call) {
   const auto sources = std::to_array<std::string_view>({
       R"(local static = setmetatable({}, {__index = function(_, key) return #key end})
