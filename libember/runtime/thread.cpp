@@ -87,7 +87,8 @@ void Thread::move_stack(std::size_t capacity) {
   auto* moved = static_cast<Value*>(state.heap.reallocate(
       stack, stack_capacity * sizeof(Value), capacity * sizeof(Value), size() * sizeof(Value)));
   const auto relocate = [&](Value*& pointer) {
-    pointer = moved + (reinterpret_cast<std::uintptr_t>(pointer) - old_address) / sizeof(Value);
+    const auto slot = (reinterpret_cast<std::uintptr_t>(pointer) - old_address) / sizeof(Value);
+    pointer = moved + slot;
   };
   relocate(top);
   for (Frame* each = frames; each <= frame; ++each) relocate(each->base);

@@ -321,6 +321,7 @@ std::string Access::command_to_run(std::string_view command) const {
 int Access::run_command(std::optional<std::string_view> command) const {
   const std::string text = command_to_run(command.value_or(""));
   environment_.command_ended = std::chrono::steady_clock::time_point::max();
+  // NOLINTNEXTLINE(bugprone-command-processor): `os.execute` is defined to use the shell.
   const int status = std::system(command ? text.c_str() : nullptr);
   environment_.command_ended = std::chrono::steady_clock::now();
   thread_.state.meter.check_clock();
@@ -331,6 +332,7 @@ int Access::run_command(std::optional<std::string_view> command) const {
 std::FILE* Access::open_process(std::string_view command, bool writing) const {
   const std::string text = command_to_run(command);
   if (environment_.options.trusted) std::fflush(nullptr);
+  // NOLINTNEXTLINE(bugprone-command-processor): `io.popen` is defined to use the shell.
   return popen(text.c_str(), writing ? "we" : "re");
 }
 

@@ -53,7 +53,7 @@ extern const VmInstruction leave_returned;
 extern const VmInstruction leave_yielded;
 extern const VmInstruction leave_failed;
 
-constexpr VmInstruction make(Handler handler) {
+constexpr VmInstruction make(Handler handler) noexcept {
   return {handler, 0, 0, 0, seen::synthetic, {}, {}};
 }
 

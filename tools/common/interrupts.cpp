@@ -19,7 +19,8 @@ constexpr std::chrono::milliseconds echo_time{50};
 
 std::atomic<Session*> target;
 std::atomic<bool> interrupted;
-std::atomic<Clock::time_point> last_interrupt;
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is a constant.
+constinit std::atomic<Clock::time_point> last_interrupt;
 
 void on_interrupt(int /*signal*/, siginfo_t* origin, void* /*context*/) {
   const Clock::time_point now = Clock::now();

@@ -9,6 +9,7 @@
 namespace sequences {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): seeding is only arithmetic.
 std::mt19937_64 generator;
 
 void push_userdata(lua_State* lua) {
