@@ -3,7 +3,14 @@ project(
   'cpp',
   version: '0.1.0',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'warning_level=2',
+    'b_ndebug=if-release',
+    # Precompiled headers would defeat ccache, and clang-tidy cannot read g++'s.
+    'b_pch=false',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')

@@ -6,6 +6,7 @@ fmt_headers = dependency('fmt').partial_dependency(includes: true)
 private_includes = include_directories('.')
 public_includes = include_directories('include')
 layer_options = {'gnu_symbol_visibility': 'hidden', 'pic': true}
+precompiled_header = meson.current_source_dir() / 'runtime/precompiled.h'
 
 subdir('support')
 subdir('syntax')

@@ -8,7 +8,7 @@ foreach mode : ['gc-stress', 'walker-gc-stress', 'gc-every', 'gc-slices', 'vm', 
     'scripts-' + mode,
     find_program('run-scripts'),
     args: [tools_folder, mode],
-    kwargs: mode in ['gc-every', 'vm', 'walker', 'jit-0'] ? shell_test : bulk_test,
+    kwargs: mode in ['gc-every', 'vm', 'jit-0'] ? shell_test : bulk_test,
   )
 endforeach
 

@@ -18,6 +18,7 @@ api_library = static_library(
     'task_stacks.cpp',
   ),
   dependencies: engine_layer,
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 api_layer = declare_dependency(link_with: api_library, dependencies: engine_layer)

@@ -22,6 +22,7 @@ capi_library = static_library(
   # Vectorising would merge the narrow stores of a value into one that cannot be forwarded.
   cpp_args: cpp.get_supported_arguments('-fno-tree-vectorize', '-fno-slp-vectorize'),
   dependencies: [engine_layer, lua_headers],
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 capi_layer = declare_dependency(link_with: capi_library, dependencies: [engine_layer, lua_headers])

@@ -17,6 +17,7 @@ engine_library = static_library(
     'traceback.cpp',
   ),
   dependencies: engine_base,
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 engine_layer = declare_dependency(link_with: engine_library, dependencies: engine_base)

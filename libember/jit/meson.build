@@ -102,6 +102,7 @@ jit_library = static_library(
   ),
   override_options: ['optimization=2'],
   dependencies: vm_layer,
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 jit_layer = declare_dependency(link_with: jit_library, dependencies: vm_layer)

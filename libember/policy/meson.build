@@ -19,6 +19,7 @@ policy_library = static_library(
     'workers.cpp',
   ),
   dependencies: policy_base,
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 policy_layer = declare_dependency(link_with: policy_library, dependencies: policy_base)

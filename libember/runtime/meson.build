@@ -45,6 +45,7 @@ runtime_library = static_library(
   dependencies: [support_layer, boost_context],
   # Or else runtime/string.h would hide the C library's.
   implicit_include_directories: false,
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 runtime_layer = declare_dependency(link_with: runtime_library, dependencies: support_layer)

@@ -44,6 +44,7 @@ stdlib_library = static_library(
     'utf8_library.cpp',
   ),
   dependencies: stdlib_dependencies,
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 stdlib_layer = declare_dependency(link_with: stdlib_library, dependencies: runtime_layer)

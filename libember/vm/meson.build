@@ -43,6 +43,7 @@ vm_library = static_library(
   ),
   override_options: ['optimization=2'],
   dependencies: [bytecode_layer, runtime_layer],
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 vm_layer = declare_dependency(link_with: vm_library, dependencies: [bytecode_layer, runtime_layer])

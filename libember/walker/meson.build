@@ -15,6 +15,7 @@ walker_library = static_library(
     'walker.cpp',
   ),
   dependencies: [syntax_layer, runtime_layer],
+  cpp_pch: precompiled_header,
   kwargs: layer_options,
 )
 walker_layer = declare_dependency(link_with: walker_library, dependencies: [syntax_layer, runtime_layer])

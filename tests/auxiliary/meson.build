@@ -7,4 +7,11 @@ sample_module = shared_module(
   cpp_args: '-fno-sanitize=all',
   override_options: ['b_lundef=false'],
 )
-test('auxiliary', find_program('check'), args: [tools_folder, sample_module], kwargs: shell_test)
+test(
+  'auxiliary',
+  find_program('check'),
+  args: [tools_folder, sample_module],
+  # ASan's strstr measures the whole text at each call, which makes luaL_addgsub quadratic.
+  env: {'ASAN_OPTIONS': 'intercept_strstr=0'},
+  kwargs: shell_test,
+)

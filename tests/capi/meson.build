@@ -22,7 +22,7 @@ test(
     executable('sequences-on-lua', link_whole: sequences, dependencies: lua_library),
     executable('sequences-on-ember', link_whole: sequences, dependencies: ember_lua_dependency),
   ],
-  kwargs: shell_test,
+  kwargs: bulk_test,
 )
 
 test('capi-modules', find_program('check-modules'), args: tools_folder, kwargs: shell_test)
