@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cassert>
 #include <cerrno>
 #include <charconv>
 #include <csignal>
@@ -26,9 +27,14 @@ constexpr std::chrono::microseconds tick{20'000};
 constexpr int ticks_to_stop = std::chrono::seconds(1) / tick;
 
 std::atomic<int> ticks_left;
-std::string message;
-// A shell that starts `>(tee log)` and then becomes this process leaves it such a child.
-std::vector<pid_t> inherited_children;
+
+struct Deadline {
+  std::string message;
+  // A shell that starts `>(tee log)` and then becomes this process leaves it such a child.
+  std::vector<pid_t> inherited_children;
+};
+// Never destroyed, since the signal goes on coming while `exit` destroys globals.
+Deadline* deadline;
 
 template <typename Visit>
 void for_each_child(const Visit& visit) {
@@ -59,7 +65,8 @@ void kill_commands() {
   for (bool has_killed = true; has_killed;) {
     has_killed = false;
     for_each_child([&](pid_t child) {
-      if (std::ranges::count(inherited_children, child) == 0) has_killed |= kill_if_running(child);
+      if (std::ranges::count(deadline->inherited_children, child) > 0) return;
+      has_killed |= kill_if_running(child);
     });
   }
 }
@@ -68,6 +75,7 @@ void on_tick(int /*signal*/) {
   const int error = errno;
   kill_commands();
   if (ticks_left-- <= 0) {
+    const std::string& message = deadline->message;
     pollfd errors{STDERR_FILENO, POLLOUT, 0};  // That may be the full pipe.
     if (poll(&errors, 1, 0) > 0) std::ignore = write(STDERR_FILENO, message.data(), message.size());
     _exit(1);
@@ -78,8 +86,9 @@ void on_tick(int /*signal*/) {
 }  // namespace
 
 void start_deadline_timer(std::chrono::nanoseconds timeout, std::string last_words) {
-  message = std::move(last_words);
-  for_each_child([](pid_t child) { inherited_children.push_back(child); });
+  assert(deadline == nullptr);
+  deadline = new Deadline{std::move(last_words), {}};
+  for_each_child([](pid_t child) { deadline->inherited_children.push_back(child); });
   struct sigaction action{};  // Without SA_RESTART, so that a blocked read gives up.
   action.sa_handler = on_tick;
   sigaction(SIGALRM, &action, nullptr);
