@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cassert>
 #include <cerrno>
 #include <charconv>
 #include <csignal>
@@ -86,8 +85,8 @@ void on_tick(int /*signal*/) {
 }  // namespace
 
 void start_deadline_timer(std::chrono::nanoseconds timeout, std::string last_words) {
-  assert(deadline == nullptr);
-  deadline = new Deadline{std::move(last_words), {}};
+  if (deadline == nullptr) deadline = new Deadline;  // The explorer runs a script twice.
+  deadline->message = std::move(last_words);
   for_each_child([](pid_t child) { deadline->inherited_children.push_back(child); });
   struct sigaction action{};  // Without SA_RESTART, so that a blocked read gives up.
   action.sa_handler = on_tick;
